@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#include <longstride/arch/compiler.hpp>
+
+namespace longstride::arch {
+
+/// Sixteen bytes that move in one instruction.
+struct alignas(16) Chunk {
+  std::uint32_t word[4];
+};
+
+template <class To, class From>
+LONGSTRIDE_INLINE To bit_cast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof(To));
+  return to;
+}
+
+/// Hides how `value` was made, so that a loop holds it in registers and does not make it again.
+LONGSTRIDE_INLINE std::int64_t kept_in_registers(std::int64_t value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+l"(value));
+#endif
+  return value;
+}
+
+LONGSTRIDE_INLINE std::uint64_t multiply_high(std::uint64_t a, std::uint64_t b) {
+#ifdef __CUDA_ARCH__
+  return __umul64hi(a, b);
+#else
+  return static_cast<std::uint64_t>(static_cast<__uint128_t>(a) * b >> 64);
+#endif
+}
+
+LONGSTRIDE_INLINE int count_ones(std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __popc(bits);
+#else
+  return __builtin_popcount(bits);
+#endif
+}
+
+/// The position of the lowest set bit; `bits` is not zero.
+LONGSTRIDE_INLINE int lowest_one(std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __ffs(static_cast<int>(bits)) - 1;
+#else
+  return __builtin_ctz(bits);
+#endif
+}
+
+/// The least s with 2^s >= n.
+LONGSTRIDE_INLINE int ceil_log2(std::int64_t n) {
+  if (n <= 1) return 0;
+#ifdef __CUDA_ARCH__
+  return 64 - __clzll(n - 1);
+#else
+  return 64 - __builtin_clzll(static_cast<std::uint64_t>(n - 1));
+#endif
+}
+
+}  // namespace longstride::arch

@@ -1,0 +1,77 @@
+#pragma once
+
+// Vector instructions of the host. Only for files that are compiled without Kokkos.
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include <longstride/arch/instruction_set.hpp>
+
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
+
+namespace longstride::arch {
+
+template <class T, int Bytes>
+using Vector [[gnu::vector_size(Bytes)]] = T;
+
+/// Calls Kernel::run<Set>(arguments...), compiled for Set with everything it calls inlined.
+template <class Kernel, class... Arguments>
+[[gnu::flatten]] void run_generic(const Arguments&... arguments) {
+  Kernel::template run<InstructionSet::generic>(arguments...);
+}
+
+#ifdef __x86_64__
+template <class Kernel, class... Arguments>
+[[gnu::flatten, gnu::target("avx2,fma")]] void run_avx2(const Arguments&... arguments) {
+  Kernel::template run<InstructionSet::avx2>(arguments...);
+}
+
+template <class Kernel, class... Arguments>
+[[gnu::flatten, gnu::target("avx512f,avx512dq,avx512vl,fma")]] void run_avx512(
+    const Arguments&... arguments) {
+  Kernel::template run<InstructionSet::avx512>(arguments...);
+}
+#endif
+
+template <class Kernel, class... Arguments>
+void run_with([[maybe_unused]] InstructionSet set, const Arguments&... arguments) {
+#ifdef __x86_64__
+  if (set == InstructionSet::avx512) return run_avx512<Kernel>(arguments...);
+  if (set == InstructionSet::avx2) return run_avx2<Kernel>(arguments...);
+#endif
+  run_generic<Kernel>(arguments...);
+}
+
+inline constexpr std::size_t cache_line = 64;
+
+/// Like memcpy, but whole cache lines bypass the cache, which saves reading them first.
+/// finish_streaming() must follow before another thread reads them.
+inline void stream_bytes(std::byte* to, const std::byte* from, std::size_t bytes) {
+#ifdef __x86_64__
+  const std::size_t head = -reinterpret_cast<std::uintptr_t>(to) % cache_line;
+  if (bytes >= head + cache_line) {
+    if (head > 0) std::memcpy(to, from, head);
+    std::size_t done = head;
+    for (; bytes - done >= cache_line; done += cache_line) {
+      for (std::size_t part = 0; part < cache_line; part += sizeof(__m128i)) {
+        _mm_stream_si128(reinterpret_cast<__m128i*>(to + done + part),
+                         _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done + part)));
+      }
+    }
+    if (done < bytes) std::memcpy(to + done, from + done, bytes - done);
+    return;
+  }
+#endif
+  std::memcpy(to, from, bytes);
+}
+
+inline void finish_streaming() {
+#ifdef __x86_64__
+  _mm_sfence();
+#endif
+}
+
+}  // namespace longstride::arch

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include <longstride/core/index.hpp>
+
+namespace longstride::detail {
+
+/// Bytes this process can still use: the least that the system, its control groups and its
+/// address-space limit allow. `root` is where /proc and /sys lie.
+Index available_host_memory(const std::filesystem::path& root = "/");
+
+/// LONGSTRIDE_MAX_MEMORY (bytes, or with K, M, G or T) if that is set, and otherwise `measured`.
+Index memory_override_or(Index measured);
+
+/// For messages, such as "7.3 GiB".
+std::string format_bytes(Index bytes);
+
+/// `what` names a function or an allocation.
+[[noreturn]] void throw_out_of_memory(const char* what, const char* space, Index needed,
+                                      Index available);
+
+}  // namespace longstride::detail

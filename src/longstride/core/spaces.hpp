@@ -1,0 +1,60 @@
+#pragma once
+
+// The execution spaces that the library is compiled for.
+
+#include <Kokkos_Core.hpp>
+
+#include <longstride/core/host_executor.hpp>
+
+// clang-format off
+#ifdef KOKKOS_ENABLE_SERIAL
+#define LONGSTRIDE_SERIAL(X) X(Kokkos::Serial)
+#else
+#define LONGSTRIDE_SERIAL(X)
+#endif
+
+#if defined(KOKKOS_ENABLE_OPENMP) || defined(KOKKOS_ENABLE_THREADS) || defined(KOKKOS_ENABLE_HPX)
+#define LONGSTRIDE_PARALLEL_HOST(X) X(Kokkos::DefaultHostExecutionSpace)
+#else
+#define LONGSTRIDE_PARALLEL_HOST(X)
+#endif
+
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
+#define LONGSTRIDE_DEVICE(X) X(Kokkos::DefaultExecutionSpace)
+#else
+#define LONGSTRIDE_DEVICE(X)
+#endif
+
+/// Applies X to every enabled execution space, for explicit instantiation.
+#define LONGSTRIDE_FOR_EACH_SPACE(X) LONGSTRIDE_SERIAL(X) LONGSTRIDE_PARALLEL_HOST(X) LONGSTRIDE_DEVICE(X)
+// clang-format on
+
+namespace longstride::detail {
+
+template <class Exec>
+inline constexpr bool runs_on_host = std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>;
+
+template <class Exec>
+using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>;
+
+template <class Exec>
+class KokkosHostExecutor final : public HostExecutor {
+ public:
+  explicit KokkosHostExecutor(const Exec& exec) : exec_(exec) {}
+
+  [[nodiscard]] Index concurrency() const override { return exec_.concurrency(); }
+
+ private:
+  void run_erased(const char* label, Index count,
+                  const std::function<void(Index)>& task) const override {
+    Kokkos::parallel_for(label, Range<Exec>(exec_, 0, count, Kokkos::ChunkSize(1)),
+                         [&task](Index which) { task(which); });
+#ifdef KOKKOS_ENABLE_HPX
+    exec_.fence(label);
+#endif
+  }
+
+  const Exec& exec_;
+};
+
+}  // namespace longstride::detail

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include <longstride/core/geometry.hpp>
+#include <longstride/core/lower.hpp>
+#include <longstride/core/spaces.hpp>
+#include <longstride/errors.hpp>
+
+namespace longstride {
+namespace detail {
+
+/// Braces forbid narrowing. They also match no `auto` parameter, which is wide enough.
+template <class Functor, class... Rest>
+concept TakesNarrowIndex =
+    requires(const Functor& functor, Rest&... rest) { functor({0}, rest...); } &&
+    !requires(const Functor& functor, std::int64_t i, Rest&... rest) { functor({i}, rest...); } &&
+    !requires(const Functor& functor, std::uint64_t i, Rest&... rest) { functor({i}, rest...); };
+
+template <class Result>
+struct ReducedValue {
+  using type = Result;
+};
+
+template <class Result>
+  requires Kokkos::is_view_v<Result> || Kokkos::is_reducer_v<Result>
+struct ReducedValue<Result> {
+  using type = typename Result::value_type;
+};
+
+inline void require_count(const char* function, Index count) {
+  if (count < 0) {
+    throw ShapeError(std::string(function) + ": the count is negative: " + std::to_string(count));
+  }
+}
+
+template <class Functor>
+struct BatchedLoop {
+  Functor functor;
+  Batches batches;
+
+  KOKKOS_FUNCTION void operator()(Index thread) const {
+    const Index first = batches.first(thread);
+    for (int step = 0; batches.owns(first, step); ++step) functor(first + step * Batches::width);
+  }
+};
+
+}  // namespace detail
+
+/// Calls functor(i) once for each i in [0, count), on `exec`.
+template <detail::ExecutionSpace Exec, class Functor>
+  requires(!detail::TakesNarrowIndex<Functor>)
+void for_each_index(const std::string& label, const Exec& exec, Index count,
+                    const Functor& functor) {
+  detail::require_count("longstride::for_each_index", count);
+  if constexpr (detail::runs_on_host<Exec>) {
+    Kokkos::parallel_for(label, detail::Range<Exec>(exec, 0, count), functor);
+  } else {
+    const detail::Batches batches(count);
+    Kokkos::parallel_for(label, detail::Range<Exec>(exec, 0, batches.threads()),
+                         detail::BatchedLoop<Functor>{functor, batches});
+  }
+}
+
+/// Calls functor(i, partial) once for each i in [0, count). `result` is a scalar, for which the
+/// call waits, a View or a Kokkos reducer.
+template <detail::ExecutionSpace Exec, class Functor, class Result>
+  requires(!detail::TakesNarrowIndex<
+           Functor, typename detail::ReducedValue<std::remove_cvref_t<Result>>::type>)
+void reduce_indices(const std::string& label, const Exec& exec, Index count, const Functor& functor,
+                    Result&& result) {
+  detail::require_count("longstride::reduce_indices", count);
+  Kokkos::parallel_reduce(label, detail::Range<Exec>(exec, 0, count), functor,
+                          std::forward<Result>(result));
+}
+
+}  // namespace longstride
