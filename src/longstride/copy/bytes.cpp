@@ -1,0 +1,34 @@
+#include <longstride/copy/bytes.hpp>
+
+#include <longstride/copy/device_copy.hpp>
+#include <longstride/copy/device_fill.hpp>
+#include <longstride/copy/host_copy.hpp>
+
+namespace longstride::detail {
+
+template <class Exec>
+void fill_bytes(const Exec& exec, const Array& output, const std::byte* value) {
+  if (output.size() == 0) return;
+  if constexpr (runs_on_host<Exec>) {
+    fill_on_host(KokkosHostExecutor<Exec>(exec), output, value);
+  } else {
+    fill_on_device(exec, output, value);
+  }
+}
+
+template <class Exec>
+void copy_bytes(const Exec& exec, const Array& output, const Array& input) {
+  if (output.size() == 0) return;
+  if constexpr (runs_on_host<Exec>) {
+    copy_on_host(KokkosHostExecutor<Exec>(exec), output, input);
+  } else {
+    copy_on_device<FormOf<Exec>>(exec, output, input);
+  }
+}
+
+#define LONGSTRIDE_INSTANTIATE(Exec)                                     \
+  template void fill_bytes(const Exec&, const Array&, const std::byte*); \
+  template void copy_bytes(const Exec&, const Array&, const Array&);
+LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
+
+}  // namespace longstride::detail
