@@ -1,0 +1,113 @@
+#include <longstride/gemm/checks.hpp>
+
+#include <array>
+#include <string>
+
+#include <longstride/core/message.hpp>
+#include <longstride/core/overlap.hpp>
+#include <longstride/errors.hpp>
+
+namespace longstride::detail {
+namespace {
+
+std::string shape(const SelectedOperand& matrix) {
+  return concatenate(matrix.operand.rows.extent, " x ", matrix.operand.columns.extent);
+}
+
+/// The host knows only the least and greatest index of a selection.
+struct Coverage {
+  Span possible;
+  std::array<Span, 2> certain;
+
+  Coverage(const Axis& axis, const SelectedIndices* selected)
+      : possible(selected != nullptr ? selected->bounds : Span{0, axis.extent}),
+        certain{possible, possible} {
+    if (selected != nullptr && (selected->repeated >= 0 || selected->count < possible.size())) {
+      certain = {Span{possible.begin, possible.begin + 1}, Span{possible.end - 1, possible.end}};
+    }
+  }
+};
+
+class Footprint {
+ public:
+  explicit Footprint(const SelectedOperand& matrix)
+      : operand_(matrix.operand),
+        rows_(operand_.rows, matrix.rows.get()),
+        columns_(operand_.columns, matrix.columns.get()) {}
+
+  [[nodiscard]] Array possible() const { return block(rows_.possible, columns_.possible); }
+
+  static constexpr int certain_blocks = 4;
+  [[nodiscard]] Array certain(int which) const {
+    return block(rows_.certain[which % 2], columns_.certain[which / 2]);
+  }
+
+ private:
+  [[nodiscard]] Array block(Span rows, Span columns) const {
+    return {
+        operand_.data + rows.begin * operand_.rows.stride + columns.begin * operand_.columns.stride,
+        element_bytes(operand_.type),
+        2,
+        {rows.size(), columns.size()},
+        {operand_.rows.stride, operand_.columns.stride}};
+  }
+
+  const Operand& operand_;
+  Coverage rows_;
+  Coverage columns_;
+};
+
+/// Returns whether they are proven disjoint.
+bool require_no_overlap(const char* name, const SelectedOperand& input, const SelectedOperand& c) {
+  const Footprint read(input);
+  const Footprint written(c);
+  if (overlap(read.possible(), written.possible()) == Overlap::disjoint) return true;
+  for (int i = 0; i < Footprint::certain_blocks; ++i) {
+    for (int j = 0; j < Footprint::certain_blocks; ++j) {
+      const Overlap shared = overlap(read.certain(i), written.certain(j));
+      if (shared == Overlap::identical || shared == Overlap::partial) {
+        throw OverlapError(message("gemm", "C (", shape(c), ") shares elements with ", name, " (",
+                                   shape(input),
+                                   "); it may only be A itself, with a square B of at most ",
+                                   widest_in_place, " columns"));
+      }
+    }
+  }
+  return false;
+}
+
+bool is_same_matrix(const SelectedOperand& a, const SelectedOperand& c) {
+  return a.operand.type == c.operand.type && a.rows == c.rows && a.columns == c.columns &&
+         overlap(Footprint(a).possible(), Footprint(c).possible()) == Overlap::identical;
+}
+
+}  // namespace
+
+void check_shapes(const SelectedOperand& a, const SelectedOperand& b, const SelectedOperand& c) {
+  if (a.operand.rows.extent != c.operand.rows.extent ||
+      a.operand.columns.extent != b.operand.rows.extent ||
+      b.operand.columns.extent != c.operand.columns.extent) {
+    throw ShapeError(message("gemm", "the extents do not fit: A is ", shape(a), ", B is ", shape(b),
+                             " and C is ", shape(c)));
+  }
+  if (c.operand.conjugate) throw ShapeError(message("gemm", "C cannot be conjugated"));
+  for (const auto& [selected, name] :
+       {std::pair(c.rows.get(), "row"), {c.columns.get(), "column"}}) {
+    if (selected != nullptr && selected->repeated >= 0) {
+      throw OverlapError(
+          message("gemm", "C is scattered to ", name, " ", selected->repeated, " more than once"));
+    }
+  }
+  require_distinct_elements("gemm", Footprint(c).possible());
+}
+
+Aliasing check_aliasing(const SelectedOperand& a, const SelectedOperand& b,
+                        const SelectedOperand& c) {
+  const bool in_place = c.operand.columns.extent <= widest_in_place && is_same_matrix(a, c);
+  const bool a_is_safe = in_place || require_no_overlap("A", a, c);
+  const bool b_is_safe = require_no_overlap("B", b, c);
+  if (!a_is_safe || !b_is_safe) return Aliasing::undecided;
+  return in_place ? Aliasing::in_place : Aliasing::none;
+}
+
+}  // namespace longstride::detail

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+
+#include <longstride/gemm/selected.hpp>
+
+namespace longstride::detail {
+
+/// Throws unless the extents fit and every element of C is a different one.
+void check_shapes(const SelectedOperand& a, const SelectedOperand& b, const SelectedOperand& c);
+
+enum class Aliasing : std::uint8_t { none, in_place, undecided };
+
+/// Throws OverlapError if C is proven to share elements with A or B, other than in place.
+Aliasing check_aliasing(const SelectedOperand& a, const SelectedOperand& b,
+                        const SelectedOperand& c);
+
+}  // namespace longstride::detail

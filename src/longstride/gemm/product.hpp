@@ -1,0 +1,88 @@
+#pragma once
+
+// C = alpha A B + beta C, as the kernels see it.
+
+#include <cstddef>
+
+#include <longstride/core/geometry.hpp>
+#include <longstride/core/scalar_type.hpp>
+
+namespace longstride::detail {
+
+/// The rows or the columns of an operand. The stride is in bytes.
+struct Axis {
+  Index extent = 1;
+  Index stride = 0;
+  const Index* selection = nullptr;
+
+  [[nodiscard]] LONGSTRIDE_INLINE Index index(Index i) const {
+    return selection != nullptr ? selection[i] : i;
+  }
+  [[nodiscard]] LONGSTRIDE_INLINE Index offset(Index i) const { return index(i) * stride; }
+  /// Lets the lanes beyond the edge of a tile read something harmless, without a test.
+  [[nodiscard]] LONGSTRIDE_INLINE Index clamped_offset(Index i) const {
+    return offset(smaller(i, extent - 1));
+  }
+
+  /// Whether to walk this axis in the innermost loop, rather than `other`.
+  [[nodiscard]] LONGSTRIDE_INLINE bool is_closer_than(const Axis& other) const {
+    return other.extent == 1 || (extent > 1 && stride <= other.stride);
+  }
+};
+
+struct Operand {
+  std::byte* data = nullptr;
+  ScalarType type = ScalarType::float64;
+  bool conjugate = false;
+  Axis rows;
+  Axis columns;
+
+  [[nodiscard]] LONGSTRIDE_INLINE std::byte* at(Index row, Index column) const {
+    return data + rows.offset(row) + columns.offset(column);
+  }
+
+  [[nodiscard]] LONGSTRIDE_INLINE Operand transposed() const {
+    return {data, type, conjugate, columns, rows};
+  }
+
+  static Operand packed(std::byte* data, ScalarType type, Index rows, Index columns) {
+    return {data, type, false, {rows, element_bytes(type)}, {columns, rows * element_bytes(type)}};
+  }
+};
+
+LONGSTRIDE_INLINE bool is_zero(const Parts& value) {
+  return value.real == 0 && value.imaginary == 0;
+}
+
+/// C may be A itself only if B is square with at most this many columns.
+inline constexpr Index widest_in_place = 64;
+
+struct Product {
+  Operand a;
+  Operand b;
+  Operand c;
+  Parts alpha{1, 0};
+  Parts beta{0, 0};
+  bool in_place = false;
+
+  [[nodiscard]] LONGSTRIDE_INLINE Index m() const { return c.rows.extent; }
+  [[nodiscard]] LONGSTRIDE_INLINE Index n() const { return c.columns.extent; }
+  [[nodiscard]] LONGSTRIDE_INLINE Index k() const { return a.columns.extent; }
+  [[nodiscard]] bool converts() const { return a.type != c.type || b.type != c.type; }
+
+  [[nodiscard]] Product transposed() const {
+    return {b.transposed(), a.transposed(), c.transposed(), alpha, beta, in_place};
+  }
+};
+
+/// Cuts a long k into parts, each with a C of its own, `bytes_apart` after the one before.
+struct DepthSplit {
+  Index parts = 1;
+  Index bytes_apart = 0;
+
+  [[nodiscard]] LONGSTRIDE_INLINE Span depths(Index k, Index granule, Index part) const {
+    return parts == 1 ? Span{0, k} : granular_share(k, granule, parts, part);
+  }
+};
+
+}  // namespace longstride::detail

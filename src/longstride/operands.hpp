@@ -1,0 +1,80 @@
+#pragma once
+
+// Transposed, gathered and scattered forms of a View, for gemm. None of them copies elements.
+
+#include <Kokkos_Core.hpp>
+
+#include <longstride/core/lower.hpp>
+#include <longstride/core/scalar.hpp>
+#include <longstride/selection.hpp>
+
+namespace longstride {
+namespace detail {
+
+/// Keeps its View alive. A View of rank 1 is one column.
+template <class View>
+struct OperandOf {
+  using value_type = typename View::value_type;
+  using memory_space = typename View::memory_space;
+
+  View view;
+  SelectedOperand selected;
+};
+
+template <AnyView View>
+  requires((View::rank() == 1 || View::rank() == 2) && Storable<ElementOf<View>>)
+OperandOf<View> as_operand(const View& view) {
+  const Array array = lower(view);
+  const Axis rows{array.extent[0], array.stride[0]};
+  const Axis columns = array.rank == 2 ? Axis{array.extent[1], array.stride[1]} : Axis{};
+  return {view, {{array.data, scalar_type_of<ElementOf<View>>, false, rows, columns}, {}, {}}};
+}
+
+template <class View>
+OperandOf<View> as_operand(const OperandOf<View>& operand) {
+  return operand;
+}
+
+/// A View of rank 1 or 2 with a floating-point type, or an adapted one.
+template <class T>
+concept DenseOperand = requires(const T& matrix) { detail::as_operand(matrix); };
+
+template <class Matrix, class MemorySpace>
+concept SelectableIn =
+    DenseOperand<Matrix> && ReachableFrom<Matrix, typename MemorySpace::execution_space>;
+
+}  // namespace detail
+
+template <detail::DenseOperand Matrix>
+auto transposed(const Matrix& matrix) {
+  auto result = detail::as_operand(matrix);
+  result.selected = result.selected.transposed();
+  return result;
+}
+
+template <detail::DenseOperand Matrix>
+auto conjugate_transposed(const Matrix& matrix) {
+  auto result = transposed(matrix);
+  if constexpr (detail::is_complex<std::remove_const_t<typename Matrix::value_type>>) {
+    result.selected.operand.conjugate = !result.selected.operand.conjugate;
+  }
+  return result;
+}
+
+/// Row i of the result is row selection[i] of `matrix`.
+template <class MemorySpace, detail::SelectableIn<MemorySpace> Matrix>
+auto rows(const Matrix& matrix, const Selection<MemorySpace>& selection) {
+  auto result = detail::as_operand(matrix);
+  result.selected = result.selected.with_rows("rows", selection.checked());
+  return result;
+}
+
+/// Column j of the result is column selection[j] of `matrix`.
+template <class MemorySpace, detail::SelectableIn<MemorySpace> Matrix>
+auto columns(const Matrix& matrix, const Selection<MemorySpace>& selection) {
+  auto result = transposed(matrix);
+  result.selected = result.selected.with_rows("columns", selection.checked()).transposed();
+  return result;
+}
+
+}  // namespace longstride
