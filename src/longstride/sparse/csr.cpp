@@ -1,0 +1,73 @@
+#include <longstride/sparse/csr.hpp>
+
+#include <longstride/core/message.hpp>
+#include <longstride/core/overlap.hpp>
+#include <longstride/errors.hpp>
+
+namespace longstride::detail {
+namespace {
+
+std::string describe(const Pattern& pattern) {
+  return concatenate(pattern.row_count, " x ", pattern.column_count, " with ", pattern.entry_count,
+                     " entries");
+}
+
+Array values_of(const Csr& matrix, Index entries) {
+  const Index bytes = element_bytes(matrix.type);
+  return {static_cast<std::byte*>(matrix.values), bytes, 1, {entries}, {bytes}};
+}
+
+}  // namespace
+
+void require_csr_extents(Index row_count, Index column_count, Index offset_count) {
+  if (row_count < 0 || column_count < 0) {
+    throw ShapeError(
+        message("CsrMatrix", "the size is negative: ", row_count, " x ", column_count));
+  }
+  if (row_count > 0 && offset_count <= row_count) {
+    throw ShapeError(message("CsrMatrix", row_count,
+                             " rows need one offset more than that, but there are ", offset_count));
+  }
+}
+
+void require_same_pattern(const char* function, const char* name, const Pattern& given,
+                          const Pattern& planned) {
+  if (given.row_count != planned.row_count || given.column_count != planned.column_count ||
+      given.entry_count != planned.entry_count) {
+    throw StructureError(message(function, name, " is ", describe(given),
+                                 ", but the analysed pattern is ", describe(planned)));
+  }
+  if (given.hash != planned.hash) {
+    throw StructureError(message(function, name, " (", describe(given),
+                                 ") has other offsets or columns than the analysed pattern"));
+  }
+}
+
+void require_index_range(const char* function, const Csr& matrix, Index column_count,
+                         Index entry_count) {
+  if (entry_count > matrix.offsets.largest()) {
+    throw OverflowError(message(function, "the result has ", entry_count,
+                                " entries, but 32-bit offsets hold at most ",
+                                matrix.offsets.largest(), "; use 64-bit offsets"));
+  }
+  if (column_count - 1 > matrix.columns.largest()) {
+    throw OverflowError(message(function, "the result has ", column_count,
+                                " columns, but 32-bit column indices hold at most ",
+                                matrix.columns.largest(), "; use 64-bit columns"));
+  }
+}
+
+void require_separate_entries(const char* function, const Csr& output, Index output_entries,
+                              const Csr& input, Index input_entries) {
+  if (overlap(values_of(output, output_entries), values_of(input, input_entries)) !=
+      Overlap::disjoint) {
+    throw OverlapError(message(function, "the ", output_entries,
+                               " values of the result share memory with those of an input"));
+  }
+}
+
+void require_plan(const char* function, const void* plan) {
+  if (plan == nullptr) throw Error(message(function, "the plan is empty or was moved from"));
+}
+
+}  // namespace longstride::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+
+#include <longstride/core/index_array.hpp>
+#include <longstride/core/scalar_type.hpp>
+
+namespace longstride::detail {
+
+/// A sparse matrix without its types: what kernels see.
+struct Csr {
+  Index row_count = 0;
+  Index column_count = 0;
+  Index offset_count = 0;
+  Index capacity = 0;  ///< The entries that both columns and values have room for.
+  IndexArray offsets;
+  IndexArray columns;
+  void* values = nullptr;
+  ScalarType type = ScalarType::float64;
+
+  bool operator==(const Csr&) const = default;
+};
+
+/// What a plan remembers of the pattern it was made for.
+struct Pattern {
+  Index row_count = 0;
+  Index column_count = 0;
+  Index entry_count = 0;
+  std::uint64_t hash = 0;
+};
+
+void require_csr_extents(Index row_count, Index column_count, Index offset_count);
+
+/// Throws StructureError unless the patterns agree.
+void require_same_pattern(const char* function, const char* name, const Pattern& given,
+                          const Pattern& planned);
+
+/// Throws OverflowError unless the index types of `matrix` can hold a result of this size.
+void require_index_range(const char* function, const Csr& matrix, Index column_count,
+                         Index entry_count);
+
+/// Throws OverlapError if writing the entries of `output` would change `input`.
+void require_separate_entries(const char* function, const Csr& output, Index output_entries,
+                              const Csr& input, Index input_entries);
+
+/// Throws unless `plan` is set: it may be default-constructed or moved from.
+void require_plan(const char* function, const void* plan);
+
+}  // namespace longstride::detail

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <longstride/core/transfer.hpp>
+#include <longstride/deep_copy.hpp>
+#include <longstride/sparse/host_csr.hpp>
+#include <longstride/sparse/inspect.hpp>
+#include <longstride/sparse/traits.hpp>
+
+// Between a HostCsr and a matrix of any types in any memory.
+namespace longstride::detail {
+
+template <class T, class Element>
+auto host_view(Element* data, Index count) {
+  return Kokkos::View<T*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>(
+      reinterpret_cast<T*>(data), static_cast<std::size_t>(count));
+}
+
+/// A complex `host` needs a complex Matrix. Waits for `exec`.
+template <SparseMatrix Matrix, class Exec>
+Matrix from_host(const char* function, const Exec& exec, const HostCsr& host) {
+  const Index entries = host.entry_count();
+  const auto matrix =
+      allocate_csr<Matrix>(function, exec, host.row_count, host.column_count, entries);
+  deep_copy(exec, matrix.offsets(),
+            host_view<const Index>(host.offsets.data(), host.row_count + 1));
+  deep_copy(exec, matrix.columns(), host_view<const Index>(host.columns.get(), entries));
+  if (host.parts == 1) {
+    deep_copy(exec, matrix.values(), host_view<const double>(host.values.get(), entries));
+  } else if constexpr (is_complex<ValueOf<Matrix>>) {
+    deep_copy(exec, matrix.values(),
+              host_view<const Kokkos::complex<double>>(host.values.get(), entries));
+  }
+  exec.fence("longstride::transfer");
+  return SparseTraits<Matrix>::adopt(matrix);
+}
+
+/// Checks the matrix, and keeps its entries as they are stored. Waits for `exec`.
+template <class Exec, SparseMatrixOn<Exec> Matrix>
+HostCsr to_host(const char* function, const Exec& exec, const Matrix& given) {
+  using Value = Wide<ValueOf<Matrix>>;
+  const auto& matrix = SparseTraits<Matrix>::share(given);
+  const Index rows = matrix.row_count();
+  const Index entries = inspect(function, "the matrix", exec, lower_sparse(given)).entry_count;
+  require_memory<Kokkos::HostSpace>(function, exec, rows * 8 + entries * (8 + bytes_of<Value>));
+  const auto first = [](const auto& view, Index count) {
+    return Kokkos::subview(view, std::pair<Index, Index>(0, count));
+  };
+
+  HostCsr host{rows,
+               matrix.column_count(),
+               is_complex<Value> ? 2 : 1,
+               std::vector<Index>(static_cast<std::size_t>(rows) + 1),
+               {},
+               {}};
+  host.offsets.back() = entries;
+  host.allocate_entries();
+  deep_copy(exec, host_view<Index>(host.offsets.data(), rows), first(matrix.offsets(), rows));
+  deep_copy(exec, host_view<Index>(host.columns.get(), entries), first(matrix.columns(), entries));
+  deep_copy(exec, host_view<Value>(host.values.get(), entries), first(matrix.values(), entries));
+  exec.fence("longstride::transfer");
+  return host;
+}
+
+/// Calls body with the threads of `exec`, or with the default host threads if it is a device.
+template <class Exec, class Body>
+auto with_host_threads([[maybe_unused]] const Exec& exec, const Body& body) {
+  if constexpr (runs_on_host<Exec>) {
+    return body(KokkosHostExecutor<Exec>(exec));
+  } else {
+    return with_host_threads(Kokkos::DefaultHostExecutionSpace(), body);
+  }
+}
+
+}  // namespace longstride::detail

@@ -1,0 +1,110 @@
+#include <longstride/sparse/inspect.hpp>
+
+#include <longstride/core/hash.hpp>
+#include <longstride/core/message.hpp>
+#include <longstride/loops.hpp>
+
+namespace longstride::detail {
+
+/// Trusts nothing it reads. The hash is a sum, so that the order of the reduction does not matter.
+struct InspectPattern {
+  struct value_type {
+    std::uint64_t hash;
+    Index entry_count;
+    Index first_bad_offset;
+    Index first_bad_column;
+  };
+  static constexpr int steps = 8;  // Loads in flight for each thread.
+
+  Csr matrix;
+  Index threads;
+
+  KOKKOS_FUNCTION void init(value_type& found) const {
+    found = {0, 0, largest_index, largest_index};
+  }
+
+  KOKKOS_FUNCTION void join(value_type& found, const value_type& other) const {
+    found = {found.hash + other.hash, larger(found.entry_count, other.entry_count),
+             smaller(found.first_bad_offset, other.first_bad_offset),
+             smaller(found.first_bad_column, other.first_bad_column)};
+  }
+
+  KOKKOS_FUNCTION void operator()(Index thread, value_type& found) const {
+    const Index entries = smaller(matrix.offsets.unchecked(matrix.row_count), matrix.capacity);
+    found.entry_count = entries;
+    Index columns[steps];
+    LONGSTRIDE_UNROLL
+    for (int step = 0; step < steps; ++step) {
+      const Index i = thread + step * threads;
+      columns[step] = i < entries ? matrix.columns.unchecked(i) : 0;
+    }
+    LONGSTRIDE_UNROLL
+    for (int step = 0; step < steps; ++step) {
+      const Index i = thread + step * threads;
+      if (i >= entries) break;
+      found.hash += scramble(2 * i, columns[step]);
+      if (columns[step] < 0 || columns[step] >= matrix.column_count) {
+        found.first_bad_column = smaller(found.first_bad_column, i);
+      }
+    }
+    for (Index i = thread; i <= matrix.row_count; i += threads) {
+      const Index offset = matrix.offsets.unchecked(i);
+      const bool valid =
+          i == 0 ? offset == 0
+                 : offset >= matrix.offsets.unchecked(i - 1) && offset <= matrix.capacity;
+      if (!valid) found.first_bad_offset = smaller(found.first_bad_offset, i);
+      found.hash += scramble(2 * i + 1, offset);
+    }
+  }
+
+  LONGSTRIDE_INLINE static std::uint64_t scramble(Index place, Index value) {
+    return mix_bits(static_cast<std::uint64_t>(place) * golden_ratio_bits +
+                    static_cast<std::uint64_t>(value));
+  }
+};
+
+struct ReadIndex {
+  IndexArray array;
+  Index position;
+
+  KOKKOS_FUNCTION void operator()(Index, Index& value) const { value = array.unchecked(position); }
+};
+
+template <class Exec>
+Pattern inspect(const char* function, const char* name, const Exec& exec, const Csr& matrix) {
+  constexpr const char* label = "longstride::sparse::inspect";
+  if (matrix.offset_count == 0) return {0, matrix.column_count, 0, InspectPattern::scramble(1, 0)};
+
+  const Index threads =
+      ceil_div(larger(matrix.capacity, matrix.row_count + 1), InspectPattern::steps);
+  InspectPattern::value_type found{};
+  reduce_indices(label, exec, threads, InspectPattern{matrix, threads}, found);
+
+  const auto read = [&](IndexArray array, Index position) {
+    Index value = 0;
+    reduce_indices(label, exec, 1, ReadIndex{array, position}, value);
+    return value;
+  };
+  if (const Index i = found.first_bad_offset; i != largest_index) {
+    const Index offset = read(matrix.offsets, i);
+    const std::string cause =
+        i == 0 ? "but must be 0"
+        : offset > matrix.capacity
+            ? concatenate("but there are only ", matrix.capacity, " columns and values")
+            : concatenate("less than the ", read(matrix.offsets, i - 1), " before it");
+    throw StructureError(
+        message(function, "offset ", i, " of ", name, " is ", offset, ", ", cause));
+  }
+  if (const Index i = found.first_bad_column; i != largest_index) {
+    throw StructureError(message(function, "entry ", i, " of ", name, " has column ",
+                                 read(matrix.columns, i), ", outside its ", matrix.column_count,
+                                 " columns"));
+  }
+  return {matrix.row_count, matrix.column_count, found.entry_count, found.hash};
+}
+
+#define LONGSTRIDE_INSTANTIATE(Exec) \
+  template Pattern inspect(const char*, const char*, const Exec&, const Csr&);
+LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
+
+}  // namespace longstride::detail

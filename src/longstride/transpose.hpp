@@ -1,0 +1,36 @@
+#pragma once
+
+#include <longstride/sparse/inspect.hpp>
+#include <longstride/sparse/traits.hpp>
+
+namespace longstride {
+namespace detail {
+
+template <class Exec>
+void write_transpose(const Exec& exec, const Csr& matrix, Index entry_count, const Csr& result);
+
+template <class Exec>
+void refresh_transpose(const Exec& exec, const Csr& matrix, const Csr& result);
+
+}  // namespace detail
+
+/// The transpose, not conjugated, with sorted rows. Duplicate entries stay. Waits for `exec`.
+template <detail::ExecutionSpace Exec, detail::SparseMatrixOn<Exec> Matrix>
+detail::OwningOf<Matrix> transpose(const Exec& exec, const Matrix& matrix) {
+  const detail::Csr input = detail::lower_sparse(matrix);
+  const Index entries = detail::inspect("transpose", "the matrix", exec, input).entry_count;
+  const auto result =
+      detail::allocate_csr<Matrix>("transpose", exec, input.column_count, input.row_count, entries);
+  detail::write_transpose(exec, input, entries, detail::lower_sparse(result));
+  return detail::SparseTraits<detail::OwningOf<Matrix>>::adopt(result);
+}
+
+/// Refreshes the values of an earlier transpose of the same pattern. Waits for `exec`.
+template <detail::ExecutionSpace Exec, detail::SparseMatrixOn<Exec> Matrix,
+          detail::SparseMatrixLike<Matrix, Exec> Result>
+  requires detail::HasWritableValues<Result>
+void transpose(const Exec& exec, const Matrix& matrix, const Result& result) {
+  detail::refresh_transpose(exec, detail::lower_sparse(matrix), detail::lower_sparse(result));
+}
+
+}  // namespace longstride
