@@ -1,0 +1,24 @@
+#include <longstride/triangular/analysis.hpp>
+
+namespace longstride::detail {
+
+template <class Exec>
+TriangularPlan make_triangular_plan(const Exec& exec, const Csr& matrix,
+                                    const TriangularOptions& options) {
+  return analyse<FormOf<Exec>>(exec, matrix, options);
+}
+
+template <class Exec>
+void update_triangular_plan(const Exec& exec, TriangularPlan& plan, const Csr& matrix) {
+  constexpr const char* function = "TriangularSolver::update_values";
+  require_same_pattern(function, "the matrix", inspect(function, "the matrix", exec, matrix),
+                       plan.pattern);
+  load_values(function, exec, matrix, plan);
+}
+
+#define LONGSTRIDE_INSTANTIATE(Exec)                                                               \
+  template TriangularPlan make_triangular_plan(const Exec&, const Csr&, const TriangularOptions&); \
+  template void update_triangular_plan(const Exec&, TriangularPlan&, const Csr&);
+LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
+
+}  // namespace longstride::detail

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <longstride/core/forms.hpp>
+#include <longstride/loops.hpp>
+#include <longstride/triangular/plan.hpp>
+
+namespace longstride::detail {
+
+/// Indices is IndexArray, or a plain pointer where all of the plan's indices are narrow.
+template <class Scalar, class Indices>
+struct SolveRows {
+  Indices offsets;
+  Indices unknowns;
+  Indices rows;
+  const Scalar* values;
+  bool unit_diagonal;
+  Vectors b;
+  Vectors x;
+  Index columns;
+  Index first_position = 0;
+
+  LONGSTRIDE_INLINE void solve(Index position, Index column) const {
+    const Index row = rows[position];
+    const Index end = offsets[2 * position + 1];
+    Scalar sum = b.at<Scalar>(row, column);
+    for (Index entry = offsets[2 * position]; entry < end; ++entry) {
+      sum -= values[entry] * x.at<Scalar>(unknowns[entry], column);
+    }
+    x.at<Scalar>(row, column) = unit_diagonal ? sum : sum / values[end];
+  }
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    solve(first_position + i / columns, i % columns);
+  }
+};
+
+/// A kernel for each level, which any back end can run.
+template <class Exec, class Solver>
+void solve_by_level(const Exec& exec, const Stages& stages, Solver solver) {
+  for (std::size_t level = 0; level + 1 < stages.stage_offsets.size(); ++level) {
+    solver.first_position = stages.stage_offsets[level];
+    for_each_index("longstride::triangular::solve", exec,
+                   (stages.stage_offsets[level + 1] - solver.first_position) * solver.columns,
+                   solver);
+  }
+}
+
+template <class Solver>
+void solve_in_tasks(const HostExecutor& host, const Stages& stages, const Solver& shared) {
+  for (std::size_t stage = 0; stage + 1 < stages.stage_offsets.size(); ++stage) {
+    const Index* bounds = stages.task_offsets.data() + stages.stage_offsets[stage];
+    const Index tasks = stages.stage_offsets[stage + 1] - stages.stage_offsets[stage];
+    host.run("longstride::triangular::solve", tasks, [&](Index task) {
+      const Solver solver = shared;  // A local copy stays in registers.
+      const Span positions{bounds[task], bounds[task + 1]};
+      if (solver.columns == 1) {
+        for (Index p = positions.begin; p < positions.end; ++p) solver.solve(p, 0);
+        return;
+      }
+      for (Index p = positions.begin; p < positions.end; ++p) {
+        for (Index column = 0; column < solver.columns; ++column) solver.solve(p, column);
+      }
+    });
+  }
+}
+
+template <class Form, class Scalar, class Exec>
+void solve_in_stages(const Exec& exec, const TriangularPlan& plan, const Vectors& b,
+                     const Vectors& x, Index columns) {
+  const auto solver_with = [&]<class Indices>(Indices offsets, Indices unknowns, Indices rows) {
+    return SolveRows<Scalar, Indices>{offsets,
+                                      unknowns,
+                                      rows,
+                                      plan.values.data<Scalar>(),
+                                      plan.options.diagonal == Diagonal::unit,
+                                      b,
+                                      x,
+                                      columns};
+  };
+  const GroupArrays entries = plan.entries.arrays();
+  const auto general = solver_with(entries.offsets, entries.keys, plan.row_at_position.array);
+  if constexpr (std::is_same_v<Form, HostForm>) {
+    const KokkosHostExecutor<Exec> host(exec);
+    if (entries.offsets.wide || entries.keys.wide)
+      return solve_in_tasks(host, plan.stages, general);
+    using Narrow = const std::uint32_t;
+    solve_in_tasks(host, plan.stages,
+                   solver_with(plan.entries.offsets.storage.data<Narrow>(),
+                               plan.entries.keys.storage.data<Narrow>(),
+                               plan.row_at_position.storage.data<Narrow>()));
+  } else {
+    solve_by_level(exec, plan.stages, general);
+  }
+}
+
+}  // namespace longstride::detail
