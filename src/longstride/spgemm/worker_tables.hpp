@@ -1,0 +1,201 @@
+#pragma once
+
+// Gustavson's method with a hash table for each worker, which any back end can run. A row's
+// products are added in the order they are stored, so values repeat bit for bit.
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+
+#include <longstride/copy/bytes.hpp>
+#include <longstride/core/allocate.hpp>
+#include <longstride/core/hash.hpp>
+#include <longstride/loops.hpp>
+#include <longstride/spgemm/plan.hpp>
+
+namespace longstride::detail {
+
+/// Sized for one row, so that short rows stay in the cache. If it has a slot for every column,
+/// the column is the slot, and the table is in order.
+class ColumnTable {
+ public:
+  static constexpr Index empty = -1;
+
+  LONGSTRIDE_INLINE static Index slots_for(Index most_entries, Index column_count) {
+    // Small tables can afford to be emptier, which saves collisions.
+    const Index wanted = 2 * (most_entries + smaller<Index>(most_entries, 512));
+    return smaller(column_count, Index{1} << arch::ceil_log2(wanted));
+  }
+
+  LONGSTRIDE_INLINE ColumnTable(Index* keys, Index most_entries, Index column_count)
+      : keys_(keys),
+        slots_(slots_for(most_entries, column_count)),
+        is_direct_(slots_ == column_count),
+        shift_(64 - arch::ceil_log2(slots_)) {
+    for (Index slot = 0; slot < slots_; ++slot) keys[slot] = empty;
+  }
+
+  [[nodiscard]] LONGSTRIDE_INLINE Index slots() const { return slots_; }
+  [[nodiscard]] LONGSTRIDE_INLINE bool is_direct() const { return is_direct_; }
+
+  /// The slot that holds `column`, or the empty one where it belongs.
+  [[nodiscard]] LONGSTRIDE_INLINE Index find(Index column) const {
+    if (is_direct_) return column;
+    auto slot =
+        static_cast<Index>(static_cast<std::uint64_t>(column) * golden_ratio_bits >> shift_);
+    // One test for both endings keeps the branch predictable.
+    while (smaller(static_cast<std::uint64_t>(keys_[slot] ^ column),
+                   static_cast<std::uint64_t>(keys_[slot] ^ empty)) != 0) {
+      slot = (slot + 1) & (slots_ - 1);
+    }
+    return slot;
+  }
+
+  /// Returns 1 if the slot was empty.
+  LONGSTRIDE_INLINE Index occupy(Index slot, Index column) const {
+    const Index was_empty = keys_[slot] == empty ? 1 : 0;
+    keys_[slot] = column;
+    return was_empty;
+  }
+
+ private:
+  Index* keys_;
+  Index slots_;
+  bool is_direct_;
+  int shift_;
+};
+
+/// For devices, which have no std::sort.
+LONGSTRIDE_INLINE void heap_sort(Index* items, Index count) {
+  const auto sift_down = [items](Index item, Index place, Index end) {
+    for (Index child = 2 * place + 1; child < end; place = child, child = 2 * place + 1) {
+      if (child + 1 < end && items[child + 1] > items[child]) ++child;
+      if (items[child] <= item) break;
+      items[place] = items[child];
+    }
+    items[place] = item;
+  };
+  for (Index root = count / 2 - 1; root >= 0; --root) sift_down(items[root], root, count);
+  for (Index end = count - 1; end > 0; --end) {
+    const Index displaced = items[end];
+    items[end] = items[0];
+    sift_down(displaced, 0, end);
+  }
+}
+
+struct CountRow {
+  static constexpr Index bytes_per_slot = bytes_of<Index>;
+
+  Csr a;
+  Csr b;
+  RowArrays rows;
+  Index b_entries;
+
+  LONGSTRIDE_INLINE void operator()(Index row, std::byte* memory, Index) const {
+    const Index most_entries = smaller(rows.multiplications[row], b_entries);
+    if (most_entries == 0) return;
+    const ColumnTable table(reinterpret_cast<Index*>(memory), most_entries, b.column_count);
+    Index count = 0;
+    for (Index i = a.offsets[row], a_end = a.offsets[row + 1]; i < a_end; ++i) {
+      for (Index j = b.offsets[a.columns[i]], end = b.offsets[a.columns[i] + 1]; j < end; ++j) {
+        const Index column = b.columns[j];
+        count += table.occupy(table.find(column), column);
+      }
+    }
+    rows.offsets[row] = count;
+  }
+};
+
+template <class Scalar>
+struct MultiplyRow {
+  /// A sum, a key, and a place in the list of columns.
+  static constexpr Index bytes_per_slot = bytes_of<Scalar> + 2 * bytes_of<Index>;
+
+  Csr a;
+  Csr b;
+  Csr c;
+  RowArrays rows;
+
+  LONGSTRIDE_INLINE void operator()(Index row, std::byte* memory, Index capacity) const {
+    const Span entries{rows.offsets[row], rows.offsets[row + 1]};
+    if (entries.size() == 0) return;
+    auto* sums = reinterpret_cast<Scalar*>(memory);
+    auto* keys = reinterpret_cast<Index*>(sums + capacity);
+    Index* columns = keys + capacity;
+    const ColumnTable table(keys, entries.size(), b.column_count);
+    for (Index slot = 0; slot < table.slots(); ++slot) sums[slot] = Scalar{};
+
+    Index count = 0;
+    for (Index i = a.offsets[row], a_end = a.offsets[row + 1]; i < a_end; ++i) {
+      const Scalar factor = static_cast<const Scalar*>(a.values)[i];
+      for (Index j = b.offsets[a.columns[i]], end = b.offsets[a.columns[i] + 1]; j < end; ++j) {
+        const Index column = columns[count] = b.columns[j];
+        const Index slot = table.find(column);
+        count += table.occupy(slot, column);
+        sums[slot] += factor * static_cast<const Scalar*>(b.values)[j];
+      }
+    }
+
+    if (table.is_direct()) {
+      for (Index slot = 0, found = 0; found < count; ++slot) {
+        columns[found] = slot;
+        found += keys[slot] != ColumnTable::empty ? 1 : 0;
+      }
+    } else {
+      KOKKOS_IF_ON_HOST((std::sort(columns, columns + count);))
+      KOKKOS_IF_ON_DEVICE((heap_sort(columns, count);))
+    }
+    for (Index i = 0; i < count; ++i) {
+      c.columns.set(entries.begin + i, columns[i]);
+      static_cast<Scalar*>(c.values)[entries.begin + i] = sums[table.find(columns[i])];
+    }
+  }
+};
+
+/// Workers take rows a few at a time from a shared counter, since rows differ so much in work.
+template <class Body>
+struct TakeRows {
+  Body body;
+  Index row_count;
+  Index rows_per_take;
+  Index* next_row;
+  std::byte* tables;
+  Index slots;
+
+  KOKKOS_FUNCTION void operator()(Index worker) const {
+    const Body local = body;  // A local copy stays in registers.
+    std::byte* table = tables + worker * slots * Body::bytes_per_slot;
+    for (Index first = 0;
+         (first = Kokkos::atomic_fetch_add(next_row, rows_per_take)) < row_count;) {
+      const Index end = first + smaller(rows_per_take, row_count - first);
+      for (Index row = first; row < end; ++row) local(row, table, slots);
+    }
+  }
+};
+
+/// Gives `plan` tables for rows of `most_entries`, and as many workers as the memory bound allows.
+template <class Exec>
+void allocate_tables(const Exec& exec, SpgemmAnalysis& plan, Index most_entries,
+                     Index bytes_per_slot) {
+  const Index budget = (Index{192} << 20) + plan.entry_count;
+  // The spare slot lets a full list of columns take one more, which is then dropped.
+  plan.table_slots = round_up(ColumnTable::slots_for(most_entries, plan.b.column_count) + 1, 16);
+  const Index table_bytes = saturating_product(plan.table_slots, bytes_per_slot);
+  plan.worker_count = std::clamp<Index>(
+      std::min(budget / table_bytes, plan.multiplication_count / 4096), 1, exec.concurrency());
+  plan.tables = {};
+  plan.tables = allocate("longstride::spgemm::tables", exec, plan.worker_count * table_bytes);
+}
+
+template <class Exec, class Body>
+void run_workers(const char* label, const Exec& exec, const SpgemmAnalysis& plan,
+                 const Body& body) {
+  const Index row_count = plan.a.row_count;
+  Index* next_row = plan.rows().counters;
+  set_bytes(exec, next_row, bytes_of<Index>, 0);
+  for_each_index(label, exec, plan.worker_count,
+                 TakeRows<Body>{body, row_count,
+                                std::clamp<Index>(row_count / plan.worker_count / 1024, 1, 256),
+                                next_row, plan.tables.data(), plan.table_slots});
+}
+
+}  // namespace longstride::detail
