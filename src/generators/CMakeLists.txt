@@ -1,0 +1,3 @@
+add_library(longstride_generators STATIC)
+longstride_add_host_code(longstride_generators dominant_diagonal.cpp generators.cpp)
+target_link_libraries(longstride_generators PUBLIC longstride)

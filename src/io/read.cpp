@@ -1,0 +1,88 @@
+#include <longstride/core/host_memory.hpp>
+#include <longstride/core/message.hpp>
+#include <longstride/sparse/matrix_files.hpp>
+#include "io/entries.hpp"
+
+namespace longstride::detail {
+namespace {
+
+constexpr const char* label = "longstride::io::parse";
+constexpr Index piece_bytes = Index{1} << 20;
+
+void refuse_false_promises(const io::InputFile& file, const io::Header& header) {
+  const Index shortest_entry = header.is_array ? 2 : 4;
+  if (header.listed_count > file.most_text_bytes() / shortest_entry) {
+    file.fail(file.line(), concatenate("the header promises ", header.listed_count,
+                                       " entries, more than a file of this size can hold"));
+  }
+  const Index copies = header.symmetry == io::Symmetry::general ? 1 : 2;
+  const Index needed = assembly_bytes(
+      header.row_count, saturating_product(header.listed_count, copies), header.parts());
+  const Index available = memory_override_or(available_host_memory());
+  if (needed > available) {
+    const std::string what =
+        concatenate(file.place(file.line()), ": a ", header.row_count, " x ", header.column_count,
+                    " matrix with ", header.listed_count, " entries");
+    throw_out_of_memory(what.c_str(), "Host", needed, available);
+  }
+}
+
+std::vector<std::string_view> cut_at_lines(std::string_view text) {
+  std::vector<std::string_view> pieces;
+  while (!text.empty()) {
+    pieces.push_back(text.substr(0, std::min(text.find('\n', piece_bytes), text.size()) + 1));
+    text.remove_prefix(pieces.back().size());
+  }
+  return pieces;
+}
+
+std::vector<EntryList> read_entries(const HostExecutor& host, io::InputFile& file,
+                                    const io::Header& header, bool for_float,
+                                    const std::function<void(double)>& progress) {
+  std::vector<EntryList> lists;
+  Index missing = header.listed_count;
+  EntryList::Place next_place = io::first_array_place(header);
+  const Index block_bytes = 2 * host.concurrency() * piece_bytes;
+  for (std::string_view text; !(text = file.peek(block_bytes)).empty();) {
+    const auto pieces = cut_at_lines(text);
+    std::vector<io::ParsedLines> parsed(pieces.size());
+    host.run(label, std::ssize(pieces), [&](Index i) {
+      parsed[i] = io::parse_entries(header, pieces[i], for_float, missing);
+    });
+    for (std::size_t i = 0; i < pieces.size(); ++i) {
+      // Only now is it known how many entries came before, and so which line is one too many.
+      if (parsed[i].listed_count > missing)
+        parsed[i] = io::parse_entries(header, pieces[i], for_float, missing);
+      file.consume(pieces[i], parsed[i].line_count);
+      if (!parsed[i].error.empty()) file.fail(file.line(), parsed[i].error);
+      missing -= parsed[i].listed_count;
+      if (header.is_array) io::place_array_values(header, next_place, parsed[i].entries);
+      if (parsed[i].listed_count > 0) lists.push_back(std::move(parsed[i].entries));
+    }
+    if (progress) progress(file.fraction_read());
+  }
+  if (missing > 0) {
+    file.fail(file.line(),
+              concatenate("the file ends after ", header.listed_count - missing, " of the ",
+                          header.listed_count, " entries that the header promises"));
+  }
+  host.run(label, std::ssize(lists), [&](Index i) { io::add_mirror_images(header, lists[i]); });
+  return lists;
+}
+
+}  // namespace
+
+HostCsr read_matrix_file(const HostExecutor& host, const std::filesystem::path& path,
+                         ScalarType type, const std::function<void(double)>& progress) {
+  io::InputFile file(path);
+  const io::Header header = io::read_header(file);
+  if (header.field == io::Field::complex && type < ScalarType::complex64) {
+    file.fail(1, "the file is complex, but the matrix asked for is real");
+  }
+  refuse_false_promises(file, header);
+  const bool for_float = type == ScalarType::float32 || type == ScalarType::complex64;
+  return assemble(host, header.row_count, header.column_count, header.parts(),
+                  read_entries(host, file, header, for_float, progress));
+}
+
+}  // namespace longstride::detail
