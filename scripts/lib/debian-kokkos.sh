@@ -19,7 +19,7 @@ unstable_apt() {
 
 # download_from_unstable FOLDER PACKAGE...: the packages, their Kokkos libraries and the C runtime.
 download_from_unstable() {
-  local folder=$1 mirror libraries
+  local folder=$1 mirror dependencies
   shift
   [[ -f $keyring ]] || fail "no Kokkos found, and this is not Debian. $bring_your_own."
   mirror=${LONGSTRIDE_DEBIAN_MIRROR:-$(debian_mirror)}
@@ -29,9 +29,9 @@ download_from_unstable() {
   echo "deb [signed-by=$keyring] $mirror sid main" >"$folder/sources.list"
   unstable_apt "$folder" apt-get update -qq --error-on=any >&2 ||
     fail "cannot read Debian unstable's package list. $bring_your_own."
-  mapfile -t libraries < <(unstable_apt "$folder" apt-cache depends "$@" |
+  mapfile -t dependencies < <(unstable_apt "$folder" apt-cache depends "$@" |
     awk '$1 == "Depends:" && $2 ~ /kokkos/ { print $2 }' | sort -u)
-  (cd "$folder" && unstable_apt "$folder" apt-get download -qq "$@" "${libraries[@]}" \
+  (cd "$folder" && unstable_apt "$folder" apt-get download -qq "$@" "${dependencies[@]}" \
     libc6 libstdc++6 libgomp1 libgcc-s1 >&2) || fail "cannot download $*. $bring_your_own."
 }
 
@@ -41,6 +41,7 @@ write_toolchain() {
   loader=$(find "$libraries" -maxdepth 1 -name 'ld-linux*' -print -quit)
   cat >"$prefix/toolchain.cmake" <<TOOLCHAIN
 list(PREPEND CMAKE_PREFIX_PATH "$prefix/usr")
+list(APPEND CMAKE_PLATFORM_IMPLICIT_LINK_DIRECTORIES "$libraries")
 set(CMAKE_EXE_LINKER_FLAGS_INIT
     "\"-Wl,--dynamic-linker=$loader,--disable-new-dtags,-rpath,$libraries,--allow-shlib-undefined\"")
 TOOLCHAIN

@@ -1,0 +1,29 @@
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Longstride)
+
+install(TARGETS longstride EXPORT LongstrideTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY src/longstride TYPE INCLUDE FILES_MATCHING PATTERN "*.hpp")
+install(EXPORT LongstrideTargets NAMESPACE Longstride:: DESTINATION ${package_folder})
+if(LONGSTRIDE_BUILD_IO)
+  install(TARGETS longstride_io EXPORT LongstrideIoTargets)
+  install(EXPORT LongstrideIoTargets NAMESPACE Longstride:: DESTINATION ${package_folder})
+endif()
+if(LONGSTRIDE_BUILD_TOOL)
+  set_target_properties(longstride_tool PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS longstride_tool)
+endif()
+install(FILES LICENSE README.md TYPE DOC)
+
+configure_package_config_file(cmake/LongstrideConfig.cmake.in LongstrideConfig.cmake
+                              INSTALL_DESTINATION ${package_folder})
+write_basic_package_version_file(LongstrideConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/LongstrideConfig.cmake
+              ${PROJECT_BINARY_DIR}/LongstrideConfigVersion.cmake
+        DESTINATION ${package_folder})
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_SOURCE_GENERATOR TGZ)
+  set(CPACK_SOURCE_IGNORE_FILES "/[.]git/" "^${PROJECT_SOURCE_DIR}/build/")
+  include(CPack)
+endif()

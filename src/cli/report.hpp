@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <longstride/core/index.hpp>
+
+namespace longstride::cli {
+
+using Value = std::variant<bool, Index, double, std::string>;
+using Fields = std::vector<std::pair<std::string, Value>>;
+
+/// What a command found. The text and the JSON both come from this.
+struct Report {
+  Fields fields;
+  std::vector<Fields> cases;
+  std::string failure;  ///< Set if a result did not pass its verification.
+};
+
+void print_text(const Report& report);
+void print_json(const Report& report);
+
+}  // namespace longstride::cli

@@ -1,0 +1,21 @@
+#include "checks/device.hpp"
+#include "cli/commands.hpp"
+
+namespace longstride::cli {
+
+Report run_with_kokkos(std::vector<std::string> flags, const std::function<Report()>& command) {
+  // Kokkos' advice on thread binding would come between the user and a one-line error.
+  flags.insert(flags.begin(), {"longstride", "--kokkos-disable-warnings"});
+  std::vector<char*> arguments(flags.size() + 1);
+  std::transform(flags.begin(), flags.end(), arguments.begin(),
+                 [](std::string& flag) { return flag.data(); });
+  auto count = static_cast<int>(flags.size());
+  const Kokkos::ScopeGuard kokkos(count, arguments.data());
+
+  Report report = command();
+  for (const char* key : {"backend", "device"})
+    report.fields.emplace_back(key, checks::platform()[key]);
+  return report;
+}
+
+}  // namespace longstride::cli

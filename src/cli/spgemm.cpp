@@ -1,0 +1,94 @@
+#include <longstride/spgemm.hpp>
+
+#include <longstride/core/message.hpp>
+#include <longstride/matrix_market.hpp>
+#include <longstride/transpose.hpp>
+#include "checks/device.hpp"
+#include "checks/memory_meter.hpp"
+#include "checks/residuals.hpp"
+#include "cli/commands.hpp"
+#include "cli/input.hpp"
+
+namespace longstride::cli {
+namespace {
+
+using checks::Exec;
+using detail::HostCsr;
+
+double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+}
+
+template <class Matrix>
+Report multiply_as(const SpgemmOptions& options, const HostCsr& left,
+                   const std::optional<HostCsr>& right) {
+  const Exec exec;
+  const auto a = detail::from_host<Matrix>("spgemm", exec, left);
+  auto b = right ? detail::from_host<Matrix>("spgemm", exec, *right) : a;
+  if (options.transpose_b) b = transpose(exec, b);
+
+  Matrix c;
+  Index multiplications = 0;
+  checks::MemoryUse memory;
+  std::vector<double> symbolic;
+  std::vector<double> numeric;
+  for (int run = 0; run < options.repetitions; ++run) {
+    c = {};
+    memory = checks::measure_memory([&] {
+      SpgemmPlan<Matrix> plan;
+      symbolic.push_back(checks::seconds_of([&] { plan = SpgemmPlan(exec, a, b); }));
+      numeric.push_back(checks::seconds_of([&] { c = plan.multiply(exec, a, b); }));
+      multiplications = plan.multiplication_count();
+    });
+  }
+
+  const detail::Csr product = detail::lower_sparse(c);
+  const double error =
+      checks::product_error(detail::lower_sparse(a), detail::lower_sparse(b), product);
+  const double seconds = median(symbolic) + median(numeric);
+  Report report;
+  report.fields = {{"rows", c.row_count()},
+                   {"columns", c.column_count()},
+                   {"inner_size", a.column_count()},
+                   {"a_entries", a.entry_count()},
+                   {"b_entries", b.entry_count()},
+                   {"multiplications", multiplications},
+                   {"entries", c.entry_count()},
+                   {"frobenius_norm", checks::frobenius_norm(product)},
+                   {"offset_bits", Index{options.offset_bits}},
+                   {"repetitions", Index{options.repetitions}},
+                   {"symbolic_seconds", median(symbolic)},
+                   {"numeric_seconds", median(numeric)},
+                   {"gflops", 2e-9 * static_cast<double>(multiplications) / seconds},
+                   {"peak_memory_bytes", memory.peak_bytes},
+                   {"relative_error", error},
+                   {"verified", error <= checks::error_limit}};
+  if (std::isinf(error)) {
+    report.failure =
+        "the product cannot be verified: the input holds Inf or NaN, or the product overflows";
+  } else if (error > checks::error_limit) {
+    report.failure = detail::concatenate("C x differs from A (B x) by ", error);
+  } else if (options.output) {
+    write_matrix_market(exec, *options.output, c);
+  }
+  return report;
+}
+
+template <class Scalar>
+auto* multiply_with_offsets(int bits) {
+  return bits == 32 ? multiply_as<CsrMatrix<Scalar, int, int>> : multiply_as<CsrMatrix<Scalar>>;
+}
+
+}  // namespace
+
+Report spgemm(const SpgemmOptions& options) {
+  const HostCsr a = load_matrix(options.a);
+  std::optional<HostCsr> b;
+  if (options.b) b = load_matrix(*options.b);
+  const bool is_complex = a.parts == 2 || (b && b->parts == 2);
+  return (is_complex ? multiply_with_offsets<Kokkos::complex<double>>(options.offset_bits)
+                     : multiply_with_offsets<double>(options.offset_bits))(options, a, b);
+}
+
+}  // namespace longstride::cli
