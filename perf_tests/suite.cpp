@@ -1,0 +1,45 @@
+#include "suite.hpp"
+
+#include <benchmark/benchmark.h>
+#include <regex>  const auto run = [this, name, prepare](benchmark::State& state) {
+try {
+  if (std::exchange(trial_name_, name) != name) {
+    trial_ = {};
+    refusal_.clear();
+    trial_ = prepare();
+    warm_up(trial_);
+  }
+  if (!refusal_.empty()) return state.SkipWithError(refusal_.c_str());
+  while (state.KeepRunning()) state.SetIterationTime(time_once(trial_));
+  state.counters.insert(trial_.work.begin(), trial_.work.end());
+} catch (const std::exception& error) {
+  const bool is_skipped = dynamic_cast<const MemoryError*>(&error) != nullptr ||
+                          dynamic_cast<const NotApplicable*>(&error) != nullptr;
+  refusal_ = concatenate(is_skipped ? "skipped: " : "failed: ", error.what());
+  state.SkipWithError(refusal_.c_str());
+}
+}
+;
+benchmark::RegisterBenchmark(name.c_str(), run)
+    ->Iterations(1)
+    ->UseManualTime()
+    ->Unit(benchmark::kMillisecond);
+}
+
+void* Suite::data_of(const std::string& name, const std::function<std::shared_ptr<void>()>& make) {
+  if (input_name_ != name) {
+    input_name_.clear();
+    data_.reset();
+    data_ = make();
+    input_name_ = name;
+  }
+  return data_.get();
+}
+
+std::vector<Index> boundary_sizes() {
+  constexpr Index giga = Index{1} << 30;
+  return {1'000'000'000, giga + 1,      1'500'000'000, 2 * giga - 1,
+          2 * giga + 1,  3'000'000'000, 4 * giga - 1,  4 * giga + 1};
+}
+
+}  // namespace longstride::benchmarks
