@@ -1,0 +1,79 @@
+find_package(GTest REQUIRED)
+find_package(Threads REQUIRED)
+
+add_library(longstride_test_support STATIC support/main.cpp)
+target_include_directories(longstride_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(longstride_test_support PUBLIC
+  longstride_checks longstride_generators longstride_io GTest::gmock Threads::Threads)
+
+add_executable(longstride_tests
+  contract_test.cpp
+  copy/deep_copy_test.cpp
+  copy/forms_test.cpp
+  core/loops_test.cpp
+  exp/exp_test.cpp
+  gemm/arguments_test.cpp
+  gemm/forms.cpp
+  gemm/property_test.cpp
+  io/matrix_market_test.cpp
+  sparse/transpose_test.cpp
+  spgemm/forms.cpp
+  spgemm/spgemm_test.cpp
+  triangular/forms.cpp
+  triangular/property_test.cpp
+  triangular/solver_test.cpp
+)
+longstride_add_host_code(longstride_tests
+  core/host_memory_test.cpp
+  core/overlap_test.cpp
+  exp/reference.cpp
+  generators/generators_test.cpp
+  io/reader_test.cpp
+  support/emulator.cpp
+)
+target_include_directories(longstride_tests_host PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(longstride_tests_host PRIVATE GTest::gmock)
+target_link_libraries(longstride_tests PRIVATE longstride_test_support)
+# Emulated warps spend their time switching stacks, so optimizing them only slows the build.
+set_source_files_properties(gemm/forms.cpp spgemm/forms.cpp triangular/forms.cpp
+                            PROPERTIES COMPILE_OPTIONS $<$<NOT:$<BOOL:${Kokkos_ENABLE_CUDA}>>:-O0>)
+foreach(suite Contract Copy Core Exp Gemm Generators MatrixMarket Spgemm Transpose Triangular)
+  add_test(NAME ${suite} COMMAND longstride_tests --gtest_filter=${suite}*)
+endforeach()
+
+if(LONGSTRIDE_KOKKOS_KERNELS)
+  add_executable(longstride_kokkos_kernels_tests sparse/kokkos_kernels_test.cpp)
+  target_link_libraries(longstride_kokkos_kernels_tests PRIVATE
+    longstride_test_support ${LONGSTRIDE_KOKKOS_KERNELS})
+  add_test(NAME KokkosKernels COMMAND longstride_kokkos_kernels_tests)
+endif()
+
+add_subdirectory(large)
+add_subdirectory(link_order)
+add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples examples)
+
+find_package(Python3 3.9 REQUIRED)
+function(add_python_test name module label)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${module}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties(${name} PROPERTIES
+    LABELS ${label} ENVIRONMENT LONGSTRIDE_BUILD_DIR=${PROJECT_BINARY_DIR})
+endfunction()
+add_python_test(Nightly nightly_test scripts)
+if(LONGSTRIDE_BUILD_BENCHMARKS)
+  add_python_test(Weekly weekly_test scripts)
+  add_python_test(SpgemmBenchmark spgemm_benchmark_test scripts)
+endif()
+if(LONGSTRIDE_BUILD_TOOL)
+  add_python_test(Tool tool_test scripts)
+  add_python_test(Consumer consumer_test consumer)
+endif()
+
+# What the sanitizers and kokkos-kernels presets run.
+add_custom_target(small_tests DEPENDS longstride_tests example_multigrid example_gram_schmidt example_quick_start)
+if(LONGSTRIDE_KOKKOS_KERNELS)
+  add_dependencies(small_tests longstride_kokkos_kernels_tests example_conjugate_gradient)
+  if(LONGSTRIDE_BUILD_BENCHMARKS)
+    add_dependencies(small_tests longstride_peers)
+  endif()
+endif()

@@ -1,0 +1,163 @@
+#include "support/forms.hpp"
+
+#include <longstride/copy/bytes.hpp>
+#include <longstride/copy/device_copy.hpp>
+#include <longstride/copy/device_fill.hpp>
+#include <longstride/copy/staged_copy.hpp>
+#include "support/device.hpp"
+#include "support/placement.hpp"
+
+// Fill and copy on arrays of any rank, strides and element size, compared byte for byte with a
+// serial loop, guard cells included.
+namespace longstride::tests {
+namespace {
+
+using Bytes = std::vector<std::byte>;
+using detail::Array;
+
+Bytes random_bytes(Random& random, Index count) {
+  Bytes bytes(count);
+  for (Index i = 0; i < count; i += 8) {
+    const std::uint64_t bits = random.bits();
+    std::memcpy(&bytes[i], &bits, std::min<Index>(8, count - i));
+  }
+  return bytes;
+}
+
+std::vector<Index> random_extents(Random& random) {
+  std::vector<Index> extents(one_of<Index>(random, {0, 1, 1, 2, 2, 2, 2, 3, 3, 4, 5, 6, 7, 8}));
+  Index room = 12'000;
+  for (Index& extent : extents) {
+    extent = 1 + random.below(std::min(
+                     room, extents.size() > 3 ? 4 : one_of<Index>(random, {4, 40, 150, 3000})));
+    room /= extent;
+  }
+  return extents;
+}
+
+void expect_filled(Form form, Random& random, const Placement& place, Index bytes) {
+  Bytes expected = random_bytes(random, place.cell_count() * bytes);
+  const auto cells = to_device(expected);
+  const Bytes value = random_bytes(random, bytes);
+  for (Index i = 0; i < place.size(); ++i)
+    std::memcpy(&expected[place.cell(i) * bytes], value.data(), bytes);
+  (form == Form::native
+       ? detail::fill_bytes<Exec>
+       : detail::fill_on_device<Exec>)(Exec(), place.array_at(cells.data(), bytes), value.data());
+  ASSERT_TRUE(to_vector(cells) == expected);
+}
+
+struct CopyCase {
+  CopyCase(Random& random, const Placement& output, const Placement& input, Index element_bytes)
+      : to(output),
+        from(input),
+        bytes(element_bytes),
+        before(random_bytes(random, to.cell_count() * bytes)),
+        source(random_bytes(random, from.cell_count() * bytes)),
+        expected(before) {
+    for (Index i = 0; i < to.size(); ++i)
+      std::memcpy(&expected[to.cell(i) * bytes], &source[from.cell(i) * bytes], bytes);
+  }
+
+  [[nodiscard]] bool passes(Form form) const {
+    const auto output = to_device(before);
+    const auto input = to_device(source);
+    const auto copy =
+        form == Form::native
+            ? &detail::copy_bytes<Exec>
+            : with_other_form(form, []<class F>(F) { return &detail::copy_on_device<F, Exec>; });
+    copy(Exec(), to.array_at(output.data(), bytes), from.array_at(input.data(), bytes));
+    return to_vector(output) == expected;
+  }
+
+  Placement to;
+  Placement from;
+  Index bytes;
+  Bytes before;
+  Bytes source;
+  Bytes expected;
+};
+
+Index random_element_bytes(Random& random) {
+  return one_of<Index>(random, {1, 2, 3, 4, 4, 8, 8, 12, 16, 24, 300});
+}
+
+class CopyForms : public testing::TestWithParam<Form> {};
+INSTANTIATE_TEST_SUITE_P(, CopyForms, testing::ValuesIn(all_forms()),
+                         [](const auto& form) { return name_of(form.param); });
+
+TEST_P(CopyForms, FillRandomArrays) {
+  for (Index seed = 0; seed < 300; ++seed) {
+    Random random(seed);
+    const Placement place = Placement::random(random, random_extents(random));
+    ASSERT_NO_FATAL_FAILURE(expect_filled(GetParam(), random, place, random_element_bytes(random)))
+        << seed;
+  }
+}
+
+TEST_P(CopyForms, CopyRandomArrays) {
+  for (Index seed = 0; seed < 300; ++seed) {
+    Random random(seed);
+    const auto extents = random_extents(random);
+    const Placement to = Placement::random(random, extents);
+    Placement from = seed % 3 == 0 ? to : Placement::random(random, extents);
+    from.first += seed % 5;
+    ASSERT_TRUE(CopyCase(random, to, from, random_element_bytes(random)).passes(GetParam()))
+        << seed;
+  }
+}
+
+TEST_P(CopyForms, StrideEveryOneOfSevenDimensions) {
+  Random random(0);
+  const std::vector<Index> extents{2, 3, 4, 5, 6, 7, 8};
+  const Placement spread{extents, {2, 5, 16, 65, 326, 1957, 13700}};
+  expect_filled(GetParam(), random, spread, 4);
+  EXPECT_TRUE(CopyCase(random, spread, Placement::random(random, extents), 4).passes(GetParam()));
+}
+
+TEST_P(CopyForms, TakeLongRunsInSeveralSteps) {
+  Random random(0);
+  for (const Index bytes : {1, 3, 8, 24}) {
+    const Index length = 1'500'001 / bytes;
+    const Placement runs{{length, 3}, {1, length + 3}, 41};
+    expect_filled(GetParam(), random, runs, bytes);
+    EXPECT_TRUE(CopyCase(random, runs, {{length, 3}, {1, length + 6}}, bytes).passes(GetParam()))
+        << bytes;
+  }
+}
+
+TEST(CopyBytes, StreamOutputsLargerThanTheCache) {
+  Random random(0);
+  const Placement left{{1501, 1500}, {1, 1503}, 41};
+  expect_filled(Form::native, random, left, 24);
+  EXPECT_TRUE(CopyCase(random, left, left, 16).passes(Form::native));
+  EXPECT_TRUE(CopyCase(random, left, {left.extents, {1500, 1}}, 16).passes(Form::native));
+}
+
+TEST(CopyBytes, StageBetweenAnyTwoLayouts) {
+  using Staging = std::conditional_t<on_host, Kokkos::HostSpace, Kokkos::SharedHostPinnedSpace>;
+  for (Index seed = 0; seed < 60; ++seed) {
+    Random random(seed);
+    const auto extents = random_extents(random);
+    CopyCase copy(random, Placement::random(random, extents), Placement::random(random, extents),
+                  random_element_bytes(random));
+    const auto output = to_device(copy.before);
+    const auto input = to_device(copy.source);
+    const Index box_bytes = copy.bytes * (1 + copy.to.size() / (1 + random.below(9)));
+    const auto staged = [&](const Array& on_device, const Array& in_host_memory) {
+      return detail::StagedCopy<Staging, Exec>(Exec(), detail::copy_bytes<Exec>, on_device,
+                                               in_host_memory, box_bytes);
+    };
+    staged(copy.to.array_at(output.data(), copy.bytes),
+           copy.from.array_at(copy.source.data(), copy.bytes))
+        .to_device();
+    ASSERT_TRUE(to_vector(output) == copy.expected) << seed;
+    staged(copy.from.array_at(input.data(), copy.bytes),
+           copy.to.array_at(copy.before.data(), copy.bytes))
+        .to_host();
+    ASSERT_TRUE(copy.before == copy.expected) << seed;
+  }
+}
+
+}  // namespace
+}  // namespace longstride::tests

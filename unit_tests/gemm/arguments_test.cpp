@@ -1,0 +1,117 @@
+#include <longstride/gemm.hpp>
+#include "support/device.hpp"
+
+namespace longstride::tests {
+namespace {
+
+const double not_a_number = std::nan("");
+
+/// Row-major, and keeps its storage.
+template <class T = double>
+struct Matrix {
+  Matrix(Index rows, Index columns, const std::vector<T>& values)
+      : cells(to_device(values)), view(strided(cells.data(), rows, columns, columns, 1)) {}
+  [[nodiscard]] std::vector<T> values() const { return to_vector(cells); }
+
+  Vector<T> cells;
+  Strided<T> view;
+};
+
+TEST(GemmArguments, FollowTheEdgeRulesOfBlas) {
+  const Matrix<> poison(2, 2, std::vector(4, not_a_number));
+  const Matrix<> c(2, 2, {1, 2, 3, 4});
+  gemm(Exec(), 0, poison.view, poison.view, 2, c.view);
+  EXPECT_THAT(c.values(), ElementsAre(2, 4, 6, 8));
+  gemm(Exec(), 5, Matrix<>(2, 0, {}).view, Matrix<>(0, 2, {}).view, 0.5, c.view);
+  EXPECT_THAT(c.values(), ElementsAre(1, 2, 3, 4));
+  gemm(Exec(), 1, Matrix<>(0, 2, {}).view, c.view, 0, Matrix<>(0, 2, {}).view);
+  gemm(Exec(), 0, c.view, c.view, 0, poison.view);
+  EXPECT_THAT(poison.values(), ElementsAre(0, 0, 0, 0));
+}
+
+TEST(GemmArguments, MayBeTransposedConjugatedOrOfRankOne) {
+  const Matrix<Complex> a(2, 2, {{1, 1}, 2, 3, {0, 4}});
+  const auto x = to_device<Complex>({1, 10});
+  const auto y = make_vector<Complex>(2);
+  gemm(Exec(), 1, transposed(a.view), x, 0, y);
+  EXPECT_THAT(to_vector(y), ElementsAre(Complex(31, 1), Complex(2, 40)));
+  gemm(Exec(), 1, conjugate_transposed(a.view), Vector<const Complex>(x), 0, y);
+  EXPECT_THAT(to_vector(y), ElementsAre(Complex(31, -1), Complex(2, -40)));
+}
+
+template <class Half>
+void expect_float_sums() {
+  const std::vector<Half> ones(4099, Half(1.0F));
+  const auto c = make_vector<float>(1);
+  gemm(Exec(), 1, transposed(to_device(ones)), to_device(ones), 0, c);
+  EXPECT_THAT(to_vector(c), ElementsAre(4099));
+}
+
+TEST(GemmArguments, HalfTypesAreSummedInFloat) {
+  expect_float_sums<Kokkos::Experimental::half_t>();
+  expect_float_sums<Kokkos::Experimental::bhalf_t>();
+}
+
+TEST(GemmArguments, HalfBitsWidenExactly) {
+  EXPECT_EQ(detail::widen_float16(0xc100), -2.5F);
+  EXPECT_EQ(detail::widen_float16(0x7bff), 65504.0F);
+  EXPECT_EQ(detail::widen_float16(0x0001), 0x1p-24F);
+  EXPECT_EQ(detail::widen_float16(0xfc00), -HUGE_VALF);
+}
+
+TEST(GemmArguments, AreGatheredAndScattered) {
+  const Matrix<> a(3, 1, {1, 2, 3});
+  const Matrix<> b(1, 3, {10, 20, 30});
+  const Matrix<> c(2, 3, std::vector(6, -1.0));
+  const Selection twice(Exec(), to_device<int>({2, 2}), 3);
+  const Selection ends(Exec(), to_device<std::size_t>({2, 0}), 3);
+  gemm(Exec(), 1, rows(a.view, twice), columns(b.view, ends), 0, columns(c.view, ends));
+  EXPECT_THAT(c.values(), ElementsAre(30, -1, 90, 30, -1, 90));
+
+  EXPECT_THAT(message_of<OverlapError>([&] {
+                gemm(Exec(), 1, rows(a.view, ends), columns(b.view, ends), 0,
+                     columns(c.view, twice));
+              }),
+              HasSubstr("column 2 more than once"));
+  EXPECT_THAT(message_of<ShapeError>([&] { rows(c.view, ends); }), HasSubstr("extent of 3"));
+  EXPECT_THAT(c.values(), ElementsAre(30, -1, 90, 30, -1, 90));
+  EXPECT_THAT(message_of<ShapeError>([] { Selection(Exec(), to_device<int>({0, -1, 3}), 3); }),
+              HasSubstr("index -1 at position 1"));
+  EXPECT_THAT(
+      message_of<ShapeError>([] { Selection(Exec(), to_device<Index>({Index{1} << 32}), 3); }),
+      HasSubstr("index 4294967296"));
+}
+
+TEST(GemmArguments, ThatDoNotFitOrOverlapWriteNothing) {
+  const Matrix<> x(2, 3, {1, 2, 3, 4, 5, 6});
+  const Matrix<> square(2, 2, {1, 1, 0, 1});
+  const auto block = [&](Index first) { return strided(x.cells.data() + first, 2, 3, 2, 1); };
+  EXPECT_THAT(message_of<ShapeError>([&] { gemm(Exec(), 1, square.view, square.view, 0, x.view); }),
+              HasSubstr("C is 2 x 3"));
+  EXPECT_THAT(
+      message_of<OverlapError>([&] { gemm(Exec(), 1, block(0), square.view, 0, block(1)); }),
+      HasSubstr("with A"));
+  EXPECT_THAT(
+      message_of<OverlapError>([&] { gemm(Exec(), 1, square.view, block(0), 0, block(0)); }),
+      HasSubstr("with B"));
+  EXPECT_THAT(x.values(), ElementsAre(1, 2, 3, 4, 5, 6));
+  gemm(Exec(), 1, block(0), square.view, 0, block(0));
+  EXPECT_THAT(x.values(), ElementsAre(1, 3, 3, 4, 9, 6));
+
+  const Matrix<> wide(1, 65, std::vector(65, 1.0));
+  EXPECT_THROW(
+      gemm(Exec(), 1, wide.view, Matrix<>(65, 65, std::vector(4225, 1.0)).view, 0, wide.view),
+      OverlapError);
+}
+
+TEST(GemmArguments, InterleavedSelectionsOfOneArrayWork) {
+  const Matrix<> x(1, 4, {1, -1, 2, -1});
+  const Selection even(Exec(), to_device<int>({0, 2}), 4);
+  const Selection odd(Exec(), to_device<int>({1, 3}), 4);
+  gemm(Exec(), 1, columns(x.view, even), Matrix<>(2, 2, {1, 2, 3, 4}).view, 1,
+       columns(x.view, odd));
+  EXPECT_THAT(x.values(), ElementsAre(1, 6, 2, 9));
+}
+
+}  // namespace
+}  // namespace longstride::tests

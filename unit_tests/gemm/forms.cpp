@@ -1,0 +1,13 @@
+#include "gemm/forms.hpp"
+
+#include <longstride/gemm/multiply.hpp>
+
+namespace longstride::tests {
+
+Multiply gemm_in(Form form) {
+  if (form == Form::native) return detail::checked_gemm<checks::Exec>;
+  return with_other_form(form,
+                         []<class F>(F) { return &detail::check_and_multiply<F, checks::Exec>; });
+}
+
+}  // namespace longstride::tests

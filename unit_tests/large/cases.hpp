@@ -1,0 +1,109 @@
+#pragma once
+
+#include <longstride/core/host_memory.hpp>
+#include "support/device.hpp"
+
+// Large cases, which the sweeps and the soak share. Each makes position-dependent input, poisons
+// the output and the cells around it, and returns the number of wrong cells. They verify on the
+// device with plain Kokkos loops and their own arithmetic.
+namespace longstride::tests {
+
+/// The nightly run sets this; otherwise sweeps take a few sizes on each side of each boundary.
+inline bool sweeps_everything() { return environment("LONGSTRIDE_SWEEP") == "full"; }
+
+#define LONGSTRIDE_NEEDS_MEMORY(bytes)                                \
+  if ((bytes) > usable_memory())                                      \
+  GTEST_SKIP() << "needs " << detail::format_bytes(bytes) << ", has " \
+               << detail::format_bytes(usable_memory())
+
+/// Differs between places that are any power of two apart, nearly always.
+KOKKOS_INLINE_FUNCTION std::uint8_t mark(Index position) {
+  return static_cast<std::uint8_t>(static_cast<std::uint64_t>(position) * 0xd6e8feb86659fd93U >>
+                                   56);
+}
+
+/// From -3 to 4.
+KOKKOS_INLINE_FUNCTION float small_mark(Index position) {
+  return static_cast<float>((mark(position) >> 5) - 3);
+}
+
+struct ElementwiseKernel {
+  const char* name;
+  Index bytes_per_cell;
+  /// Runs at each size in turn in one allocation, on every `stride`-th cell.
+  std::vector<Index> (*count_wrong)(const Exec& exec, const std::vector<Index>& sizes,
+                                    Index stride);
+};
+
+std::vector<ElementwiseKernel> elementwise_kernels();
+
+struct Strides {
+  Index down;
+  Index across;
+};
+
+/// C = A B in float. A and B have rank one and a mostly zero k, so the result is exact.
+struct GemmCase {
+  Index m;
+  Index n;
+  Index k;
+  Strides a;
+  Strides b;
+  Strides c;
+  bool in_place = false;
+
+  [[nodiscard]] Index bytes() const;
+  [[nodiscard]] Index count_wrong(const Exec& exec) const;
+};
+
+/// In float and in place, with a unit diagonal. Every `row_step`-th row has `row_length` entries.
+struct SolveCase {
+  Index rows;
+  Index row_step;
+  Index row_length;
+  Index columns;
+  Strides x;
+
+  [[nodiscard]] Index bytes() const;
+  [[nodiscard]] Index count_wrong(const Exec& exec) const;
+};
+
+/// Bands in float. Every `row_step`-th row of A has `a_length` entries, and B has `b_length` a row.
+struct SpgemmCase {
+  Index rows;
+  Index row_step;
+  Index inner;
+  Index a_length;
+  Index b_length;
+
+  [[nodiscard]] Index bytes() const;
+  [[nodiscard]] Index count_wrong(const Exec& exec) const;
+};
+
+template <class Case>
+struct NamedCase {
+  std::string name;
+  Case definition;
+  bool is_routine;  ///< Runs with the ordinary tests too.
+};
+
+template <class Case>
+class CaseTest : public testing::TestWithParam<NamedCase<Case>> {
+ public:
+  static auto chosen(std::vector<NamedCase<Case>> cases) {
+    std::erase_if(cases,
+                  [](const auto& named) { return !named.is_routine && !sweeps_everything(); });
+    return testing::ValuesIn(cases);
+  }
+  static std::string name(const testing::TestParamInfo<NamedCase<Case>>& info) {
+    return info.param.name;
+  }
+
+  void expect_right() const {
+    const Case& definition = this->GetParam().definition;
+    LONGSTRIDE_NEEDS_MEMORY(definition.bytes());
+    EXPECT_EQ(definition.count_wrong(Exec()), 0);
+  }
+};
+
+}  // namespace longstride::tests

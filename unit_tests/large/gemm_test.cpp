@@ -1,0 +1,83 @@
+#include <longstride/gemm.hpp>
+
+#include "large/cases.hpp"
+
+namespace longstride::tests {
+namespace {
+
+std::vector<NamedCase<GemmCase>> all_cases() {
+  constexpr Index side = 46'341;
+  constexpr Index beyond = (Index{1} << 31) + 5;
+  std::vector<NamedCase<GemmCase>> cases{
+      {"span_beyond_2_31", {134'217'729, 2, 2, {16, 1}, {1, 2}, {2, 1}}, true},
+      {"span_beyond_2_32", {268'435'457, 2, 2, {16, 1}, {1, 2}, {16, 1}, true}, false},
+      {"result_beyond_2_31", {side, side, 3, {1, side}, {1, 3}, {1, side}}, true},
+      {"tiled_operand_beyond_2_31", {side, 40, side, {side, 1}, {1, side}, {1, side}}, false},
+      {"m_beyond_2_31", {beyond, 1, 1, {1, beyond}, {1, 1}, {1, beyond}}, false},
+      {"n_beyond_2_31", {1, beyond, 1, {1, 1}, {beyond, 1}, {beyond, 1}}, false},
+      {"k_beyond_2_31", {1, 1, beyond, {beyond, 1}, {1, beyond}, {1, 1}}, false}};
+  for (const int power : {30, 31, 32}) {
+    for (const Index offset : {-1, 0, 1}) {
+      const Index size = (Index{1} << power) + offset;
+      const Index rows = ((Index{1} << power) >> 6) + 1 + offset;
+      cases.push_back(
+          {concatenate("m_", size), {size, 1, 1, {1, size}, {1, 1}, {1, size}, true}, false});
+      cases.push_back({concatenate("k_", size), {1, 1, size, {size, 1}, {1, size}, {1, 1}}, false});
+      cases.push_back({concatenate("span_of_", rows, "_rows"),
+                       {rows, 3, 5, {64, 1}, {1, 5}, {1, rows}},
+                       false});
+    }
+  }
+  return cases;
+}
+
+using Gemm = CaseTest<GemmCase>;
+TEST_P(Gemm, Sweep) { expect_right(); }
+INSTANTIATE_TEST_SUITE_P(, Gemm, Gemm::chosen(all_cases()), Gemm::name);
+
+float square_last_column(Index rows, Index width) {
+  const auto cells = make_vector<float>(rows * width);
+  const auto column = strided(cells.data() + width - 1, rows, width, 1, 1);
+  for_all(rows * width, KOKKOS_LAMBDA(Index i) { cells(i) = 1000; });
+  for_all(
+      rows, KOKKOS_LAMBDA(Index i) { column(i, 0) = i == rows - 1   ? 3
+                                                    : i % 1000 == 0 ? 1
+                                                                    : 0; });
+  const auto result = make_vector<float>(1);
+  gemm(Exec(), 1, transposed(column), column, 0, result);
+  return to_vector(result)[0];
+}
+
+TEST(GemmSpan, OfOneColumnDottedWithItself) {
+  LONGSTRIDE_NEEDS_MEMORY(Index{16'909'322} * 127 * 4);
+  EXPECT_EQ(square_last_column(16'909'322, 127), 16'910 + 9);
+}
+
+/// Doubles and sums chosen rows of a 256-column array, gathering and scattering them.
+std::vector<float> sum_chosen_rows(const std::vector<int>& rows_wanted) {
+  const Index count = rows_wanted.back() + 1;
+  const auto cells = make_vector<float>(count * 256);
+  const auto array = strided(cells.data(), count, 256, 256, 1);
+  const auto indices = to_device(rows_wanted);
+  for_all(
+      std::ssize(rows_wanted) * 256, KOKKOS_LAMBDA(Index i) {
+        cells(Index{indices(i / 256)} * 256 + i % 256) = static_cast<float>(i);
+      });
+  const Selection chosen(Exec(), indices, count);
+  const auto sums = make_vector<float>(std::ssize(rows_wanted));
+  gemm(Exec(), 1, rows(array, chosen), to_device(std::vector(256, 1.0F)), 0, sums);
+  gemm(Exec(), 1, sums, transposed(to_device(std::vector(256, 2.0F))), 0, rows(array, chosen));
+  for_all(
+      std::ssize(rows_wanted),
+      KOKKOS_LAMBDA(Index i) { sums(i) = cells(Index{indices(i)} * 256 + 255); });
+  return to_vector(sums);
+}
+
+TEST(GemmSpan, OfGatheredAndScatteredRows) {
+  LONGSTRIDE_NEEDS_MEMORY(Index{1} << 34);
+  EXPECT_THAT(sum_chosen_rows({0, 1 << 21, 1 << 23, 1 << 24}),
+              ElementsAre(65'280, 196'352, 327'424, 458'496));
+}
+
+}  // namespace
+}  // namespace longstride::tests

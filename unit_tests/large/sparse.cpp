@@ -1,0 +1,157 @@
+#include <longstride/spgemm.hpp>
+#include <longstride/triangular_solver.hpp>
+#include "large/cases.hpp"
+
+namespace longstride::tests {
+namespace {
+
+/// Rows row_step - 1, 2 row_step - 1 and so on have `length` entries; the others have none.
+template <class Offset, class Column, class Value>
+CsrMatrix<float, unsigned, Offset> make_matrix(const Exec& exec, Index rows, Index column_count,
+                                               Index row_step, Index length, const Column& column,
+                                               const Value& value) {
+  const Index entries = rows / row_step * length;
+  const CsrMatrix<float, unsigned, Offset> matrix(rows, column_count, make_vector<Offset>(rows + 1),
+                                                  make_vector<unsigned>(entries),
+                                                  make_vector<float>(entries));
+  for_all(
+      rows + 1,
+      KOKKOS_LAMBDA(Index row) {
+        matrix.offsets().data()[row] = static_cast<Offset>(row / row_step * length);
+      },
+      exec);
+  for_all(
+      entries,
+      KOKKOS_LAMBDA(Index i) {
+        const Index row = (i / length + 1) * row_step - 1;
+        matrix.columns().data()[i] = static_cast<unsigned>(column(row, i % length));
+        matrix.values().data()[i] = value(row, column(row, i % length));
+      },
+      exec);
+  return matrix;
+}
+
+/// In the first half of the columns before the row, which gives few, wide levels.
+struct EarlierColumn {
+  KOKKOS_FUNCTION Index operator()(Index row, Index which) const {
+    return (row * 7 + which * 1009) % (row / 2 + 1);
+  }
+};
+
+struct ValueByPlace {
+  KOKKOS_FUNCTION float operator()(Index row, Index column) const {
+    return small_mark(row + 3 * column);
+  }
+};
+
+template <class Offset>
+Index count_wrong_unknowns(const Exec& exec, const SolveCase& self) {
+  constexpr float poison = 0.5F;
+  const TriangularSolver solver(
+      exec,
+      make_matrix<Offset>(exec, self.rows, self.rows, self.row_step, self.row_length,
+                          EarlierColumn(), ValueByPlace()),
+      {.diagonal = Diagonal::unit});
+  const Index cell_count = (self.rows - 1) * self.x.down + (self.columns - 1) * self.x.across + 3;
+  const auto cells = make_vector<float>(cell_count);
+  float* data = cells.data();
+  for_all(cell_count, KOKKOS_LAMBDA(Index i) { data[i] = poison; }, exec);
+  for_all(
+      self.rows * self.columns,
+      KOKKOS_LAMBDA(Index e) {
+        const Index row = e % self.rows;
+        const Index j = e / self.rows;
+        float b = small_mark(row + j);
+        for (Index i = 0; i < self.row_length && row > 0 && (row + 1) % self.row_step == 0; ++i) {
+          b += ValueByPlace()(row, EarlierColumn()(row, i)) *
+               small_mark(EarlierColumn()(row, i) + j);
+        }
+        data[1 + row * self.x.down + j * self.x.across] = b;
+      },
+      exec);
+  const auto x = strided(data + 1, self.rows, self.x.down, self.columns, self.x.across);
+  solver.solve(exec, x, x);
+  const Index written =
+      count_if(cell_count, KOKKOS_LAMBDA(Index i) { return data[i] != poison; }, exec);
+  return std::abs(written - self.rows * self.columns) +
+         count_if(
+             self.rows * self.columns,
+             KOKKOS_LAMBDA(Index e) {
+               return data[1 + e % self.rows * self.x.down + e / self.rows * self.x.across] !=
+                      small_mark(e % self.rows + e / self.rows);
+             },
+             exec);
+}
+
+/// Consecutive columns, from a place that depends on the row.
+struct BandColumn {
+  Index starts;
+  KOKKOS_FUNCTION Index operator()(Index row, Index which) const { return row % starts + which; }
+};
+
+struct ValueByRow {
+  KOKKOS_FUNCTION float operator()(Index row, Index) const { return small_mark(row); }
+};
+
+struct ValueByColumn {
+  KOKKOS_FUNCTION float operator()(Index, Index column) const { return small_mark(column); }
+};
+
+template <class Offset>
+Index count_wrong_entries(const Exec& exec, const SpgemmCase& self) {
+  const BandColumn band{self.inner - self.a_length + 1};
+  const auto c =
+      spgemm(exec,
+             make_matrix<Offset>(exec, self.rows, self.inner, self.row_step, self.a_length, band,
+                                 ValueByRow()),
+             make_matrix<Offset>(exec, self.inner, self.inner + self.b_length - 1, 1, self.b_length,
+                                 BandColumn{self.inner}, ValueByColumn()));
+  const Index length = self.a_length + self.b_length - 1;
+  const Index entries = self.rows / self.row_step * length;
+  if (static_cast<Index>(c.values().size()) != entries) return entries;
+  return count_if(
+             self.rows + 1,
+             KOKKOS_LAMBDA(Index row) {
+               return c.offsets().data()[row] != row / self.row_step * length;
+             },
+             exec) +
+         count_if(
+             entries,
+             KOKKOS_LAMBDA(Index i) {
+               const Index row = (i / length + 1) * self.row_step - 1;
+               const Index place = i % length;
+               const Index terms = Kokkos::min(Kokkos::min(place + 1, length - place),
+                                               Kokkos::min(self.a_length, self.b_length));
+               return c.columns().data()[i] != band(row, place) ||
+                      c.values().data()[i] != small_mark(row) * small_mark(band(row, place)) *
+                                                  static_cast<float>(terms);
+             },
+             exec);
+}
+
+}  // namespace
+
+Index SolveCase::bytes() const {
+  const Index vectors =
+      4 * (rows * (x.down + std::min<Index>(2 * columns, 32)) + (columns - 1) * x.across);
+  return rows / row_step * row_length * 21 +
+         std::max(rows * (on_host ? 64 : 44), rows * 16 + vectors);
+}
+
+Index SolveCase::count_wrong(const Exec& exec) const {
+  return (rows / row_step * row_length > INT32_MAX ? count_wrong_unknowns<Index>
+                                                   : count_wrong_unknowns<int>)(exec, *this);
+}
+
+Index SpgemmCase::bytes() const {
+  return 33 * (rows + inner) + 8 * (rows / row_step * (2 * a_length + b_length) + inner * b_length);
+}
+
+Index SpgemmCase::count_wrong(const Exec& exec) const {
+  const Index most_entries =
+      std::max(rows / row_step * (a_length + b_length - 1), inner * b_length);
+  return (most_entries > INT32_MAX ? count_wrong_entries<Index> : count_wrong_entries<int>)(exec,
+                                                                                            *this);
+}
+
+}  // namespace longstride::tests

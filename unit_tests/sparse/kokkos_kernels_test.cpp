@@ -1,0 +1,88 @@
+#include <KokkosBlas3_gemm.hpp>
+#include <KokkosKernels_Handle.hpp>
+#include <KokkosSparse_CrsMatrix.hpp>
+#include <KokkosSparse_spgemm.hpp>
+#include <KokkosSparse_sptrsv.hpp>
+
+#include <longstride/longstride.hpp>
+#include "checks/memory_meter.hpp"
+#include "support/sparse.hpp"
+
+// Kokkos Kernels' matrices go in and come out as they are, and its kernels give the same results.
+namespace longstride::tests {
+namespace {
+
+using Crs = KokkosSparse::CrsMatrix<double, int, Kokkos::Device<Exec, Memory>, void, int>;
+using Handle =
+    KokkosKernels::Experimental::KokkosKernelsHandle<int, int, double, Exec, Memory, Memory>;
+constexpr int size = 200;
+
+/// Sorted, with a diagonal of 4 and small integers below it.
+Crs lower_triangle() {
+  Random random(0);
+  Rows rows{size, std::vector<std::vector<Rows::Entry>>(size)};
+  for (Index row = 0; row < size; ++row) {
+    for (Index column = random.below(40); column < row; column += 1 + random.below(60)) {
+      rows.rows[row].push_back({column, static_cast<double>(random.below(3) - 1)});
+    }
+    rows.rows[row].push_back({row, 4});
+  }
+  const auto matrix = rows.as<CsrMatrix<double, int, int>>();
+  return {"lower",
+          size,
+          size,
+          static_cast<int>(matrix.entry_count()),
+          matrix.values(),
+          matrix.offsets(),
+          matrix.columns()};
+}
+
+Vector<double> small_integers(Index count) {
+  Random random(count);
+  std::vector<double> values(count);
+  for (double& value : values) value = static_cast<double>(random.below(9) - 4);
+  return to_device(values);
+}
+
+TEST(KokkosKernels, GemmAgrees) {
+  using Dense = Kokkos::View<double**, Kokkos::LayoutLeft, Memory>;
+  const auto cells = small_integers(7000);
+  const Dense a(cells.data(), 70, 50);
+  const Dense b(cells.data() + 3500, 70, 41);
+  const Dense ours("ours", 50, 41);
+  const Dense theirs("theirs", 50, 41);
+  gemm(Exec(), 2, transposed(a), b, 0, ours);
+  KokkosBlas::gemm("T", "N", 2.0, a, b, 0.0, theirs);
+  EXPECT_EQ(to_vector(ours), to_vector(theirs));
+}
+
+TEST(KokkosKernels, SolveAgrees) {
+  const Crs lower = lower_triangle();
+  const auto b = small_integers(size);
+  const Vector<double> ours("ours", size);
+  const Vector<double> theirs("theirs", size);
+  TriangularSolver(Exec(), lower).solve(Exec(), b, ours);
+  Handle handle;
+  handle.create_sptrsv_handle(KokkosSparse::Experimental::SPTRSVAlgorithm::SEQLVLSCHD_TP1, size,
+                              true);
+  KokkosSparse::sptrsv_symbolic(&handle, lower.graph.row_map, lower.graph.entries);
+  KokkosSparse::sptrsv_solve(&handle, lower.graph.row_map, lower.graph.entries, lower.values, b,
+                             theirs);
+  EXPECT_THAT(to_vector(ours), testing::Pointwise(testing::DoubleNear(1e-13), to_vector(theirs)));
+}
+
+TEST(KokkosKernels, SpgemmAgreesAndCopiesNothing) {
+  const Crs lower = lower_triangle();
+  const SpgemmPlan plan(Exec(), lower, lower);
+  Crs ours = transpose(Exec(), lower);
+  EXPECT_EQ(measure_memory([&] { ours = plan.multiply(Exec(), lower, lower); }).allocations, 3);
+  plan.multiply(Exec(), lower, lower, ours);
+  const auto theirs = KokkosSparse::spgemm<Crs>(lower, false, lower, false);
+  EXPECT_EQ(to_vector(ours.graph.row_map), to_vector(theirs.graph.row_map));
+  EXPECT_EQ(to_vector(ours.graph.entries), to_vector(theirs.graph.entries));
+  EXPECT_EQ(to_vector(ours.values), to_vector(theirs.values));
+  EXPECT_EQ(spgemm(Exec(), Crs::const_type(lower), lower).nnz(), theirs.nnz());
+}
+
+}  // namespace
+}  // namespace longstride::tests

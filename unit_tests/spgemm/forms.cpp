@@ -1,0 +1,15 @@
+#include "spgemm/forms.hpp"
+
+#include <longstride/spgemm/phases.hpp>
+
+namespace longstride::tests {
+
+SpgemmForm spgemm_in(Form form) {
+  using checks::Exec;
+  if (form == Form::native) return {detail::analyse_product<Exec>, detail::write_product<Exec>};
+  return with_other_form(form, []<class F>(F) {
+    return SpgemmForm{detail::symbolic_phase<F, Exec>, detail::fill_product<F, Exec>};
+  });
+}
+
+}  // namespace longstride::tests

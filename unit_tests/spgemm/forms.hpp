@@ -1,0 +1,15 @@
+#pragma once
+
+#include <longstride/spgemm/plan.hpp>
+#include "support/forms.hpp"
+
+namespace longstride::tests {
+
+struct SpgemmForm {
+  decltype(&detail::analyse_product<checks::Exec>) analyse;
+  decltype(&detail::write_product<checks::Exec>) write;
+};
+
+SpgemmForm spgemm_in(Form form);
+
+}  // namespace longstride::tests

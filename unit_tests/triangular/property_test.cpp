@@ -1,0 +1,163 @@
+#include <longstride/matrix_market.hpp>
+#include <longstride/triangular_solver.hpp>
+#include "checks/memory_meter.hpp"
+#include "checks/residuals.hpp"
+#include "generators/generators.hpp"
+#include "support/placement.hpp"
+#include "support/sparse.hpp"
+#include "triangular/forms.hpp"
+
+// Every option, judged by backward error.
+namespace longstride::tests {
+namespace {
+
+using detail::lower_sparse;
+
+TriangularOptions options_number(Index which) {
+  return {static_cast<Triangle>(which % 2), static_cast<Diagonal>(which / 2 % 2),
+          static_cast<Operation>(which / 4 % 3)};
+}
+
+/// Small entries off the diagonal, and two large ones on it.
+Rows random_system(Random& random, Index size, bool is_complex) {
+  Rows matrix =
+      Rows::random(random, size, size, one_of<Index>(random, {2, 8, 40}), 500, is_complex);
+  const bool is_chained = random.below(3) == 0;
+  for (Index row = 0; row < size; ++row) {
+    auto& entries = matrix.rows[row];
+    if (is_chained)
+      entries.insert(entries.end(), {{(row + 1) % size, 3}, {(row + size - 1) % size, -3}});
+    for (auto& entry : entries) entry.value /= 3.0 * static_cast<double>(entries.size());
+    entries.insert(entries.begin() + random.below(std::ssize(entries) + 1), 2,
+                   {row, {1.5, is_complex ? 0.5 : 0}});
+  }
+  return matrix;
+}
+
+template <class Value>
+void expect_solution(Form form, Random& random, const detail::Csr& matrix,
+                     const TriangularOptions& options, Index columns) {
+  const std::vector<Index> extents{matrix.row_count, columns};
+  const Placement in = Placement::random(random, extents);
+  const bool in_place = random.below(4) == 0;
+  const Placement out = in_place ? in : Placement::random(random, extents);
+  std::vector<Value> given(in.cell_count());
+  for (Value& value : given)
+    value = detail::from_parts<Value>({random.signed_fraction(), random.signed_fraction()});
+  const auto b = to_device(given);
+  const std::vector<Value> before =
+      in_place ? given : std::vector<Value>(out.cell_count(), Value(-7));
+
+  auto plan = solver_in(form).analyse(Exec(), matrix, options);
+  const auto solve = [&] {
+    const auto x = to_device(before);
+    solver_in(form).solve(Exec(), plan, in.array_at((in_place ? x : b).data(), sizeof(Value)),
+                          out.array_at(x.data(), sizeof(Value)));
+    return x;
+  };
+  const auto x = solve();
+  ASSERT_LT(backward_error(matrix, options, in.array_at(b.data(), sizeof(Value)),
+                           out.array_at(x.data(), sizeof(Value))),
+            200 * std::numeric_limits<detail::RealOf<Value>>::epsilon());
+
+  auto found = to_vector(x);
+  if (form != Form::emulated_warps) {
+    plan = solver_in(form).analyse(Exec(), matrix, options);
+    ASSERT_TRUE(same_bits(to_vector(solve()), found)) << "the result does not repeat";
+  }
+  for (Index i = 0; i < out.size(); ++i) found[out.cell(i)] = before[out.cell(i)];
+  ASSERT_TRUE(same_bits(found, before)) << "a cell outside x was written";
+}
+
+class TriangularForms : public testing::TestWithParam<Form> {};
+INSTANTIATE_TEST_SUITE_P(, TriangularForms, testing::ValuesIn(all_forms()),
+                         [](const auto& form) { return name_of(form.param); });
+
+TEST_P(TriangularForms, SolveRandomSystems) {
+  const bool is_slow = GetParam() == Form::emulated_warps;
+  for (Index seed = 0; seed < (is_slow ? 48 : 96); ++seed) {
+    SCOPED_TRACE(seed);
+    with_matrix_type(seed, [&]<class Matrix>(const Matrix&) {
+      using Value = typename Matrix::value_type;
+      Random random(seed);
+      const auto columns = one_of<Index>(random, {1, 1, 1, 2, 7, 32, 33, 100});
+      const Index size =
+          1 + random.below(is_slow ? (columns > 2 ? 24 : 400)
+                                   : one_of<Index>(random, {10, 300, columns > 7 ? 500 : 3000}));
+      const auto matrix =
+          random_system(random, size, detail::is_complex<Value>).template as<Matrix>();
+      expect_solution<Value>(GetParam(), random, lower_sparse(matrix), options_number(seed / 4),
+                             columns);
+    });
+  }
+}
+
+TEST_P(TriangularForms, CountLevels) {
+  for (const auto& [name, levels] :
+       {std::pair("stencil5:20", 39), {"stencil7:7", 19}, {"chain:300", 300}, {"uniform:1:1", 1}}) {
+    const auto host = generators::generate(PretendThreads(1), name);
+    const auto matrix = detail::from_host<CsrMatrix<double>>("test", Exec(), host);
+    EXPECT_EQ(solver_in(GetParam()).analyse(Exec(), lower_sparse(matrix), {}).level_count, levels)
+        << name;
+  }
+}
+
+TEST_P(TriangularForms, PropagateEveryNaNAndInfinity) {
+  const auto all_ones = arch::bit_cast<double>(~std::uint64_t{0});
+  const Rows rows{
+      5, {{{0, 1}}, {{0, 1}, {1, 1}}, {{2, 1}}, {{2, HUGE_VAL}, {3, 1}}, {{2, all_ones}, {4, 1}}}};
+  const auto matrix = rows.as<CsrMatrix<double>>();
+  const auto x = to_device<double>({all_ones, 1, 2, 1, 1});
+  auto plan =
+      solver_in(GetParam()).analyse(Exec(), lower_sparse(matrix), {.diagonal = Diagonal::unit});
+  solver_in(GetParam()).solve(Exec(), plan, detail::lower(x), detail::lower(x));
+  EXPECT_THAT(to_vector(x),
+              ElementsAre(testing::IsNan(), testing::IsNan(), 2, -HUGE_VAL, testing::IsNan()));
+}
+
+/// Scales rows and columns so that a unit diagonal is dominant too.
+void expect_every_option(const detail::HostCsr& original) {
+  const auto host = generators::with_dominant_diagonal(PretendThreads(1), original);
+  const std::span values(host.values.get(), host.entry_count() * host.parts);
+  const double largest = std::ranges::max(values);
+  for (double& value : values) value /= largest;
+  const auto matrix = detail::from_host<CsrMatrix<Complex>>("test", Exec(), host);
+  // The largest matrices take every fifth option, which still has each choice.
+  for (Index which = 0; which < 12; which += host.entry_count() > 200'000 ? 5 : 1) {
+    Random random(which);
+    expect_solution<Complex>(Form::native, random, lower_sparse(matrix), options_number(which),
+                             1 + which % 2);
+  }
+}
+
+TEST(Triangular, SolvesGeneratedMatrices) {
+  for (const char* name : {"stencil5:200", "stencil27:20", "rmat:13", "uniform:50000:8",
+                           "chain:3000", "cliques:2000"}) {
+    SCOPED_TRACE(name);
+    expect_every_option(generators::generate(PretendThreads(1), name));
+  }
+}
+
+TEST(Triangular, SolvesRealMatrices) {
+  LONGSTRIDE_NEEDS_DATA();
+  for (const auto& file : std::filesystem::directory_iterator(data_folder() / "matrices")) {
+    if (file.path().extension() != ".gz") continue;
+    SCOPED_TRACE(file.path());
+    const auto host = detail::read_matrix_file(PretendThreads(1), file.path(),
+                                               detail::ScalarType::complex128, {});
+    if (host.row_count == host.column_count) expect_every_option(host);
+  }
+}
+
+TEST(Triangular, KeepsAtMostTwiceTheTriangle) {
+  const auto matrix = detail::from_host<CsrMatrix<float, int, int>>(
+      "test", Exec(), generators::generate(PretendThreads(1), "stencil27:20"));
+  TriangularSolver<CsrMatrix<float, int, int>> solver(Exec(), matrix);
+  solver = {};
+  const Index kept = measure_memory([&] { solver = TriangularSolver(Exec(), matrix); }).kept_bytes;
+  const Index triangle_bytes = (matrix.entry_count() + matrix.row_count()) / 2 * 8;
+  EXPECT_LE(kept, 2 * triangle_bytes + 32 * matrix.row_count());
+}
+
+}  // namespace
+}  // namespace longstride::tests
