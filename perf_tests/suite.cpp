@@ -1,29 +1,56 @@
 #include "suite.hpp"
 
 #include <benchmark/benchmark.h>
-#include <regex>  const auto run = [this, name, prepare](benchmark::State& state) {
-try {
-  if (std::exchange(trial_name_, name) != name) {
-    trial_ = {};
-    refusal_.clear();
-    trial_ = prepare();
-    warm_up(trial_);
-  }
-  if (!refusal_.empty()) return state.SkipWithError(refusal_.c_str());
-  while (state.KeepRunning()) state.SetIterationTime(time_once(trial_));
-  state.counters.insert(trial_.work.begin(), trial_.work.end());
-} catch (const std::exception& error) {
-  const bool is_skipped = dynamic_cast<const MemoryError*>(&error) != nullptr ||
-                          dynamic_cast<const NotApplicable*>(&error) != nullptr;
-  refusal_ = concatenate(is_skipped ? "skipped: " : "failed: ", error.what());
-  state.SkipWithError(refusal_.c_str());
+
+#include <utility>
+
+namespace longstride::benchmarks {
+namespace {
+
+double time_once(const Trial& trial) {
+  if (trial.reset) trial.reset();
+  return seconds_of(trial.run);
 }
+
+void verify(const Trial& trial) {
+  if (!trial.is_right()) throw std::runtime_error("the result is wrong");
 }
-;
-benchmark::RegisterBenchmark(name.c_str(), run)
-    ->Iterations(1)
-    ->UseManualTime()
-    ->Unit(benchmark::kMillisecond);
+
+/// Loads the kernels, and lets the processor's clock rise.
+void warm_up(const Trial& trial) {
+  constexpr double least_seconds = 0.03;
+  const Kokkos::Timer timer;
+  do {
+    time_once(trial);
+  } while (timer.seconds() < least_seconds);
+}
+
+}  // namespace
+
+void Suite::add(const std::string& name, const std::function<Trial()>& prepare) {
+  const auto run = [this, name, prepare](benchmark::State& state) {
+    try {
+      if (std::exchange(trial_name_, name) != name) {
+        trial_ = {};
+        refusal_.clear();
+        trial_ = prepare();
+        warm_up(trial_);
+      }
+      if (!refusal_.empty()) return state.SkipWithError(refusal_.c_str());
+      while (state.KeepRunning()) state.SetIterationTime(time_once(trial_));
+      verify(trial_);
+      state.counters.insert(trial_.work.begin(), trial_.work.end());
+    } catch (const std::exception& error) {
+      const bool is_skipped = dynamic_cast<const MemoryError*>(&error) != nullptr ||
+                              dynamic_cast<const NotApplicable*>(&error) != nullptr;
+      refusal_ = concatenate(is_skipped ? "skipped: " : "failed: ", error.what());
+      state.SkipWithError(refusal_.c_str());
+    }
+  };
+  benchmark::RegisterBenchmark(name.c_str(), run)
+      ->Iterations(1)
+      ->UseManualTime()
+      ->Unit(benchmark::kMillisecond);
 }
 
 void* Suite::data_of(const std::string& name, const std::function<std::shared_ptr<void>()>& make) {

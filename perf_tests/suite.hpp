@@ -28,7 +28,7 @@ struct Trial {
   /// Bytes, flops or calls.
   Counters work;
   Call run;
-  /// Called after the first run, and again after later ones.
+  /// Called after each timed run.
   std::function<bool()> is_right;
   /// Called before each run, outside the clock.
   Call reset = {};
