@@ -8,6 +8,12 @@
 
 #include "laplacian.hpp"
 
+#if KOKKOSKERNELS_VERSION < 40600
+namespace ilu = KokkosSparse::Experimental;
+#else
+namespace ilu = KokkosSparse;
+#endif
+
 using Exec = Kokkos::DefaultExecutionSpace;
 using Vector = Matrix::values_view;
 
@@ -27,10 +33,10 @@ std::pair<Matrix, Matrix> ilu_factors(const Matrix& a) {
                               room, room);
   auto [l_offsets, l_columns, l_values] = std::tuple(l.offsets(), l.columns(), l.values());
   auto [u_offsets, u_columns, u_values] = std::tuple(u.offsets(), u.columns(), u.values());
-  KokkosSparse::spiluk_symbolic(&handle, 0, a.offsets(), a.columns(), l_offsets, l_columns,
-                                u_offsets, u_columns);
-  KokkosSparse::spiluk_numeric(&handle, 0, a.offsets(), a.columns(), a.values(), l_offsets,
-                               l_columns, l_values, u_offsets, u_columns, u_values);
+  ilu::spiluk_symbolic(&handle, 0, a.offsets(), a.columns(), l_offsets, l_columns, u_offsets,
+                       u_columns);
+  ilu::spiluk_numeric(&handle, 0, a.offsets(), a.columns(), a.values(), l_offsets, l_columns,
+                      l_values, u_offsets, u_columns, u_values);
   return {l, u};
 }
 

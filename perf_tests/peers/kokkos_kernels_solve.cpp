@@ -7,17 +7,17 @@ namespace longstride::peers {
 
 Call kokkos_kernels_solver(const Solve& system) {
   using namespace KokkosSparse;
-  using namespace KokkosSparse::Experimental;
+  using namespace KokkosSparse::Experimental;  // Where 4.5 has the solve.
   const auto handle = std::make_shared<Handle<int>>();
   const Matrix& lower = system.lower;
   handle->create_sptrsv_handle(SPTRSVAlgorithm::SEQLVLSCHD_TP1, static_cast<int>(lower.row_count()),
                                true);
-  KokkosSparse::sptrsv_symbolic(handle.get(), lower.offsets(), lower.columns());
+  sptrsv_symbolic(handle.get(), lower.offsets(), lower.columns());
   return [handle, system] {
     const Matrix::values_view b(system.b.data, system.b.rows);
     const Matrix::values_view x(system.x.data, system.x.rows);
-    KokkosSparse::sptrsv_solve(handle.get(), system.lower.offsets(), system.lower.columns(),
-                               system.lower.values(), b, x);
+    sptrsv_solve(handle.get(), system.lower.offsets(), system.lower.columns(),
+                 system.lower.values(), b, x);
   };
 }
 
