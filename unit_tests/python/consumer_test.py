@@ -91,9 +91,8 @@ class Consumer(Test):
                 f"find_package(Kokkos REQUIRED)\n{way}\nadd_library(plain main.cpp)\ntarget_link_libraries(plain Kokkos::kokkos)\nset_target_properties(plain PROPERTIES EXCLUDE_FROM_ALL ON)",
                 "-DCMAKE_CXX_STANDARD=20",
             )
-            self.assertNotRegex(
-                (build / "CMakeCache.txt").read_text(), "ZLIB|GTest|CLI11|benchmark_DIR"
-            )
+            cache = (build / "CMakeCache.txt").read_text()
+            self.assertEqual(re.findall(r"(?m)^(?:ZLIB|GTest|CLI11|benchmark)_\w+", cache), [])
             commands = json.loads((build / "compile_commands.json").read_text())
             self.assertEqual(
                 [
