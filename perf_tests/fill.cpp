@@ -39,7 +39,7 @@ void add_case(Suite& suite, const std::string& name, const char* operation, Inde
   const auto input = suite.input<Cells<T>>("fill/" + name, count);
   const auto add = [&](const char* contender, auto fill_view) {
     input.add(operation, contender, [=](Cells<T>& cells) {
-      const auto view = select(cells.view);
+      const auto& view = select(cells.view);
       const auto size = static_cast<Index>(view.size());
       poison(cells.view.data(), count * detail::bytes_of<T>);
       const Call call = [=] { fill_view(view); };

@@ -20,7 +20,7 @@ int main(int argc, char** argv) {
   const Matrix coarse = left.multiply(exec, r, ap);
 
   for (int step = 1; step <= 3; ++step) {
-    const auto values = a.values();
+    const auto& values = a.values();
     ls::for_each_index(
         "scale", exec, a.entry_count(), KOKKOS_LAMBDA(ls::Index i) { values(i) *= 2; });
     right.multiply(exec, a, p, ap);  // These two allocate nothing.

@@ -78,10 +78,12 @@ Report solve_as(const SolveOptions& options, const HostCsr& loaded,
 Report solve(const SolveOptions& options) {
   const HostCsr matrix = load_matrix(options.matrix, true);
   std::optional<HostCsr> right_side;
-  if (options.right_side) right_side = load_matrix(*options.right_side);
-  if (right_side && right_side->row_count != matrix.row_count) {
-    throw ShapeError(detail::message("solve", *options.right_side, " has ", right_side->row_count,
-                                     " rows but the matrix has ", matrix.row_count));
+  if (options.right_side) {
+    const Index rows = right_side.emplace(load_matrix(*options.right_side)).row_count;
+    if (rows != matrix.row_count) {
+      throw ShapeError(detail::message("solve", *options.right_side, " has ", rows,
+                                       " rows but the matrix has ", matrix.row_count));
+    }
   }
   const bool is_complex = matrix.parts == 2 || (right_side && right_side->parts == 2);
   return (is_complex ? solve_as<Kokkos::complex<double>> : solve_as<double>)(options, matrix,

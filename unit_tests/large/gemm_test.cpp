@@ -40,9 +40,9 @@ float square_last_column(Index rows, Index width) {
   const auto column = strided(cells.data() + width - 1, rows, width, 1, 1);
   for_all(rows * width, KOKKOS_LAMBDA(Index i) { cells(i) = 1000; });
   for_all(
-      rows, KOKKOS_LAMBDA(Index i) { column(i, 0) = i == rows - 1   ? 3
-                                                    : i % 1000 == 0 ? 1
-                                                                    : 0; });
+      rows, KOKKOS_LAMBDA(Index i) {
+        column(i, 0) = i == rows - 1 ? 3.0F : i % 1000 == 0 ? 1.0F : 0.0F;
+      });
   const auto result = make_vector<float>(1);
   gemm(Exec(), 1, transposed(column), column, 0, result);
   return to_vector(result)[0];

@@ -50,7 +50,7 @@ void expect_solution(Form form, Random& random, const detail::Csr& matrix,
 
   auto plan = solver_in(form).analyse(Exec(), matrix, options);
   const auto solve = [&] {
-    const auto x = to_device(before);
+    auto x = to_device(before);
     solver_in(form).solve(Exec(), plan, in.array_at((in_place ? x : b).data(), sizeof(Value)),
                           out.array_at(x.data(), sizeof(Value)));
     return x;
