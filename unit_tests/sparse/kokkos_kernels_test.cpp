@@ -8,6 +8,12 @@
 #include "checks/memory_meter.hpp"
 #include "support/sparse.hpp"
 
+#if KOKKOSKERNELS_VERSION < 40600
+namespace sptrsv = KokkosSparse::Experimental;
+#else
+namespace sptrsv = KokkosSparse;
+#endif
+
 // Kokkos Kernels' matrices go in and come out as they are, and its kernels give the same results.
 namespace longstride::tests {
 namespace {
@@ -62,12 +68,11 @@ TEST(KokkosKernels, SolveAgrees) {
   const Vector<double> ours("ours", size);
   const Vector<double> theirs("theirs", size);
   TriangularSolver(Exec(), lower).solve(Exec(), b, ours);
-  using namespace KokkosSparse;
-  using namespace KokkosSparse::Experimental;  // Where 4.5 has the solve.
   Handle handle;
-  handle.create_sptrsv_handle(SPTRSVAlgorithm::SEQLVLSCHD_TP1, size, true);
-  sptrsv_symbolic(&handle, lower.graph.row_map, lower.graph.entries);
-  sptrsv_solve(&handle, lower.graph.row_map, lower.graph.entries, lower.values, b, theirs);
+  handle.create_sptrsv_handle(KokkosSparse::Experimental::SPTRSVAlgorithm::SEQLVLSCHD_TP1, size,
+                              true);
+  sptrsv::sptrsv_symbolic(&handle, lower.graph.row_map, lower.graph.entries);
+  sptrsv::sptrsv_solve(&handle, lower.graph.row_map, lower.graph.entries, lower.values, b, theirs);
   EXPECT_THAT(to_vector(ours), testing::Pointwise(testing::DoubleNear(1e-13), to_vector(theirs)));
 }
 
