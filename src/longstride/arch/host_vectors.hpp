@@ -2,9 +2,12 @@
 
 // Vector instructions of the host. Only for files that are compiled without Kokkos.
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <tuple>
+#include <utility>
 
 #include <longstride/arch/instruction_set.hpp>
 
@@ -43,6 +46,39 @@ void run_with([[maybe_unused]] InstructionSet set, const Arguments&... arguments
   if (set == InstructionSet::avx2) return run_avx2<Kernel>(arguments...);
 #endif
   run_generic<Kernel>(arguments...);
+}
+
+/// Transposes a square of words whose lines have 16 bytes. Each round interleaves the first half of
+/// the lines with the second.
+template <int WordBytes>
+inline void transpose_square(std::byte* to, std::ptrdiff_t to_stride, const std::byte* from,
+                             std::ptrdiff_t from_stride) {
+  constexpr int lanes = 16 / WordBytes;
+  constexpr int rounds = std::countr_zero(unsigned{lanes});
+  using Word =
+      std::tuple_element_t<std::countr_zero(unsigned{WordBytes}),
+                           std::tuple<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>>;
+  using Line = Vector<Word, 16>;
+  Line lines[lanes];
+#pragma GCC unroll 16
+  for (int i = 0; i < lanes; ++i) std::memcpy(&lines[i], from + i * from_stride, 16);
+#pragma GCC unroll 4
+  for (int round = 0; round < rounds; ++round) {
+    Line mixed[lanes];
+#pragma GCC unroll 8
+    for (int i = 0; i < lanes; i += 2) {
+      [&]<int... L>(std::integer_sequence<int, L...>) {
+        const Line a = lines[i / 2];
+        const Line b = lines[(i + lanes) / 2];
+        mixed[i] = Line{(L % 2 == 0 ? a[L / 2] : b[L / 2])...};
+        mixed[i + 1] = Line{(L % 2 == 0 ? a[(lanes + L) / 2] : b[(lanes + L) / 2])...};
+      }(std::make_integer_sequence<int, lanes>());
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < lanes; ++i) lines[i] = mixed[i];
+  }
+#pragma GCC unroll 16
+  for (int i = 0; i < lanes; ++i) std::memcpy(to + i * to_stride, &lines[i], 16);
 }
 
 inline constexpr std::size_t cache_line = 64;
