@@ -14,7 +14,7 @@ class HostExecutor {
 
   [[nodiscard]] virtual Index concurrency() const = 0;
 
-  /// Calls task(0) to task(count - 1) in one Kokkos kernel, and returns when all have finished.
+  /// Calls task(0) to task(count - 1) in at most one kernel, and returns when all have finished.
   template <class Task>
   void run(const char* label, Index count, const Task& task) const {
     run_erased(label, count, std::cref(task));

@@ -47,6 +47,10 @@ class KokkosHostExecutor final : public HostExecutor {
  private:
   void run_erased(const char* label, Index count,
                   const std::function<void(Index)>& task) const override {
+#ifndef KOKKOS_ENABLE_HPX
+    // Earlier kernels have finished, and waking the other threads costs more than a small task.
+    if (count == 1 && !Kokkos::Tools::profileLibraryLoaded()) return task(0);
+#endif
     Kokkos::parallel_for(label, Range<Exec>(exec_, 0, count, Kokkos::ChunkSize(1)),
                          [&task](Index which) { task(which); });
 #ifdef KOKKOS_ENABLE_HPX
