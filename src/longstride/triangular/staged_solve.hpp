@@ -23,9 +23,15 @@ struct SolveRows {
     const Index row = rows[position];
     const Index end = offsets[2 * position + 1];
     Scalar sum = b.at<Scalar>(row, column);
-    for (Index entry = offsets[2 * position]; entry < end; ++entry) {
-      sum -= values[entry] * x.at<Scalar>(unknowns[entry], column);
+    const auto term = [&](Index entry) {
+      return values[entry] * x.at<Scalar>(unknowns[entry], column);
+    };
+    Index entry = offsets[2 * position];
+    // In a long row, only one addition in four waits for the one before.
+    for (; end - entry >= 32; entry += 4) {
+      sum -= (term(entry) + term(entry + 1)) + (term(entry + 2) + term(entry + 3));
     }
+    for (; entry < end; ++entry) sum -= term(entry);
     x.at<Scalar>(row, column) = unit_diagonal ? sum : sum / values[end];
   }
 
