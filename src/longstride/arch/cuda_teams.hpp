@@ -30,6 +30,14 @@ struct TeamsFor {
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
+// compute-sanitizer's racecheck takes relaxed atomic loads and stores in scratch memory for plain
+// ones. A build for it uses the slower read-modify-write atomics, which it recognizes.
+#ifdef LONGSTRIDE_RACECHECK
+inline constexpr bool is_racechecked = true;
+#else
+inline constexpr bool is_racechecked = false;
+#endif
+
 class CudaTeam {
  public:
   LONGSTRIDE_INLINE CudaTeam(Index rank, int thread, std::uint32_t scratch)
@@ -109,7 +117,8 @@ class CudaTeam {
 
   /// Reads scratch memory that other threads are changing with atomics.
   LONGSTRIDE_INLINE std::uint32_t peek(const std::uint32_t* word) const {
-    return *static_cast<const volatile std::uint32_t*>(word);
+    return is_racechecked ? set_bits(const_cast<std::uint32_t*>(word), 0)
+                          : *static_cast<const volatile std::uint32_t*>(word);
   }
 
   // Kokkos' atomics test at run time which memory they are given; these know.
@@ -133,7 +142,12 @@ class CudaTeam {
   /// ready flag, so nothing else needs ordering. T is aligned to its size.
   template <class T>
   LONGSTRIDE_INLINE void publish(T* to, const T& value) const {
-    if constexpr (sizeof(T) == 4) {
+    if constexpr (is_racechecked) {
+      [[maybe_unused]] const auto words = bit_cast<WholeWords<T>>(value);
+      for (std::size_t i = 0; i < sizeof(T) / sizeof(WholeWord<T>); ++i) {
+        LONGSTRIDE_DEVICE_ONLY(atomicExch(reinterpret_cast<WholeWord<T>*>(to) + i, words.word[i]);)
+      }
+    } else if constexpr (sizeof(T) == 4) {
       LONGSTRIDE_DEVICE_ONLY(asm volatile("st.relaxed.gpu.b32 [%0], %1;"
                                           :: "l"(to), "r"(bit_cast<std::uint32_t>(value)) : "memory");)
     } else if constexpr (sizeof(T) == 8) {
@@ -148,7 +162,14 @@ class CudaTeam {
 
   template <class T>
   LONGSTRIDE_INLINE T poll(const T* from) const {
-    if constexpr (sizeof(T) == 4) {
+    if constexpr (is_racechecked) {
+      WholeWords<T> words{};
+      for (auto& word : words.word) {
+        LONGSTRIDE_DEVICE_ONLY(word = atomicCAS(
+            reinterpret_cast<WholeWord<T>*>(const_cast<T*>(from)) + (&word - words.word), 0, 0);)
+      }
+      return bit_cast<T>(words);
+    } else if constexpr (sizeof(T) == 4) {
       std::uint32_t bits = 0;
       LONGSTRIDE_DEVICE_ONLY(asm volatile("ld.relaxed.gpu.b32 %0, [%1];" : "=r"(bits) : "l"(from) : "memory");)
       return bit_cast<T>(bits);
@@ -166,10 +187,14 @@ class CudaTeam {
   // clang-format on
 
  private:
-  template <int Count>
+  template <int Count, class Word = std::uint32_t>
   struct Words {
-    std::uint32_t word[Count];
+    Word word[Count];
   };
+  template <class T>
+  using WholeWord = std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>;
+  template <class T>
+  using WholeWords = Words<sizeof(T) / sizeof(WholeWord<T>), WholeWord<T>>;
   struct Halves {
     std::uint64_t low;
     std::uint64_t high;
