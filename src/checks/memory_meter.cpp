@@ -28,7 +28,8 @@ class Meter {
     const auto other_tool =
         Sign > 0 ? running->before_.allocate_data : running->before_.deallocate_data;
     if (other_tool != nullptr) other_tool(space, label, data, bytes);
-    if (std::string_view(space.name) != Memory::name()) return;
+    // Kokkos reports an empty allocation at each team launch on CUDA.
+    if (bytes == 0 || std::string_view(space.name) != Memory::name()) return;
     MemoryUse& total = running->use;
     total.allocations += Sign > 0 ? 1 : 0;
     total.kept_bytes += Sign * static_cast<Index>(bytes);

@@ -21,9 +21,11 @@ foreach(level O0 O2)
   add_link_order_test(busy_first_${level} link_order_busy_${level} link_order_idle_${level})
 endforeach()
 
+# Each library has its own copy of the kernels. Kokkos comes from the executable, because a static
+# one would be set up and torn down once for each copy.
 foreach(unit idle busy)
   add_library(link_order_${unit} SHARED $<TARGET_OBJECTS:link_order_${unit}_O2>)
-  target_link_libraries(link_order_${unit} PRIVATE longstride)
+  target_link_libraries(link_order_${unit} PRIVATE $<TARGET_FILE:longstride>)
 endforeach()
 add_link_order_test(shared_idle_first link_order_idle link_order_busy)
 add_link_order_test(shared_busy_first link_order_busy link_order_idle)

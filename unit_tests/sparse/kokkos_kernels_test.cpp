@@ -5,7 +5,9 @@
 #include <KokkosSparse_sptrsv.hpp>
 
 #include <longstride/longstride.hpp>
+#include <longstride/sparse/host_transfer.hpp>
 #include "checks/memory_meter.hpp"
+#include "generators/generators.hpp"
 #include "support/sparse.hpp"
 
 #if KOKKOSKERNELS_VERSION < 40600
@@ -18,10 +20,18 @@ namespace sptrsv = KokkosSparse;
 namespace longstride::tests {
 namespace {
 
-using Crs = KokkosSparse::CrsMatrix<double, int, Kokkos::Device<Exec, Memory>, void, int>;
+template <class Space>
+using CrsOn = KokkosSparse::CrsMatrix<double, int, typename Space::device_type, void, int>;
+using Crs = CrsOn<Exec>;
 using Handle =
     KokkosKernels::Experimental::KokkosKernelsHandle<int, int, double, Exec, Memory, Memory>;
 constexpr int size = 200;
+
+template <class Matrix, class Space>
+Matrix stencil(const Space& exec) {
+  return detail::from_host<Matrix>("test", exec,
+                                   generators::generate(PretendThreads(1), "stencil5:64"));
+}
 
 /// Sorted, with a diagonal of 4 and small integers below it.
 Crs lower_triangle() {
@@ -77,16 +87,21 @@ TEST(KokkosKernels, SolveAgrees) {
 }
 
 TEST(KokkosKernels, SpgemmAgreesAndCopiesNothing) {
-  const Crs lower = lower_triangle();
-  const SpgemmPlan plan(Exec(), lower, lower);
-  Crs ours = transpose(Exec(), lower);
-  EXPECT_EQ(measure_memory([&] { ours = plan.multiply(Exec(), lower, lower); }).allocations, 3);
-  plan.multiply(Exec(), lower, lower, ours);
-  const auto theirs = KokkosSparse::spgemm<Crs>(lower, false, lower, false);
+  const Crs a = stencil<Crs>(Exec());
+  const SpgemmPlan plan(Exec(), a, a);
+  Crs ours = transpose(Exec(), a);
+  EXPECT_EQ(measure_memory([&] { ours = plan.multiply(Exec(), a, a); }).allocations, 3);
+  plan.multiply(Exec(), a, a, ours);
+  EXPECT_EQ(spgemm(Exec(), Crs::const_type(a), a).nnz(), ours.nnz());
+
+  // On the host, because the CUDA kernel of 4.7.99 reads through a null pointer on small matrices.
+  using Host = Kokkos::DefaultHostExecutionSpace;
+  const auto factor = stencil<CrsOn<Host>>(Host());
+  const auto theirs = KokkosSparse::spgemm<CrsOn<Host>>(factor, false, factor, false);
   EXPECT_EQ(to_vector(ours.graph.row_map), to_vector(theirs.graph.row_map));
   EXPECT_EQ(to_vector(ours.graph.entries), to_vector(theirs.graph.entries));
-  EXPECT_EQ(to_vector(ours.values), to_vector(theirs.values));
-  EXPECT_EQ(spgemm(Exec(), Crs::const_type(lower), lower).nnz(), theirs.nnz());
+  EXPECT_THAT(to_vector(ours.values),
+              testing::Pointwise(testing::DoubleNear(1e-13), to_vector(theirs.values)));
 }
 
 }  // namespace

@@ -18,8 +18,9 @@ class Recorder {
     tools::set_begin_parallel_scan_callback(record_kernel);
     tools::set_begin_fence_callback(record_fence);
     tools::set_allocate_data_callback(
-        [](Kokkos::Tools::SpaceHandle, const char* label, const void*, std::uint64_t) {
-          running->allocations.emplace_back(label);
+        [](Kokkos::Tools::SpaceHandle, const char* label, const void*, std::uint64_t bytes) {
+          // Kokkos reports an empty allocation at each team launch on CUDA.
+          if (bytes > 0) running->allocations.emplace_back(label);
         });
   }
   Recorder(const Recorder&) = delete;
