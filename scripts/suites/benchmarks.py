@@ -62,10 +62,7 @@ class Runner:
             [self.program, "--benchmark_list_tests", *self.matrices], self.options.timeout
         )
         names = [name_of(line) for line in listing.splitlines() if line.endswith("/manual_time")]
-        names = [name for name in names if self.options.only in name and wanted(name)]
-        if not names:
-            raise command.Refusal(f"no benchmark has {self.options.only!r} in its name")
-        return names
+        return command.chosen(list(filter(wanted, names)), self.options.only)
 
     def run(self, names: list[str]) -> list[Json]:
         """Returns Google Benchmark's entries: one for each repetition, or one with an error."""

@@ -58,7 +58,12 @@ def suite_parser(description: str | None, name: str) -> argparse.ArgumentParser:
     add(
         "--require-backend", metavar="NAME", help="fail on another back end than this, such as Cuda"
     )
-    add("--only", default="", metavar="TEXT", help="only cases whose name contains this")
+    add(
+        "--only",
+        action="append",
+        metavar="TEXT",
+        help="only cases whose name contains this; may be repeated",
+    )
     add(
         "--timeout",
         type=positive,
@@ -67,6 +72,13 @@ def suite_parser(description: str | None, name: str) -> argparse.ArgumentParser:
         help="after this a case counts as hung (default: 3600)",
     )
     return parser
+
+
+def chosen(names: list[str], only: list[str] | None) -> list[str]:
+    found = [name for name in names if any(text in name for text in only or [""])]
+    if not found:
+        raise Refusal(f"no case has {' or '.join(map(repr, only or ['']))} in its name")
+    return found
 
 
 def built_program(build: Path, name: str) -> Path:

@@ -117,9 +117,7 @@ def main() -> bool:
     program = command.built_program(options.build, "longstride_large_tests")
     platform = process.platform_of(program, options.timeout)
     command.require_backend(platform, options.require_backend)
-    names = [name for name in list_tests(program, options.timeout) if options.only in name]
-    if not names:
-        raise command.Refusal(f"no case has {options.only!r} in its name")
+    names = command.chosen(list_tests(program, options.timeout), options.only)
 
     index, count = options.shard
     shard = Shard(options.seed, index, count, {"host": socket.gethostname(), **platform}, [])
