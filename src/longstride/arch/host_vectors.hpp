@@ -22,22 +22,33 @@ using Vector [[gnu::vector_size(Bytes)]] = T;
 
 /// Calls Kernel::run<Set>(arguments...), compiled for Set with everything it calls inlined.
 template <class Kernel, class... Arguments>
-[[gnu::flatten]] void run_generic(const Arguments&... arguments) {
+[[gnu::noinline, gnu::flatten]] void run_generic(const Arguments&... arguments) {
   Kernel::template run<InstructionSet::generic>(arguments...);
 }
 
 #ifdef __x86_64__
 template <class Kernel, class... Arguments>
-[[gnu::flatten, gnu::target("avx2,fma")]] void run_avx2(const Arguments&... arguments) {
+[[gnu::noinline, gnu::flatten, gnu::target("avx2,fma")]] void run_avx2(
+    const Arguments&... arguments) {
   Kernel::template run<InstructionSet::avx2>(arguments...);
 }
 
 template <class Kernel, class... Arguments>
-[[gnu::flatten, gnu::target("avx512f,avx512dq,avx512vl,fma")]] void run_avx512(
+[[gnu::noinline, gnu::flatten, gnu::target("avx512f,avx512dq,avx512vl,fma")]] void run_avx512(
     const Arguments&... arguments) {
   Kernel::template run<InstructionSet::avx512>(arguments...);
 }
 #endif
+
+/// A function of its own has all the registers, whatever its caller keeps in them.
+template <InstructionSet Set, class Kernel, class... Arguments>
+void run_apart(const Arguments&... arguments) {
+#ifdef __x86_64__
+  if constexpr (Set == InstructionSet::avx512) run_avx512<Kernel>(arguments...);
+  if constexpr (Set == InstructionSet::avx2) run_avx2<Kernel>(arguments...);
+#endif
+  if constexpr (Set == InstructionSet::generic) run_generic<Kernel>(arguments...);
+}
 
 template <class Kernel, class... Arguments>
 void run_with([[maybe_unused]] InstructionSet set, const Arguments&... arguments) {

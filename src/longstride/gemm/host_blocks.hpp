@@ -54,8 +54,12 @@ class BlockLoops {
     for_each_tile(columns, width, [&](Span tile_columns) {
       const Real* panel = a;
       for_each_tile(rows, height / parts, [&](Span tile_rows) {
-        if (depth > 64) prefetch(product.c, tile_rows, tile_columns);
-        multiply_micro_tile<Real, Set, Vectors>(depth, panel, b, tile);
+        if (depth > 64) {
+          prefetch(product.c, tile_rows, tile_columns);
+          arch::run_apart<Set, MicroTile<Real, Vectors>>(depth, panel, b, &tile[0]);
+        } else {
+          multiply_micro_tile<Real, Set, Vectors>(depth, panel, b, tile);
+        }
         for (Index j = 0; j < tile_columns.size(); ++j) {
           update_column(product, beta, tile_rows, tile_columns.begin + j, tile + j * height);
         }

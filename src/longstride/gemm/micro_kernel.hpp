@@ -47,4 +47,12 @@ inline void multiply_micro_tile(Index depth, const Real* a, const Real* b, Real*
   }
 }
 
+template <class Real, int Vectors>
+struct MicroTile {
+  template <arch::InstructionSet Set>
+  static void run(Index depth, const Real* a, const Real* b, Real* tile) {
+    multiply_micro_tile<Real, Set, Vectors>(depth, a, b, tile);
+  }
+};
+
 }  // namespace longstride::detail
