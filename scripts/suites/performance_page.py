@@ -26,7 +26,9 @@ def section(run: Run) -> str:
     context = run.context
     comparisons = comparisons_of(run.benchmarks)
     versions = ", ".join(
-        f"{title_of(key)} {context[key]}" for key in VERSIONS if context.get(key, "none") != "none"
+        f"{title_of(key)} {context[key].removeprefix('OpenBLAS ')}"
+        for key in VERSIONS
+        if context.get(key, "none") != "none"
     )
     text = f"\n## {context['backend']} on {context['device']}\n\n{versions}; {context['host_threads']} host threads.\n\n"
     text += tables.as_markdown(tables.summary_table(summaries_of(comparisons)))

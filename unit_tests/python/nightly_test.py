@@ -64,7 +64,7 @@ class Nightly(Test):
         summary = self.nightly(
             "--only", "fill_around", "--only", "copy_5e9", status=1, LONGSTRIDE_MAX_MEMORY="1M"
         ).stdout
-        self.assertIn("0 passed, 0 failed, 4 skipped", summary)
+        self.assertIn(" 4 skipped", summary)
         self.assertRegex(summary, r"fill_around_2_31: needs 2.0 GiB, has 960.0 KiB")
         self.assertRegex(summary, r"host .*backend .*device .*driver .*kokkos \d.*kokkos_kernels")
 

@@ -94,7 +94,7 @@ TEST(KokkosKernels, SpgemmAgreesAndCopiesNothing) {
   plan.multiply(Exec(), a, a, ours);
   EXPECT_EQ(spgemm(Exec(), Crs::const_type(a), a).nnz(), ours.nnz());
 
-  // On the host, because the CUDA kernel of 4.7.99 reads through a null pointer on small matrices.
+  // On the host, because the CUDA kernel of 4.7.99 reads through a null pointer in this test.
   using Host = Kokkos::DefaultHostExecutionSpace;
   const auto factor = stencil<CrsOn<Host>>(Host());
   const auto theirs = KokkosSparse::spgemm<CrsOn<Host>>(factor, false, factor, false);
