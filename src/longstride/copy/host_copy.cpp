@@ -11,7 +11,7 @@ namespace longstride::detail {
 namespace {
 
 void copy_runs(const HostExecutor& host, const Traversal& outer, Index run_bytes) {
-  const bool streaming = run_bytes >= 4096 && outer.size() * run_bytes >= host_streaming_bytes;
+  const bool streaming = streams_runs(outer, run_bytes);
   for_each_run("longstride::deep_copy::runs", host, outer, run_bytes, 1,
                [streaming](Odometer::Place place, Span piece) {
                  std::byte* to = place.output + piece.begin;

@@ -75,7 +75,7 @@ void fill_on_host(const HostExecutor& host, const Array& output, const std::byte
     return with_word(run_bytes, [&]<class Word>(Word) { fill_words<Word>(host, outer, value); });
   }
   const Pattern pattern(value, output.element_bytes, run_bytes);
-  const bool streaming = run_bytes >= 4096 && outer.size() * run_bytes >= host_streaming_bytes;
+  const bool streaming = streams_runs(outer, run_bytes);
   for_each_run(label, host, outer, run_bytes, 1, [&](Odometer::Place place, Span piece) {
     pattern.write(place.output, piece, streaming);
   });

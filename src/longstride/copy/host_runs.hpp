@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstring>
+
 #include <longstride/core/host_executor.hpp>
 #include <longstride/core/traversal.hpp>
 
@@ -10,6 +12,18 @@ inline constexpr Index host_grain_bytes = Index{1} << 16;
 
 /// Outputs of this size leave the cache anyway, so they are written past it.
 inline constexpr Index host_streaming_bytes = Index{1} << 25;
+
+inline bool streams_runs(const Traversal& outer, Index run_bytes) {
+  return run_bytes >= 4096 && outer.size() * run_bytes >= host_streaming_bytes;
+}
+
+template <class Word>
+void copy_strided(std::byte* to, Index to_stride, const std::byte* from, Index from_stride,
+                  Index count) {
+  for (Index i = 0; i < count; ++i) {
+    std::memcpy(to + i * to_stride, from + i * from_stride, sizeof(Word));
+  }
+}
 
 /// Shares all `run_length` steps of every run among the workers, and calls body(place, span) for
 /// each piece of a run. `outer` leads to the start of each run.

@@ -2,7 +2,6 @@
 
 // A change of layout on the host.
 
-#include <cstring>
 #include <utility>
 
 #include <longstride/arch/host_vectors.hpp>
@@ -10,14 +9,6 @@
 #include <longstride/copy/layout_tiles.hpp>
 
 namespace longstride::detail {
-
-template <class Word>
-void copy_strided(std::byte* to, Index to_stride, const std::byte* from, Index from_stride,
-                  Index count) {
-  for (Index i = 0; i < count; ++i) {
-    std::memcpy(to + i * to_stride, from + i * from_stride, sizeof(Word));
-  }
-}
 
 /// Asks for the input of a tile, a little at a time.
 class TilePrefetcher {
@@ -68,7 +59,7 @@ class TileTurner {
     // Output lines that follow one another are written as one.
     const bool adjacent = tiles_.across().output_stride == word &&
                           tiles_.down().output_stride == line_bytes && tile.across < side;
-    const Index pitch = adjacent || tile.across < side ? line_bytes : line_bytes + 16;
+    const Index pitch = tile.across < side ? line_bytes : line_bytes + 16;
     read(tile, pitch, next);
     if (adjacent) return write(tile.corner.output, buffer_, Index{tile.across} * tile.down, next);
     for (Index down = 0; down < tile.down; ++down) {

@@ -20,7 +20,8 @@ struct ExpOfOne {
 template <class Real>
 struct ExpOfRun {
   static constexpr Index block = 128;
-  static constexpr Index pair_bytes = 2 * bytes_of<Real>;
+  using Pair = Real[2];
+  static constexpr Index pair_bytes = bytes_of<Pair>;
 
   template <arch::InstructionSet>
   static void run(const Odometer::Place& place, const Loop& loop, const Span& piece) {
@@ -31,18 +32,15 @@ struct ExpOfRun {
       const std::byte* from = place.input + span.begin * loop.input_stride;
       const bool direct_input = loop.input_stride == pair_bytes && from != to;
       const bool direct_output = loop.output_stride == pair_bytes;
-      if (!direct_input) move(inputs, pair_bytes, from, loop.input_stride, span.size());
+      if (!direct_input)
+        copy_strided<Pair>(reinterpret_cast<std::byte*>(inputs), pair_bytes, from,
+                           loop.input_stride, span.size());
       evaluate(direct_output ? reinterpret_cast<Real*>(to) : outputs,
                direct_input ? reinterpret_cast<const Real*>(from) : inputs, span.size());
-      if (!direct_output) move(to, loop.output_stride, outputs, pair_bytes, span.size());
+      if (!direct_output)
+        copy_strided<Pair>(to, loop.output_stride, reinterpret_cast<std::byte*>(outputs),
+                           pair_bytes, span.size());
     });
-  }
-
-  static void move(void* to, Index to_stride, const void* from, Index from_stride, Index count) {
-    for (Index i = 0; i < count; ++i) {
-      std::memcpy(static_cast<std::byte*>(to) + i * to_stride,
-                  static_cast<const std::byte*>(from) + i * from_stride, pair_bytes);
-    }
   }
 
   static void evaluate(Real* __restrict to, const Real* __restrict from, Index count) {
