@@ -13,8 +13,8 @@ Report run_with_kokkos(std::vector<std::string> flags, const std::function<Repor
   const Kokkos::ScopeGuard kokkos(count, arguments.data());
 
   Report report = command();
-  for (const char* key : {"backend", "device"})
-    report.fields.emplace_back(key, checks::platform()[key]);
+  const auto platform = checks::platform();
+  for (const char* key : {"backend", "device"}) report.fields.emplace_back(key, platform.at(key));
   return report;
 }
 
