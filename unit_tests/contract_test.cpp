@@ -114,7 +114,8 @@ TEST(Contract, NothingLeaks) {
   EXPECT_EQ(use.kept_bytes, 0);
 }
 
-TEST(Contract, ThreadsOnTheirOwnInstancesDoNotInterfere) {
+/// Repeats `work` on each instance from a thread of its own, and expects what one thread gets.
+void expect_no_interference(void (*work)(Application&)) {
   const Matrix matrix = test_matrix();
   std::deque<Application> applications;
   std::vector<decltype(applications[0].results())> alone;
@@ -127,15 +128,29 @@ TEST(Contract, ThreadsOnTheirOwnInstancesDoNotInterfere) {
   std::vector<std::jthread> threads;
   threads.reserve(applications.size());
   for (Application& application : applications) {
-    threads.emplace_back([&application] {
-      for (int round = 0; round < 5; ++round) {
-        application.make_plans();
-        application.step();
-      }
+    threads.emplace_back([&application, work] {
+      for (int round = 0; round < 5; ++round) work(application);
     });
   }
   threads.clear();
   for (std::size_t i = 0; i < alone.size(); ++i) EXPECT_TRUE(applications[i].results() == alone[i]);
+}
+
+TEST(Contract, ThreadsOnTheirOwnInstancesDoNotInterfere) {
+  expect_no_interference([](Application& application) {
+    application.make_plans();
+    application.step();
+  });
+}
+
+// Freeing memory makes the device wait, so kernels overlap most when nothing is freed.
+TEST(Contract, ThreadsReuseTheirPlansAtOnce) {
+  expect_no_interference([](Application& application) {
+    const Matrix& matrix = application.matrix;
+    application.solver.update_values(application.exec, matrix);
+    application.plan.multiply(application.exec, matrix, matrix, application.product);
+    application.step();
+  });
 }
 
 TEST(Contract, SolvesFinishWhileAnotherInstanceFillsTheDevice) {
