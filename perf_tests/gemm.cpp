@@ -1,5 +1,6 @@
 #include <longstride/gemm.hpp>
 
+#include "dense_view.hpp"
 #include "generators/random.hpp"
 #include "memory.hpp"
 #include "peers/peers.hpp"
@@ -60,11 +61,6 @@ bool is_product(const Gemm<T>& p) {
   return largest_of(
              p.c.rows, KOKKOS_LAMBDA(Index i) { return Kokkos::abs(found(i) - expected(i)); }) <=
          limit;
-}
-
-template <class T>
-Strided<T> view_of(const Dense<T>& m) {
-  return strided(m.data, m.rows, m.row_stride(), m.columns, m.column_stride());
 }
 
 template <class T>

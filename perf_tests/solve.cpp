@@ -1,5 +1,6 @@
 #include <longstride/triangular_solver.hpp>
 #include "checks/residuals.hpp"
+#include "dense_view.hpp"
 #include "generators/random.hpp"
 #include "matrices.hpp"
 #include "memory.hpp"
@@ -29,10 +30,6 @@ struct System {
   std::shared_ptr<void> cusparse = peers::open_cusparse();
 #endif
 };
-
-Strided<double> view_of(const peers::Dense<double>& m) {
-  return strided(m.data, m.rows, m.row_stride(), m.columns, m.column_stride());
-}
 
 /// Does the analysis, and returns the solve.
 using Analyse = std::function<Call(const Solve&, const System&)>;

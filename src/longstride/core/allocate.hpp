@@ -6,13 +6,13 @@
 #include <longstride/arch/device_memory.hpp>
 #include <longstride/core/buffer.hpp>
 #include <longstride/core/host_memory.hpp>
+#include <longstride/core/spaces.hpp>
 
 namespace longstride::detail {
 
 template <class Space, class Exec>
 Index available_memory(const Exec& exec) {
-  constexpr bool on_host =
-      std::is_same_v<typename Space::execution_space::memory_space, Kokkos::HostSpace>;
+  constexpr bool on_host = runs_on_host<typename Space::execution_space>;
   return memory_override_or(on_host ? available_host_memory() : arch::free_device_memory(exec));
 }
 
