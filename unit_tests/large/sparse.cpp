@@ -135,7 +135,7 @@ Index SolveCase::bytes() const {
   const Index vectors =
       4 * (rows * (x.down + std::min<Index>(2 * columns, 32)) + (columns - 1) * x.across);
   return rows / row_step * row_length * 21 +
-         std::max(rows * (on_host ? 64 : 44), rows * 16 + vectors);
+         std::max(rows * (on_host ? 64 : 44), rows * 20 + vectors);
 }
 
 Index SolveCase::count_wrong(const Exec& exec) const {

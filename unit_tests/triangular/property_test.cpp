@@ -61,10 +61,9 @@ void expect_solution(Form form, Random& random, const detail::Csr& matrix,
             200 * std::numeric_limits<detail::RealOf<Value>>::epsilon());
 
   auto found = to_vector(x);
-  if (form != Form::emulated_warps) {
-    plan = solver_in(form).analyse(Exec(), matrix, options);
-    ASSERT_TRUE(same_bits(to_vector(solve()), found)) << "the result does not repeat";
-  }
+  if (form != Form::emulated_warps) plan = solver_in(form).analyse(Exec(), matrix, options);
+  plan.cached_bytes = 0;  // Now x is written as a large one is.
+  ASSERT_TRUE(same_bits(to_vector(solve()), found)) << "the result does not repeat";
   for (Index i = 0; i < out.size(); ++i) found[out.cell(i)] = before[out.cell(i)];
   ASSERT_TRUE(same_bits(found, before)) << "a cell outside x was written";
 }
@@ -107,12 +106,15 @@ TEST_P(TriangularForms, PropagateEveryNaNAndInfinity) {
   const Rows rows{
       5, {{{0, 1}}, {{0, 1}, {1, 1}}, {{2, 1}}, {{2, HUGE_VAL}, {3, 1}}, {{2, all_ones}, {4, 1}}}};
   const auto matrix = rows.as<CsrMatrix<double>>();
-  const auto x = to_device<double>({all_ones, 1, 2, 1, 1});
   auto plan =
       solver_in(GetParam()).analyse(Exec(), lower_sparse(matrix), {.diagonal = Diagonal::unit});
-  solver_in(GetParam()).solve(Exec(), plan, detail::lower(x), detail::lower(x));
-  EXPECT_THAT(to_vector(x),
-              ElementsAre(testing::IsNan(), testing::IsNan(), 2, -HUGE_VAL, testing::IsNan()));
+  for (const Index cached_bytes : {plan.cached_bytes, Index{0}}) {
+    plan.cached_bytes = cached_bytes;
+    const auto x = to_device<double>({all_ones, 1, 2, 1, 1});
+    solver_in(GetParam()).solve(Exec(), plan, detail::lower(x), detail::lower(x));
+    EXPECT_THAT(to_vector(x),
+                ElementsAre(testing::IsNan(), testing::IsNan(), 2, -HUGE_VAL, testing::IsNan()));
+  }
 }
 
 /// Scales rows and columns so that a unit diagonal is dominant too.

@@ -87,11 +87,12 @@ TriangularPlan analyse(const Exec& exec, const Csr& matrix, const TriangularOpti
   plan.type = matrix.type;
   if (size == 0) return plan;
 
-  const IndexBuffer positions = order_rows<Form>(exec, matrix, plan);
+  IndexBuffer positions = order_rows<Form>(exec, matrix, plan);
   plan.entries =
       group_entries("longstride::triangular::entries", exec, matrix, plan.pattern.entry_count,
                     {2 * size, size, true},
                     PlanRule{Substitution(size, options), positions.array, WarpForm<Form>});
+  if constexpr (WarpForm<Form>) plan.position_of_row = std::move(positions);
   plan.values = allocate("longstride::triangular::values", exec,
                          plan.entries.entry_count * element_bytes(plan.type));
   load_values(function, exec, matrix, plan);

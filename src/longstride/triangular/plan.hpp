@@ -45,6 +45,9 @@ struct TriangularPlan {
   Index slice_count = 0;
   Buffer slices;
   Buffer unknowns;
+  IndexBuffer position_of_row;
+  /// How much of x the device's cache is taken to hold.
+  Index cached_bytes = Index{16} << 20;
 };
 
 /// b or x. Strides are in bytes.

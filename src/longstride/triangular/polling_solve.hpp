@@ -2,9 +2,11 @@
 
 #include <longstride/copy/bytes.hpp>
 #include <longstride/core/warp.hpp>
+#include <longstride/loops.hpp>
 #include <longstride/triangular/pack.hpp>
 #include <longstride/triangular/plan.hpp>
 #include <longstride/triangular/ticket.hpp>
+#include <longstride/triangular/write_solution.hpp>
 
 namespace longstride::detail {
 
@@ -27,6 +29,7 @@ struct PollingSolve {
   bool unit_diagonal;
   Vectors b;
   Vectors x;
+  bool writes_x;
   int columns;
   int packs_shift;
   Index* counter;
@@ -179,6 +182,7 @@ struct PollingSolve {
     }
     team.publish(unknowns + place(lane.position, lane), total.marked_solved());
     team.publish(near, total.marked_solved());
+    if (!writes_x) return;
     LONGSTRIDE_UNROLL
     for (int c = 0; c < Count; ++c) {
       const int column = lane.pack * Count + c;
@@ -207,11 +211,17 @@ void solve_by_polling(const Exec& exec, TriangularPlan& plan, const Vectors& b, 
                         plan.options.diagonal == Diagonal::unit,
                         b.from_column(pass.begin),
                         x.from_column(pass.begin),
+                        !writes_afterwards(plan, x, pass.size()),
                         static_cast<int>(pass.size()),
                         packs_shift,
                         reinterpret_cast<Index*>(memory),
                         reinterpret_cast<typename Kernel::Unknown*>(memory + counter_bytes)};
     Teams::launch("longstride::triangular::solve", exec, kernel.teams(), kernel);
+    if (kernel.writes_x) return;
+    for_each_index(
+        "longstride::triangular::write", exec, plan.pattern.row_count,
+        WriteSolution<Scalar, Count, 1 << Kernel::warps_shift>{
+            kernel.unknowns, plan.position_of_row.array, kernel.x, kernel.columns, packs_shift});
   });
 }
 
