@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <longstride/core/message.hpp>
+#include <longstride/base/message.hpp>
 #include "checks/device.hpp"
 
 // A benchmark is named kernel/input/operation/contender. Contenders with the same first three

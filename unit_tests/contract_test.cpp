@@ -2,7 +2,7 @@
 #include <thread>
 
 #include <longstride/longstride.hpp>
-#include <longstride/sparse/host_transfer.hpp>
+#include <longstride/matrix_io/host_transfer.hpp>
 #include "checks/memory_meter.hpp"
 #include "generators/generators.hpp"
 #include "support/instances.hpp"

@@ -28,7 +28,7 @@ class Fault:
 FAULTS = [
     Fault(
         "a 32-bit stride loop",
-        "src/longstride/copy/host_fill.cpp",
+        "src/longstride/copy/host/fill.cpp",
         "pattern.write(place.output, piece, streaming);",
         # Right up to 2^30; beyond that, i + stride wraps around.
         """const int stride = static_cast<int>(std::min<Index>(piece.size(), 1 << 30));
@@ -38,14 +38,14 @@ FAULTS = [
     ),
     Fault(
         "a 32-bit offset product",
-        "src/longstride/gemm/host_pack.hpp",
+        "src/longstride/gemm/host/pack.hpp",
         "operand.at(group.begin + r, depths.begin)",
         "operand.at(0, depths.begin) + static_cast<unsigned>(group.begin + r) * static_cast<unsigned>(operand.rows.stride)",
         "Gemm.Sweep/span_of_16777218_rows",
     ),
     Fault(
         "the input's strides used for the output",
-        "src/longstride/core/traversal.cpp",
+        "src/longstride/elementwise/traversal.cpp",
         "output_array.stride[order[d]]",
         "input_array.stride[order[d]]",
         "Elementwise.Sweep/layout_change_around_2_30",

@@ -6,7 +6,7 @@
 #include <KokkosKernels_config.h>
 #endif
 
-#include <longstride/core/message.hpp>
+#include <longstride/base/message.hpp>
 
 namespace longstride::checks {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <complex>
 
-#include <longstride/core/message.hpp>
+#include <longstride/base/message.hpp>
 #include <longstride/longstride.hpp>
 #include "checks/device.hpp"
 #include "checks/ulps.hpp"

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include <longstride/core/index.hpp>
+#include <longstride/base/index.hpp>
 
 // Inputs on which other libraries have failed in public; see docs/known-failures.md.
 namespace longstride::checks {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include <longstride/core/index.hpp>
+#include <longstride/base/index.hpp>
 
 namespace longstride::checks {
 

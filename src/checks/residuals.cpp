@@ -1,6 +1,6 @@
 #include "checks/residuals.hpp"
 
-#include <longstride/core/scalar.hpp>
+#include <longstride/base/scalar.hpp>
 #include <longstride/core/transfer.hpp>
 #include "checks/device.hpp"
 #include "generators/random.hpp"

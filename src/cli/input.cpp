@@ -4,8 +4,8 @@
 
 #include <iostream>
 
-#include <longstride/sparse/host_transfer.hpp>
-#include <longstride/sparse/matrix_files.hpp>
+#include <longstride/matrix_io/host_transfer.hpp>
+#include <longstride/matrix_io/matrix_files.hpp>
 #include "checks/device.hpp"
 #include "generators/generators.hpp"
 

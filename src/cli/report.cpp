@@ -4,7 +4,7 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include <longstride/core/message.hpp>
+#include <longstride/base/message.hpp>
 
 namespace longstride::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include <longstride/core/index.hpp>
+#include <longstride/base/index.hpp>
 
 namespace longstride::cli {
 

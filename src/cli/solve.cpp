@@ -1,4 +1,4 @@
-#include <longstride/core/message.hpp>
+#include <longstride/base/message.hpp>
 #include <longstride/matrix_market.hpp>
 #include <longstride/triangular_solver.hpp>
 #include "checks/device.hpp"

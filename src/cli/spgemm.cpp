@@ -1,6 +1,6 @@
 #include <longstride/spgemm.hpp>
 
-#include <longstride/core/message.hpp>
+#include <longstride/base/message.hpp>
 #include <longstride/matrix_market.hpp>
 #include <longstride/transpose.hpp>
 #include "checks/device.hpp"

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <numbers>
 
+#include <longstride/base/message.hpp>
 #include <longstride/core/host_memory.hpp>
-#include <longstride/core/message.hpp>
 #include <longstride/errors.hpp>
 #include "generators/random.hpp"
 

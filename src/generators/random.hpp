@@ -1,7 +1,7 @@
 #pragma once
 
-#include <longstride/core/hash.hpp>
-#include <longstride/core/index.hpp>
+#include <longstride/base/hash.hpp>
+#include <longstride/base/index.hpp>
 
 namespace longstride::generators {
 

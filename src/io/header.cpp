@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <longstride/core/message.hpp>
+#include <longstride/base/message.hpp>
 #include "io/words.hpp"
 
 namespace longstride::io {

@@ -3,7 +3,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include <longstride/core/message.hpp>
+#include <longstride/base/message.hpp>
 #include <longstride/errors.hpp>
 
 namespace longstride::io {

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <random>
 
-#include <longstride/core/message.hpp>
+#include <longstride/base/message.hpp>
 #include <longstride/errors.hpp>
 
 namespace longstride::io {

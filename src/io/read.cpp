@@ -1,6 +1,6 @@
+#include <longstride/base/message.hpp>
 #include <longstride/core/host_memory.hpp>
-#include <longstride/core/message.hpp>
-#include <longstride/sparse/matrix_files.hpp>
+#include <longstride/matrix_io/matrix_files.hpp>
 #include "io/entries.hpp"
 
 namespace longstride::detail {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <longstride/core/message.hpp>
+#include <longstride/base/message.hpp>
 
 namespace longstride::io {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include <longstride/core/index.hpp>
+#include <longstride/base/index.hpp>
 
 namespace longstride::io {
 

@@ -1,7 +1,7 @@
 #include <charconv>
 
-#include <longstride/core/message.hpp>
-#include <longstride/sparse/matrix_files.hpp>
+#include <longstride/base/message.hpp>
+#include <longstride/matrix_io/matrix_files.hpp>
 #include "io/output_file.hpp"
 
 namespace longstride::detail {

@@ -12,19 +12,19 @@ add_library(longstride STATIC
   triangular/solve.cpp
 )
 longstride_add_host_code(longstride
-  arch/instruction_set.cpp
-  copy/host_copy.cpp
-  copy/host_fill.cpp
+  arch/host/instruction_set.cpp
+  copy/host/copy.cpp
+  copy/host/fill.cpp
   core/array.cpp
   core/host_memory.cpp
   core/overlap.cpp
-  core/traversal.cpp
-  exp/host_exp.cpp
+  elementwise/traversal.cpp
+  exp/host/exp.cpp
   gemm/checks.cpp
-  gemm/host_gemm.cpp
+  gemm/host/gemm.cpp
   sparse/csr.cpp
   sparse/host_csr.cpp
-  triangular/stages.cpp
+  triangular/host/stages.cpp
 )
 add_library(Longstride::longstride ALIAS longstride)
 target_include_directories(longstride PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)

@@ -3,7 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <type_traits>
 
-#include <longstride/exp/host_exp.hpp>
+#include <longstride/exp/host/exp.hpp>
 
 namespace longstride {
 

@@ -2,9 +2,9 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <longstride/base/scalar.hpp>
 #include <longstride/complex_exp.hpp>
 #include <longstride/core/lower.hpp>
-#include <longstride/core/scalar.hpp>
 #include <longstride/errors.hpp>
 
 namespace longstride {

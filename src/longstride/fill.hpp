@@ -3,8 +3,8 @@
 #include <Kokkos_Core.hpp>
 #include <type_traits>
 
-#include <longstride/copy/bytes.hpp>
 #include <longstride/core/lower.hpp>
+#include <longstride/elementwise/bytes.hpp>
 #include <longstride/errors.hpp>
 
 namespace longstride {

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <functional>
 
-#include <longstride/sparse/host_transfer.hpp>
-#include <longstride/sparse/matrix_files.hpp>
+#include <longstride/matrix_io/host_transfer.hpp>
+#include <longstride/matrix_io/matrix_files.hpp>
 
 // Matrix Market files, plain or compressed with gzip. Link Longstride::io.
 namespace longstride {

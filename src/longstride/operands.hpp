@@ -4,8 +4,8 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <longstride/base/scalar.hpp>
 #include <longstride/core/lower.hpp>
-#include <longstride/core/scalar.hpp>
 #include <longstride/selection.hpp>
 
 namespace longstride {

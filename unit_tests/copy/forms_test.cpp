@@ -1,9 +1,9 @@
 #include "support/forms.hpp"
 
-#include <longstride/copy/bytes.hpp>
-#include <longstride/copy/device_copy.hpp>
-#include <longstride/copy/device_fill.hpp>
 #include <longstride/copy/staged_copy.hpp>
+#include <longstride/copy/team/copy.hpp>
+#include <longstride/copy/team/fill.hpp>
+#include <longstride/elementwise/bytes.hpp>
 #include "support/device.hpp"
 #include "support/placement.hpp"
 

@@ -3,7 +3,7 @@
 #include <numbers>
 
 #include <longstride/complex_exp.hpp>
-#include <longstride/exp/host_exp.hpp>
+#include <longstride/exp/host/exp.hpp>
 #include "checks/ulps.hpp"
 #include "exp/reference.hpp"
 #include "support/device.hpp"

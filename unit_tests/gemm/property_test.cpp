@@ -1,4 +1,4 @@
-#include <longstride/gemm/host_gemm.hpp>
+#include <longstride/gemm/host/gemm.hpp>
 #include "gemm/forms.hpp"
 #include "gemm/random_operand.hpp"
 #include "support/recorder.hpp"

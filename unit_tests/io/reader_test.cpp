@@ -1,7 +1,7 @@
 #include <complex>
 #include <map>
 
-#include <longstride/sparse/matrix_files.hpp>
+#include <longstride/matrix_io/matrix_files.hpp>
 #include "support/testing.hpp"
 
 namespace longstride::tests {

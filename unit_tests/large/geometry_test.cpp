@@ -1,7 +1,7 @@
 #include <longstride/core/geometry.hpp>
 
 #include <longstride/copy/layout_tiles.hpp>
-#include <longstride/copy/run_chunks.hpp>
+#include <longstride/copy/team/run_chunks.hpp>
 #include <longstride/core/divisor.hpp>
 #include "support/testing.hpp"
 

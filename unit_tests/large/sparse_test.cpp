@@ -1,5 +1,5 @@
 #include "support/sparse.hpp"
-#include <longstride/sparse/host_transfer.hpp>
+#include <longstride/matrix_io/host_transfer.hpp>
 #include <longstride/spgemm.hpp>
 #include <longstride/transpose.hpp>
 #include "checks/memory_meter.hpp"

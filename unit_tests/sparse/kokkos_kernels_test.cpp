@@ -5,7 +5,7 @@
 #include <KokkosSparse_sptrsv.hpp>
 
 #include <longstride/longstride.hpp>
-#include <longstride/sparse/host_transfer.hpp>
+#include <longstride/matrix_io/host_transfer.hpp>
 #include "checks/memory_meter.hpp"
 #include "generators/generators.hpp"
 #include "support/sparse.hpp"

@@ -50,7 +50,7 @@ class Scheduler {
     rank_ = rank;
     active = this;
     std::fill(scratch_.begin(), scratch_.end(),
-              arch::Chunk{{0x7ff7dead, 0x7ff7dead, 0x7ff7dead, 0x7ff7dead}});
+              detail::Chunk{{0x7ff7dead, 0x7ff7dead, 0x7ff7dead, 0x7ff7dead}});
     for (Thread& thread : threads) start(thread);
     for (Index idle = 0; unfinished_ > 0;) {
       // Staying with one warp for a while lets it get ahead.
@@ -119,7 +119,7 @@ class Scheduler {
   }
 
   const std::function<void(const EmulatedTeam&)>& kernel_;
-  std::vector<arch::Chunk> scratch_;
+  std::vector<detail::Chunk> scratch_;
   generators::Random random_{0};
   ucontext_t own_context_{};
   Index rank_ = 0;

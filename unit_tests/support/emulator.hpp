@@ -5,7 +5,7 @@
 #include <functional>
 #include <utility>
 
-#include <longstride/core/warp.hpp>
+#include <longstride/arch/teams.hpp>
 
 // The Team of core/warp.hpp on one host thread, with a stack for each of its threads. A warp runs
 // as far ahead of the others as barriers allow, and copies arrive as late as they may, so missing

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <longstride/core/scalar.hpp>
+#include <longstride/base/scalar.hpp>
 #include <longstride/csr_matrix.hpp>
 #include <longstride/sparse/host_csr.hpp>
 #include "support/device.hpp"

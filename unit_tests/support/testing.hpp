@@ -7,8 +7,8 @@
 #include <filesystem>
 #include <fstream>
 
+#include <longstride/base/message.hpp>
 #include <longstride/core/host_executor.hpp>
-#include <longstride/core/message.hpp>
 #include <longstride/errors.hpp>
 #include "generators/random.hpp"
 

@@ -102,7 +102,7 @@ TEST_P(TriangularForms, CountLevels) {
 }
 
 TEST_P(TriangularForms, PropagateEveryNaNAndInfinity) {
-  const auto all_ones = arch::bit_cast<double>(~std::uint64_t{0});
+  const auto all_ones = detail::bit_cast<double>(~std::uint64_t{0});
   const Rows rows{
       5, {{{0, 1}}, {{0, 1}, {1, 1}}, {{2, 1}}, {{2, HUGE_VAL}, {3, 1}}, {{2, all_ones}, {4, 1}}}};
   const auto matrix = rows.as<CsrMatrix<double>>();

@@ -1,24 +1,21 @@
 #pragma once
 
-#include <cstdint>
-#include <cstring>
+// Integer instructions and loop hints, which each compiler spells in its own way.
 
-#include <longstride/arch/compiler.hpp>
+#include <cstdint>
+
+#include <longstride/base/bits.hpp>
+
+// A device keeps an array in registers only if every index into it is a constant.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define LONGSTRIDE_UNROLL _Pragma("unroll")
+#define LONGSTRIDE_NO_UNROLL _Pragma("unroll 1")
+#else
+#define LONGSTRIDE_UNROLL
+#define LONGSTRIDE_NO_UNROLL
+#endif
 
 namespace longstride::arch {
-
-/// Sixteen bytes that move in one instruction.
-struct alignas(16) Chunk {
-  std::uint32_t word[4];
-};
-
-template <class To, class From>
-LONGSTRIDE_INLINE To bit_cast(const From& from) {
-  static_assert(sizeof(To) == sizeof(From));
-  To to;
-  memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof(To));
-  return to;
-}
 
 /// Hides how `value` was made, so that a loop holds it in registers and does not make it again.
 LONGSTRIDE_INLINE std::int64_t kept_in_registers(std::int64_t value) {

@@ -2,7 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 
-#include <longstride/core/index.hpp>
+#include <longstride/base/index.hpp>
 
 namespace longstride::arch {
 

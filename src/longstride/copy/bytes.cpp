@@ -1,8 +1,8 @@
-#include <longstride/copy/bytes.hpp>
+#include <longstride/elementwise/bytes.hpp>
 
-#include <longstride/copy/device_copy.hpp>
-#include <longstride/copy/device_fill.hpp>
-#include <longstride/copy/host_copy.hpp>
+#include <longstride/copy/host/copy.hpp>
+#include <longstride/copy/team/copy.hpp>
+#include <longstride/copy/team/fill.hpp>
 
 namespace longstride::detail {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <longstride/copy/host_runs.hpp>
-#include <longstride/copy/map_elements.hpp>
+#include <longstride/elementwise/host/runs.hpp>
+#include <longstride/elementwise/team/map_elements.hpp>
 
 namespace longstride::detail {
 

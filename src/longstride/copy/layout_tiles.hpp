@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include <longstride/core/geometry.hpp>
-#include <longstride/core/traversal.hpp>
+#include <longstride/elementwise/traversal.hpp>
 
 namespace longstride::detail {
 

@@ -1,11 +1,11 @@
 #include <longstride/copy/route.hpp>
 
 #include <longstride/copy/staged_copy.hpp>
-#include <longstride/copy/temporary.hpp>
 #include <longstride/core/overlap.hpp>
 #include <longstride/core/spaces.hpp>
 #include <longstride/core/transfer.hpp>
-#include <longstride/core/traversal.hpp>
+#include <longstride/elementwise/temporary.hpp>
+#include <longstride/elementwise/traversal.hpp>
 
 namespace longstride::detail {
 namespace {

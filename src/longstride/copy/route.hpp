@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <longstride/copy/bytes.hpp>
+#include <longstride/elementwise/bytes.hpp>
 
 namespace longstride::detail {
 

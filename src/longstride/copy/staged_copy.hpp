@@ -7,9 +7,9 @@
 #include <algorithm>
 
 #include <longstride/copy/boxes.hpp>
-#include <longstride/copy/bytes.hpp>
 #include <longstride/core/allocate.hpp>
 #include <longstride/core/geometry.hpp>
+#include <longstride/elementwise/bytes.hpp>
 
 namespace longstride::detail {
 

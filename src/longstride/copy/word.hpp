@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include <longstride/arch/bits.hpp>
-#include <longstride/core/index.hpp>
+#include <longstride/base/bits.hpp>
+#include <longstride/base/index.hpp>
 
 namespace longstride::detail {
 
@@ -12,7 +12,7 @@ template <class Body>
 void with_word(Index bytes, const Body& body) {
   switch (bytes) {
     case 16:
-      return body(arch::Chunk{});
+      return body(Chunk{});
     case 8:
       return body(std::uint64_t{});
     case 4:

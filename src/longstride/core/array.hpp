@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string>
 
-#include <longstride/core/index.hpp>
+#include <longstride/base/index.hpp>
 
 namespace longstride::detail {
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <memory>
 
-#include <longstride/core/index.hpp>
+#include <longstride/base/index.hpp>
 
 namespace longstride::detail {
 

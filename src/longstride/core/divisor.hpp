@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include <longstride/arch/bits.hpp>
-#include <longstride/core/index.hpp>
+#include <longstride/base/index.hpp>
 
 namespace longstride::detail {
 

@@ -5,7 +5,7 @@
 
 #include <type_traits>
 
-#include <longstride/arch/cuda_teams.hpp>
+#include <longstride/arch/cuda/teams.hpp>
 #include <longstride/core/spaces.hpp>
 
 namespace longstride::detail {
@@ -13,7 +13,7 @@ namespace longstride::detail {
 struct HostForm {};
 struct PortableForm {};
 
-/// The form for warps is the type that launches its teams; see core/warp.hpp.
+/// The form for warps is the type that launches its teams; see arch/teams.hpp.
 template <class Form>
 concept WarpForm = !std::is_same_v<Form, HostForm> && !std::is_same_v<Form, PortableForm>;
 

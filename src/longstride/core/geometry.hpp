@@ -3,7 +3,7 @@
 // How a range is cut among launches, teams and threads. Everything here is a pure function of the
 // size, and none of it forms a value beyond the end of the range.
 
-#include <longstride/core/index.hpp>
+#include <longstride/base/index.hpp>
 
 namespace longstride::detail {
 

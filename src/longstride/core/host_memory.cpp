@@ -9,7 +9,7 @@
 #include <optional>
 #include <string_view>
 
-#include <longstride/core/message.hpp>
+#include <longstride/base/message.hpp>
 #include <longstride/errors.hpp>
 
 namespace longstride::detail {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include <longstride/core/index.hpp>
+#include <longstride/base/index.hpp>
 
 namespace longstride::detail {
 

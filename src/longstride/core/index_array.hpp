@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <longstride/core/index.hpp>
+#include <longstride/base/index.hpp>
 
 namespace longstride::detail {
 

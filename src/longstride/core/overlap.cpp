@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include <longstride/core/message.hpp>
+#include <longstride/base/message.hpp>
 #include <longstride/errors.hpp>
 
 namespace longstride::detail {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include <longstride/core/scalar_type.hpp>
+#include <longstride/base/scalar_type.hpp>
 #include <longstride/exp/reduction.hpp>
 
 namespace longstride::detail {
@@ -29,7 +29,7 @@ LONGSTRIDE_INLINE double taylor_sum(double z) {
 
 /// Flips the sign of `value` if the first bit of `sign` is set.
 LONGSTRIDE_INLINE double flip_sign(double value, std::uint64_t sign) {
-  return arch::bit_cast<double>(arch::bit_cast<std::uint64_t>(value) ^ (sign & 1ULL << 63));
+  return detail::bit_cast<double>(detail::bit_cast<std::uint64_t>(value) ^ (sign & 1ULL << 63));
 }
 
 /// The cosine and sine of `angle`, or of its negative if `y` is negative.
@@ -46,9 +46,9 @@ LONGSTRIDE_INLINE Parts cosine_and_sine(const Angle& angle, double y) {
   sine += r;
   cosine += 1;
   const bool swapped = (angle.quadrant & 1) != 0;
-  return {
-      flip_sign(swapped ? sine : cosine, (angle.quadrant + 1) << 62),
-      flip_sign(swapped ? cosine : sine, angle.quadrant << 62 ^ arch::bit_cast<std::uint64_t>(y))};
+  return {flip_sign(swapped ? sine : cosine, (angle.quadrant + 1) << 62),
+          flip_sign(swapped ? cosine : sine,
+                    angle.quadrant << 62 ^ detail::bit_cast<std::uint64_t>(y))};
 }
 
 /// significand * 2^exponent, with the significand near 1.
@@ -63,7 +63,7 @@ LONGSTRIDE_INLINE Scaled scaled_exp(double x) {
   const double k = shifted - rounding_shift;
   double r = ::fma(-k, 0x1.62e42fefa39efp-1, x);
   if constexpr (ForDouble) r = ::fma(-k, 0x1.abc9e3b39803fp-56, r);
-  return {taylor_sum<0, 1, ForDouble ? 13 : 7>(r), arch::bit_cast<std::uint64_t>(shifted)};
+  return {taylor_sum<0, 1, ForDouble ? 13 : 7>(r), detail::bit_cast<std::uint64_t>(shifted)};
 }
 
 LONGSTRIDE_INLINE bool is_ordinary(double x, double y) {
@@ -78,8 +78,8 @@ LONGSTRIDE_INLINE Parts ordinary_exp(double x, double y) {
   const Parts direction =
       cosine_and_sine<ForDouble>(reduce_ordinary_angle<ForDouble>(::fabs(y)), y);
   const Scaled scaled = scaled_exp<ForDouble>(x);
-  const auto length = arch::bit_cast<double>(arch::bit_cast<std::uint64_t>(scaled.significand) +
-                                             (scaled.exponent << 52));
+  const auto length = detail::bit_cast<double>(detail::bit_cast<std::uint64_t>(scaled.significand) +
+                                               (scaled.exponent << 52));
   return {length * direction.real, length * direction.imaginary};
 }
 

@@ -1,7 +1,7 @@
 #include <longstride/exp.hpp>
 
-#include <longstride/copy/map_elements.hpp>
-#include <longstride/copy/temporary.hpp>
+#include <longstride/elementwise/team/map_elements.hpp>
+#include <longstride/elementwise/temporary.hpp>
 
 namespace longstride::detail {
 

@@ -29,7 +29,7 @@ template <bool ForDouble>
 LONGSTRIDE_INLINE Angle reduce_ordinary_angle(double y) {
   const double shifted = ::fma(y, 0x1.45f306dc9c883p-1, rounding_shift);
   const double k = shifted - rounding_shift;
-  const auto quadrant = arch::bit_cast<std::uint64_t>(shifted);
+  const auto quadrant = detail::bit_cast<std::uint64_t>(shifted);
   const double rest = ::fma(-k, half_pi_1, y);  // Exact.
   if constexpr (ForDouble) {
     // Written as fma so that no compiler fuses the product into the sums, which need it rounded.
@@ -61,7 +61,7 @@ LONGSTRIDE_COLD std::uint64_t bits_of_two_over_pi(int position) {
 /// Payne and Hanek's method for finite y above the ordinary range: multiplies the significand by
 /// just the 192 bits of 2/pi that matter modulo 4.
 LONGSTRIDE_INLINE Angle reduce_huge_angle(double y) {
-  const auto bits = arch::bit_cast<std::uint64_t>(y);
+  const auto bits = detail::bit_cast<std::uint64_t>(y);
   const std::uint64_t significand = (bits & 0xfffffffffffffU) | 0x10000000000000U;
   const int position = static_cast<int>(bits >> 52) - 1075 + 62;
   const std::uint64_t first = bits_of_two_over_pi(position);

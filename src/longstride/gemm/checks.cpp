@@ -3,7 +3,7 @@
 #include <array>
 #include <string>
 
-#include <longstride/core/message.hpp>
+#include <longstride/base/message.hpp>
 #include <longstride/core/overlap.hpp>
 #include <longstride/errors.hpp>
 

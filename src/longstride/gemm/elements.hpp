@@ -2,7 +2,7 @@
 
 // Reading A and B, and updating C, one element at a time.
 
-#include <longstride/core/scalar.hpp>
+#include <longstride/base/scalar.hpp>
 #include <longstride/gemm/product.hpp>
 
 namespace longstride::detail {

@@ -2,8 +2,8 @@
 
 #include <longstride/core/forms.hpp>
 #include <longstride/gemm/checks.hpp>
-#include <longstride/gemm/device_gemm.hpp>
-#include <longstride/gemm/host_gemm.hpp>
+#include <longstride/gemm/host/gemm.hpp>
+#include <longstride/gemm/team/gemm.hpp>
 #include <longstride/workspace.hpp>
 
 namespace longstride::detail {

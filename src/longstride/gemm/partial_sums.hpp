@@ -1,7 +1,7 @@
 #pragma once
 
 #include <longstride/core/allocate.hpp>
-#include <longstride/gemm/portable.hpp>
+#include <longstride/gemm/each_element.hpp>
 
 namespace longstride::detail {
 

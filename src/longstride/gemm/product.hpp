@@ -4,8 +4,8 @@
 
 #include <cstddef>
 
+#include <longstride/base/scalar_type.hpp>
 #include <longstride/core/geometry.hpp>
-#include <longstride/core/scalar_type.hpp>
 
 namespace longstride::detail {
 

@@ -1,9 +1,9 @@
 #include <longstride/gemm/selected.hpp>
 
-#include <longstride/copy/bytes.hpp>
+#include <longstride/base/message.hpp>
 #include <longstride/core/allocate.hpp>
-#include <longstride/core/message.hpp>
 #include <longstride/core/transfer.hpp>
+#include <longstride/elementwise/bytes.hpp>
 #include <longstride/loops.hpp>
 
 namespace longstride::detail {

@@ -1,6 +1,6 @@
 #include <longstride/sparse/csr.hpp>
 
-#include <longstride/core/message.hpp>
+#include <longstride/base/message.hpp>
 #include <longstride/core/overlap.hpp>
 #include <longstride/errors.hpp>
 

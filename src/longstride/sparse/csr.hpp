@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
+#include <longstride/base/scalar_type.hpp>
 #include <longstride/core/index_array.hpp>
-#include <longstride/core/scalar_type.hpp>
 
 namespace longstride::detail {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <longstride/copy/bytes.hpp>
+#include <longstride/elementwise/bytes.hpp>
 #include <longstride/sparse/groups.hpp>
 #include <longstride/sparse/offsets.hpp>
 #include <longstride/sparse/row_pieces.hpp>

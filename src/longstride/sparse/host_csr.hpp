@@ -3,8 +3,8 @@
 #include <memory>
 #include <vector>
 
+#include <longstride/base/index.hpp>
 #include <longstride/core/host_executor.hpp>
-#include <longstride/core/index.hpp>
 
 // Sparse matrices on the host, in the widest types: what files and generators make.
 namespace longstride::detail {

@@ -1,7 +1,8 @@
 #include <longstride/sparse/inspect.hpp>
 
-#include <longstride/core/hash.hpp>
-#include <longstride/core/message.hpp>
+#include <longstride/arch/bits.hpp>
+#include <longstride/base/hash.hpp>
+#include <longstride/base/message.hpp>
 #include <longstride/loops.hpp>
 
 namespace longstride::detail {

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include <longstride/arch/bits.hpp>
-#include <longstride/copy/bytes.hpp>
+#include <longstride/elementwise/bytes.hpp>
 #include <longstride/sparse/index_buffer.hpp>
 #include <longstride/sparse/offsets.hpp>
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <vector>
 
-#include <longstride/copy/bytes.hpp>
 #include <longstride/core/transfer.hpp>
+#include <longstride/elementwise/bytes.hpp>
 #include <longstride/loops.hpp>
 #include <longstride/sparse/groups.hpp>
 

@@ -8,8 +8,8 @@
 #include <string>
 #include <type_traits>
 
+#include <longstride/base/scalar.hpp>
 #include <longstride/core/allocate.hpp>
-#include <longstride/core/scalar.hpp>
 #include <longstride/csr_matrix.hpp>
 
 namespace longstride::detail {

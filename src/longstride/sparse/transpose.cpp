@@ -1,6 +1,6 @@
 #include <longstride/transpose.hpp>
 
-#include <longstride/core/message.hpp>
+#include <longstride/base/message.hpp>
 #include <longstride/sparse/group_entries.hpp>
 
 namespace longstride::detail {

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <longstride/base/message.hpp>
 #include <longstride/core/forms.hpp>
-#include <longstride/core/message.hpp>
 #include <longstride/sparse/inspect.hpp>
 #include <longstride/sparse/offsets.hpp>
 #include <longstride/sparse/row_pieces.hpp>
-#include <longstride/spgemm/bins.hpp>
+#include <longstride/spgemm/team/bins.hpp>
 #include <longstride/spgemm/worker_tables.hpp>
 
 namespace longstride::detail {

@@ -6,9 +6,9 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 
-#include <longstride/copy/bytes.hpp>
+#include <longstride/base/hash.hpp>
 #include <longstride/core/allocate.hpp>
-#include <longstride/core/hash.hpp>
+#include <longstride/elementwise/bytes.hpp>
 #include <longstride/loops.hpp>
 #include <longstride/spgemm/plan.hpp>
 

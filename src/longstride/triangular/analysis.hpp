@@ -6,7 +6,7 @@
 #include <longstride/core/transfer.hpp>
 #include <longstride/sparse/inspect.hpp>
 #include <longstride/triangular/rules.hpp>
-#include <longstride/triangular/slices.hpp>
+#include <longstride/triangular/team/slices.hpp>
 #include <longstride/triangular/values.hpp>
 
 namespace longstride::detail {

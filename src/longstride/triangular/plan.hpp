@@ -3,8 +3,8 @@
 #include <longstride/core/array.hpp>
 #include <longstride/sparse/csr.hpp>
 #include <longstride/sparse/groups.hpp>
+#include <longstride/triangular/host/stages.hpp>
 #include <longstride/triangular/options.hpp>
-#include <longstride/triangular/stages.hpp>
 
 namespace longstride::detail {
 

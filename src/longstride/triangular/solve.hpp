@@ -1,9 +1,9 @@
 #pragma once
 
-#include <longstride/copy/temporary.hpp>
-#include <longstride/core/message.hpp>
-#include <longstride/triangular/polling_solve.hpp>
-#include <longstride/triangular/staged_solve.hpp>
+#include <longstride/base/message.hpp>
+#include <longstride/elementwise/temporary.hpp>
+#include <longstride/triangular/host/staged_solve.hpp>
+#include <longstride/triangular/team/polling_solve.hpp>
 
 namespace longstride::detail {
 

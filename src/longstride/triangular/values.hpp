@@ -1,7 +1,7 @@
 #pragma once
 
-#include <longstride/core/message.hpp>
-#include <longstride/core/scalar.hpp>
+#include <longstride/base/message.hpp>
+#include <longstride/base/scalar.hpp>
 #include <longstride/loops.hpp>
 #include <longstride/triangular/plan.hpp>
 

@@ -1,0 +1,58 @@
+#pragma once
+
+// Element types as run-time values, for code that compiles once for all of them.
+
+#include <cstddef>
+#include <cstdint>
+
+#include <longstride/base/bits.hpp>
+#include <longstride/base/index.hpp>
+
+namespace longstride::detail {
+
+enum class ScalarType : std::uint8_t { float16, bfloat16, float32, float64, complex64, complex128 };
+
+/// A value of any ScalarType.
+struct Parts {
+  double real;
+  double imaginary;
+};
+
+LONGSTRIDE_INLINE constexpr Index element_bytes(ScalarType type) {
+  return type <= ScalarType::bfloat16    ? 2
+         : type == ScalarType::float32   ? 4
+         : type <= ScalarType::complex64 ? 8
+                                         : 16;
+}
+
+LONGSTRIDE_INLINE float widen_float16(std::uint32_t bits) {
+  const std::uint32_t size = bits & 0x7fffU;
+  // Scaling moves the exponent's bias, and is right for subnormal numbers too.
+  const std::uint32_t widened =
+      size >= 0x7c00U
+          ? size << 13 | 0x7f800000U
+          : detail::bit_cast<std::uint32_t>(detail::bit_cast<float>(size << 13) * 0x1p112F);
+  return detail::bit_cast<float>(widened | (bits & 0x8000U) << 16);
+}
+
+LONGSTRIDE_INLINE Parts load_parts(ScalarType type, const std::byte* element) {
+  const auto* halves = reinterpret_cast<const std::uint16_t*>(element);
+  const auto* floats = reinterpret_cast<const float*>(element);
+  const auto* doubles = reinterpret_cast<const double*>(element);
+  switch (type) {
+    case ScalarType::float16:
+      return {widen_float16(*halves), 0};
+    case ScalarType::bfloat16:
+      return {detail::bit_cast<float>(std::uint32_t{*halves} << 16), 0};
+    case ScalarType::float32:
+      return {*floats, 0};
+    case ScalarType::float64:
+      return {*doubles, 0};
+    case ScalarType::complex64:
+      return {floats[0], floats[1]};
+    default:
+      return {doubles[0], doubles[1]};
+  }
+}
+
+}  // namespace longstride::detail

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <longstride/triangular/plan.hpp>
+#include <longstride/triangular/team/pack.hpp>
+
+namespace longstride::detail {
+
+/// Whether x should be written after the solve. The rows of a level are scattered, so a short or
+/// strided row fills only part of a memory sector, which is slow once x has outgrown the cache.
+inline bool writes_afterwards(const TriangularPlan& plan, const Vectors& x, Index columns) {
+  constexpr Index sector_bytes = 32;
+  const Index value_bytes = element_bytes(plan.type);
+  const Index row_bytes = columns * value_bytes;
+  const bool fills_sectors = x.column_stride == value_bytes && row_bytes >= sector_bytes;
+  return !fills_sectors && plan.pattern.row_count * row_bytes > plan.cached_bytes;
+}
+
+/// Copies the unknowns, which lie by position, to x in the order of its rows.
+template <class Scalar, int Count, int MostPacks>
+struct WriteSolution {
+  const Pack<Scalar, Count>* unknowns;
+  IndexArray position_of_row;
+  Vectors x;
+  int columns;
+  int packs_shift;
+
+  KOKKOS_FUNCTION void operator()(Index row) const {
+    const auto* from = unknowns + (position_of_row[row] << packs_shift);
+    Pack<Scalar, Count> packs[MostPacks]{};
+    LONGSTRIDE_UNROLL
+    for (int pack = 0; pack < MostPacks; ++pack) {
+      if (pack * Count < columns) packs[pack] = from[pack];
+    }
+    LONGSTRIDE_UNROLL
+    for (int column = 0; column < MostPacks * Count; ++column) {
+      if (column < columns) x.at<Scalar>(row, column) = packs[column / Count].value[column % Count];
+    }
+  }
+};
+
+}  // namespace longstride::detail
