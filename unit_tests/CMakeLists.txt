@@ -1,5 +1,12 @@
 find_package(GTest REQUIRED)
 find_package(Threads REQUIRED)
+include(GoogleTest)
+
+# Makes each GoogleTest case of TARGET a CTest test. They are listed when CTest runs, so that a
+# machine without the GPU can build them.
+function(discover_tests target)
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 NO_PRETTY_VALUES ${ARGN})
+endfunction()
 
 add_library(longstride_test_support STATIC support/main.cpp)
 target_include_directories(longstride_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -11,6 +18,7 @@ add_executable(longstride_tests
   copy/deep_copy_test.cpp
   copy/forms_test.cpp
   core/loops_test.cpp
+  core/teams_test.cpp
   exp/exp_test.cpp
   gemm/arguments_test.cpp
   gemm/forms.cpp
@@ -36,16 +44,14 @@ target_link_libraries(longstride_tests_host PRIVATE GTest::gmock)
 target_link_libraries(longstride_tests PRIVATE longstride_test_support)
 # Emulated warps spend their time switching stacks, so optimizing them only slows the build.
 set_source_files_properties(gemm/forms.cpp spgemm/forms.cpp triangular/forms.cpp
-                            PROPERTIES COMPILE_OPTIONS $<$<NOT:$<BOOL:${Kokkos_ENABLE_CUDA}>>:-O0>)
-foreach(suite Contract Copy Core Exp Gemm Generators MatrixMarket Spgemm Transpose Triangular)
-  add_test(NAME ${suite} COMMAND longstride_tests --gtest_filter=${suite}*)
-endforeach()
+                            PROPERTIES COMPILE_OPTIONS -O0)
+discover_tests(longstride_tests)
 
 if(LONGSTRIDE_KOKKOS_KERNELS)
   add_executable(longstride_kokkos_kernels_tests sparse/kokkos_kernels_test.cpp)
   target_link_libraries(longstride_kokkos_kernels_tests PRIVATE
     longstride_test_support ${LONGSTRIDE_KOKKOS_KERNELS})
-  add_test(NAME KokkosKernels COMMAND longstride_kokkos_kernels_tests)
+  discover_tests(longstride_kokkos_kernels_tests)
 endif()
 
 add_subdirectory(large)
@@ -59,6 +65,7 @@ function(add_python_test name module label)
   set_tests_properties(${name} PROPERTIES
     LABELS ${label} ENVIRONMENT LONGSTRIDE_BUILD_DIR=${PROJECT_BINARY_DIR})
 endfunction()
+add_python_test(Layout layout_test scripts)
 add_python_test(Nightly nightly_test scripts)
 if(LONGSTRIDE_BUILD_BENCHMARKS)
   add_python_test(Weekly weekly_test scripts)

@@ -29,5 +29,12 @@ longstride_add_host_code(longstride
 add_library(Longstride::longstride ALIAS longstride)
 target_include_directories(longstride PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
 target_compile_features(longstride PUBLIC cxx_std_20)
-target_compile_options(longstride PRIVATE -fno-fast-math)
+target_compile_options(longstride PRIVATE $<$<COMPILE_LANGUAGE:CXX,HIP>:-fno-fast-math>)
+if(NOT LONGSTRIDE_OPTIONAL_TRAITS)
+  target_compile_definitions(longstride PUBLIC LONGSTRIDE_NO_OPTIONAL_TRAITS)
+endif()
+if(Kokkos_ENABLE_SYCL)
+  # The width of arch::SyclTeam.
+  target_compile_options(longstride PRIVATE -fsycl-default-sub-group-size=32)
+endif()
 target_link_libraries(longstride PUBLIC Kokkos::kokkos)

@@ -62,10 +62,11 @@ struct CopyCase {
   [[nodiscard]] bool passes(Form form) const {
     const auto output = to_device(before);
     const auto input = to_device(source);
-    const auto copy =
-        form == Form::native
-            ? &detail::copy_bytes<Exec>
-            : with_other_form(form, []<class F>(F) { return &detail::copy_on_device<F, Exec>; });
+    const auto copy = form == Form::native ? &detail::copy_bytes<Exec>
+                                           : with_emulated_team<detail::ElementKernel<Exec>>(
+                                                 form, []<class F>(std::type_identity<F>) {
+                                                   return &detail::copy_on_device<F, Exec>;
+                                                 });
     copy(Exec(), to.array_at(output.data(), bytes), from.array_at(input.data(), bytes));
     return to_vector(output) == expected;
   }

@@ -37,6 +37,14 @@ Numbers<Real> exp_with(arch::InstructionSet set, Numbers<Real> numbers) {
   return numbers;
 }
 
+/// As a device without fast double computes it.
+template <class Real>
+Numbers<Real> exp_in_its_own_type(Numbers<Real> numbers) {
+  for (auto& z : numbers)
+    z = detail::from_parts<Kokkos::complex<Real>>(detail::evaluate_exp<Real>(z.real(), z.imag()));
+  return numbers;
+}
+
 template <class Real>
 Numbers<Real> hard_arguments() {
   using Limits = std::numeric_limits<Real>;
@@ -67,7 +75,8 @@ template <class Real>
 void expect_accurate() {
   const auto arguments = hard_arguments<Real>();
   std::map<std::string, Numbers<Real>> results{{Exec::name(), exp_of(arguments)},
-                                               {"complex_exp", exp_in_a_kernel(arguments)}};
+                                               {"complex_exp", exp_in_a_kernel(arguments)},
+                                               {"own_type", exp_in_its_own_type(arguments)}};
   for (int set = 0; set <= static_cast<int>(arch::best_instruction_set()); ++set) {
     results[concatenate("host_", 128 << set, "_bits")] =
         exp_with(static_cast<arch::InstructionSet>(set), arguments);
@@ -114,6 +123,26 @@ bool matches(double found, double expected, bool any_sign) {
   if (any_sign) found = std::copysign(found, expected);
   return ulps(found, expected) <= 4 &&
          (std::isnan(expected) || std::signbit(found) == std::signbit(expected));
+}
+
+TEST(Exp, FloatArithmeticKeepsTheSpecialValues) {
+  const float largest = std::numeric_limits<float>::max();
+  Numbers<float> arguments;
+  for (const float x :
+       {0.0F, 1.0F, 88.0F, 89.0F, 104.0F, 190.0F, largest, HUGE_VALF, std::nanf("")}) {
+    for (const float y : {0.0F, 0x1p-149F, 1.5F, 3.0F, largest, HUGE_VALF, std::nanf("")})
+      arguments.insert(arguments.end(), {{x, y}, {-x, y}, {x, -y}, {-x, -y}});
+  }
+  const auto found = exp_in_its_own_type(arguments);
+  const auto expected = exp_with(arch::best_instruction_set(), arguments);
+  const auto agree = [](float a, float b) {
+    return ulps(a, b) <= 4 && (std::isnan(b) || std::signbit(a) == std::signbit(b));
+  };
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    EXPECT_TRUE(agree(found[i].real(), expected[i].real()) &&
+                agree(found[i].imag(), expected[i].imag()))
+        << arguments[i] << " gave " << found[i];
+  }
 }
 
 TEST(Exp, AgreesWithTheCasesOfCPython) {

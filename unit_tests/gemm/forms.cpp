@@ -6,8 +6,9 @@ namespace longstride::tests {
 
 Multiply gemm_in(Form form) {
   if (form == Form::native) return detail::checked_gemm<checks::Exec>;
-  return with_other_form(form,
-                         []<class F>(F) { return &detail::check_and_multiply<F, checks::Exec>; });
+  return with_emulated_team<Multiply>(form, []<class F>(std::type_identity<F>) {
+    return &detail::check_and_multiply<F, checks::Exec>;
+  });
 }
 
 }  // namespace longstride::tests

@@ -16,7 +16,7 @@ struct Shape {
   Index m;
   Index n;
   Index k;
-  const char* kernel_for_warps;
+  const char* kernel_for_teams;
   bool in_place = false;
 };
 
@@ -33,13 +33,13 @@ constexpr Types all_types[] = {
     {float64, complex64, complex128}};
 
 constexpr Shape all_shapes[] = {
-    {1, 1, 1, "tall"},         {300, 2, 3, "tall"},     {5, 270, 7, "tall"},
-    {131, 17, 13, "tall"},     {70, 2, 30, "tall"},     {75, 33, 61, "tall"},
-    {1, 105, 107, "deep"},     {1, 1, 3001, "deep"},    {2, 2, 1500, "deep"},
-    {3, 4, 700, "deep"},       {7, 8, 1100, "deep"},    {15, 9, 1030, "deep"},
-    {31, 20, 130, "deep"},     {90, 1, 300, "deep"},    {67, 35, 70, "tiled"},
-    {126, 123, 9, "tiled"},    {33, 34, 1040, "tiled"}, {200, 5, 5, "tall", true},
-    {3, 20, 20, "tall", true}, {70, 64, 64, "", true}};
+    {1, 1, 1, "tall"},         {300, 2, 3, "tall"},       {5, 270, 7, "tall"},
+    {131, 17, 13, "tall"},     {70, 2, 30, "tall"},       {75, 13, 61, "tall"},
+    {40, 33, 61, ""},          {1, 105, 107, "deep"},     {1, 1, 3001, "deep"},
+    {2, 2, 1500, "deep"},      {3, 4, 700, "deep"},       {7, 8, 1100, "deep"},
+    {15, 9, 1030, "deep"},     {31, 20, 130, "deep"},     {90, 1, 300, "deep"},
+    {67, 35, 70, "tiled"},     {191, 191, 9, "tiled"},    {33, 34, 1040, "tiled"},
+    {200, 5, 5, "tall", true}, {3, 20, 20, "tall", true}, {70, 64, 64, "", true}};
 
 using Run = std::function<void(const Parts&, const SelectedOperand&, const SelectedOperand&,
                                const Parts&, const SelectedOperand&)>;
@@ -105,9 +105,9 @@ TEST_P(GemmForms, ReachEveryKernelInEveryType) {
     for (const Types& types : all_types) {
       const Recorder recorder;
       expect_product(runner(GetParam()), ++seed, shape, types);
-      if (&types == all_types && GetParam() == (on_host ? Form::emulated_warps : Form::native)) {
+      if (&types == all_types && GetParam() == (on_host ? Form::lanes_32 : Form::native)) {
         EXPECT_THAT(recorder.kernels,
-                    testing::Contains(HasSubstr(concatenate("gemm::", shape.kernel_for_warps))))
+                    testing::Contains(HasSubstr(concatenate("gemm::", shape.kernel_for_teams))))
             << seed;
       }
     }
@@ -115,7 +115,7 @@ TEST_P(GemmForms, ReachEveryKernelInEveryType) {
 }
 
 TEST_P(GemmForms, MultiplyRandomShapes) {
-  for (Index seed = 1000; seed < (GetParam() == Form::emulated_warps ? 1030 : 1300); ++seed) {
+  for (Index seed = 1000; seed < (GetParam() != Form::native ? 1030 : 1300); ++seed) {
     Random random(seed, 1);
     const auto extent = [&] { return random.below(one_of<Index>(random, {4, 20, 70, 140})); };
     expect_product(runner(GetParam()), seed, {extent(), extent(), extent(), ""},

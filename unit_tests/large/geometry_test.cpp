@@ -40,7 +40,7 @@ bool covers_once(Index size, Index pieces, Random& random, const Piece& piece) {
 
 TEST(Geometry, TilesAndShares) {
   for_every_size(largest_index, [](Index size, Random& random) {
-    const Index width = 1 + random.below(one_of<Index>(random, {4, 1000, largest_league}));
+    const Index width = 1 + random.below(one_of<Index>(random, {4, 1000, Index{1} << 30}));
     const Index shares = 1 + random.below(5000);
     return ceil_div(size, width) == (Exact{size} + width - 1) / width &&
            covers_once(size, ceil_div(size, width), random,

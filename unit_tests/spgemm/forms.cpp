@@ -7,7 +7,7 @@ namespace longstride::tests {
 SpgemmForm spgemm_in(Form form) {
   using checks::Exec;
   if (form == Form::native) return {detail::analyse_product<Exec>, detail::write_product<Exec>};
-  return with_other_form(form, []<class F>(F) {
+  return with_emulated_team<SpgemmForm>(form, []<class F>(std::type_identity<F>) {
     return SpgemmForm{detail::symbolic_phase<F, Exec>, detail::fill_product<F, Exec>};
   });
 }

@@ -32,7 +32,7 @@ void expect_product(Form form, const Rows& left, const Rows& right) {
   const auto c = detail::allocate_csr<Sparse>("test", Exec(), a.row_count(), b.column_count(),
                                               plan.entry_count);
   const Rows expected = reference_product(left, right);
-  for (int use = 0; use < (form == Form::emulated_warps ? 1 : 2); ++use) {
+  for (int use = 0; use < (form != Form::native ? 1 : 2); ++use) {
     Kokkos::deep_copy(c.values(), 77);
     spgemm_in(form).write(Exec(), plan, lower_sparse(a), lower_sparse(b), lower_sparse(c));
     ASSERT_TRUE(Rows::of(c) == expected);
@@ -44,7 +44,7 @@ INSTANTIATE_TEST_SUITE_P(, SpgemmForms, testing::ValuesIn(all_forms()),
                          [](const auto& form) { return name_of(form.param); });
 
 TEST_P(SpgemmForms, MultiplyRandomMatrices) {
-  const bool is_slow = GetParam() == Form::emulated_warps;
+  const bool is_slow = GetParam() != Form::native;
   for (Index seed = 0; seed < (is_slow ? 32 : 100); ++seed) {
     SCOPED_TRACE(seed);
     with_matrix_type(seed, [&]<class Sparse>(const Sparse&) {
@@ -74,6 +74,16 @@ TEST_P(SpgemmForms, FillEveryBinToItsEdge) {
       }
     }
     expect_product<Matrix>(GetParam(), a, b);
+  }
+}
+
+TEST_P(SpgemmForms, KeepSubnormalProducts) {
+  for (const Index length : {10, 5000}) {
+    Rows b{length, {{}, {}}};
+    for (Index i = 0; i < 2 * length; ++i) b.rows[i % 2].push_back({i / 2, 0x1p-70});
+    const Rows a{2, {{{0, 0x1p-63}, {1, 0x1p-64}}}};
+    expect_product<CsrMatrix<float>>(GetParam(), a, b);
+    expect_product<CsrMatrix<Kokkos::complex<float>>>(GetParam(), a, b);
   }
 }
 

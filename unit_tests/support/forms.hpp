@@ -1,44 +1,40 @@
 #pragma once
 
+#include <stdexcept>
 #include <vector>
 
 #include <longstride/core/forms.hpp>
 #include "checks/device.hpp"
-#include "support/emulator.hpp"
-#include "support/recorder.hpp"
+#include "support/emulated_team.hpp"
 
-// Lets a test run every form of a kernel that this build can.
+// Lets a test run a kernel as the library does, and in a host build on emulated teams too.
 namespace longstride::tests {
 
-enum class Form : std::uint8_t { native, portable, emulated_warps };
+/// "Plain" teams have no optional traits.
+enum class Form : std::uint8_t { native, lanes_32, lanes_32_plain, lanes_64, lanes_64_plain };
 
 inline std::vector<Form> all_forms() {
-  if (checks::on_host) return {Form::native, Form::portable, Form::emulated_warps};
-  return {Form::native, Form::portable};
+  using enum Form;
+  if (!checks::on_host) return {native};
+  return {native, lanes_32, lanes_32_plain, lanes_64, lanes_64_plain};
 }
 
 inline std::string name_of(Form form) {
-  return form == Form::native ? "native" : form == Form::portable ? "portable" : "emulated_warps";
+  constexpr const char* names[] = {"native", "lanes_32", "lanes_32_plain", "lanes_64",
+                                   "lanes_64_plain"};
+  return names[static_cast<int>(form)];
 }
 
-struct EmulatedTeams {
-  using Exec = checks::Exec;
-  static Index processors(const Exec&) { return 1; }
-
-  template <class Kernel>
-  static void launch(const char* label, const Exec&, Index count, const Kernel& kernel) {
-    Recorder::note_kernel(label);
-    static_assert(Kernel::scratch_bytes <= detail::largest_scratch(Kernel::threads));
-    emulate_teams(count, Kernel::threads, Kernel::scratch_bytes,
-                  [&kernel](const EmulatedTeam& team) { kernel(team); });
+/// Returns body(std::type_identity<Team>()) for the emulated Team of `form`.
+template <class Result, class Body>
+Result with_emulated_team([[maybe_unused]] Form form, [[maybe_unused]] const Body& body) {
+  if constexpr (checks::on_host && std::is_class_v<Body>) {
+    if (form == Form::lanes_32) return body(std::type_identity<EmulatedTeam<32, true>>());
+    if (form == Form::lanes_32_plain) return body(std::type_identity<EmulatedTeam<32, false>>());
+    if (form == Form::lanes_64) return body(std::type_identity<EmulatedTeam<64, true>>());
+    if (form == Form::lanes_64_plain) return body(std::type_identity<EmulatedTeam<64, false>>());
   }
-};
-
-/// Calls body with the type of a form that the library does not use on this execution space.
-template <class Body>
-auto with_other_form(Form form, const Body& body) {
-  using Emulated = std::conditional_t<checks::on_host, EmulatedTeams, detail::PortableForm>;
-  return form == Form::portable ? body(detail::PortableForm()) : body(Emulated());
+  throw std::logic_error("this build does not emulate that form");
 }
 
 }  // namespace longstride::tests

@@ -9,7 +9,7 @@ SolverForm solver_in(Form form) {
   using checks::Exec;
   if (form == Form::native)
     return {detail::make_triangular_plan<Exec>, detail::solve_with_plan<Exec>};
-  return with_other_form(form, []<class F>(F) {
+  return with_emulated_team<SolverForm>(form, []<class F>(std::type_identity<F>) {
     return SolverForm{detail::analyse<F, Exec>, detail::check_and_solve<F, Exec>};
   });
 }

@@ -61,7 +61,7 @@ void expect_solution(Form form, Random& random, const detail::Csr& matrix,
             200 * std::numeric_limits<detail::RealOf<Value>>::epsilon());
 
   auto found = to_vector(x);
-  if (form != Form::emulated_warps) plan = solver_in(form).analyse(Exec(), matrix, options);
+  if (form == Form::native) plan = solver_in(form).analyse(Exec(), matrix, options);
   plan.cached_bytes = 0;  // Now x is written as a large one is.
   ASSERT_TRUE(same_bits(to_vector(solve()), found)) << "the result does not repeat";
   for (Index i = 0; i < out.size(); ++i) found[out.cell(i)] = before[out.cell(i)];
@@ -73,8 +73,8 @@ INSTANTIATE_TEST_SUITE_P(, TriangularForms, testing::ValuesIn(all_forms()),
                          [](const auto& form) { return name_of(form.param); });
 
 TEST_P(TriangularForms, SolveRandomSystems) {
-  const bool is_slow = GetParam() == Form::emulated_warps;
-  for (Index seed = 0; seed < (is_slow ? 48 : 96); ++seed) {
+  const bool is_slow = GetParam() != Form::native;
+  for (Index seed = 0; seed < (is_slow ? 24 : 96); ++seed) {
     SCOPED_TRACE(seed);
     with_matrix_type(seed, [&]<class Matrix>(const Matrix&) {
       using Value = typename Matrix::value_type;
@@ -85,10 +85,32 @@ TEST_P(TriangularForms, SolveRandomSystems) {
                                    : one_of<Index>(random, {10, 300, columns > 7 ? 500 : 3000}));
       const auto matrix =
           random_system(random, size, detail::is_complex<Value>).template as<Matrix>();
-      expect_solution<Value>(GetParam(), random, lower_sparse(matrix), options_number(seed / 4),
-                             columns);
+      expect_solution<Value>(GetParam(), random, lower_sparse(matrix),
+                             options_number(is_slow ? seed / 2 : seed / 4), columns);
     });
   }
+}
+
+TEST_P(TriangularForms, SolveWideLevelsBetweenNarrowOnes) {
+  Random random(0);
+  Rows rows{0, {}};
+  Index level_start = 0;
+  for (const Index width : {3, 1, 2500, 2000, 2, 40, 1, 1700}) {
+    for (Index i = 0; i < width; ++i) {
+      auto& row = rows.rows.emplace_back();
+      row.push_back({rows.column_count++, 2});
+      const Index length = level_start == 0 ? 0 : width == 2 ? 700 : 1 + i % 500 / 499 * 9;
+      for (Index e = 0; e < length; ++e) {
+        row.push_back({e == 0 ? level_start - 1 : random.below(level_start),
+                       0.5 / static_cast<double>(length)});
+      }
+    }
+    level_start += width;
+  }
+  const auto matrix = rows.as<CsrMatrix<double>>();
+  EXPECT_EQ(solver_in(GetParam()).analyse(Exec(), lower_sparse(matrix), {}).level_count, 8);
+  for (const Index columns : {1, 3})
+    expect_solution<double>(GetParam(), random, lower_sparse(matrix), {}, columns);
 }
 
 TEST_P(TriangularForms, CountLevels) {

@@ -7,7 +7,7 @@
 #include <longstride/base/bits.hpp>
 
 // A device keeps an array in registers only if every index into it is a constant.
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
 #define LONGSTRIDE_UNROLL _Pragma("unroll")
 #define LONGSTRIDE_NO_UNROLL _Pragma("unroll 1")
 #else
@@ -28,6 +28,12 @@ LONGSTRIDE_INLINE std::int64_t kept_in_registers(std::int64_t value) {
 LONGSTRIDE_INLINE std::uint64_t multiply_high(std::uint64_t a, std::uint64_t b) {
 #ifdef __CUDA_ARCH__
   return __umul64hi(a, b);
+#elif defined(__SYCL_DEVICE_ONLY__)
+  // SPIR-V has no 128-bit integers.
+  constexpr std::uint64_t half = 0xffffffffU;
+  const std::uint64_t first = (a >> 32) * (b & half) + ((a & half) * (b & half) >> 32);
+  const std::uint64_t second = (a & half) * (b >> 32) + (first & half);
+  return (a >> 32) * (b >> 32) + (first >> 32) + (second >> 32);
 #else
   return static_cast<std::uint64_t>(static_cast<__uint128_t>(a) * b >> 64);
 #endif
@@ -48,6 +54,11 @@ LONGSTRIDE_INLINE int lowest_one(std::uint32_t bits) {
 #else
   return __builtin_ctz(bits);
 #endif
+}
+
+LONGSTRIDE_INLINE int lowest_one(std::uint64_t bits) {
+  const auto low = static_cast<std::uint32_t>(bits);
+  return low != 0 ? lowest_one(low) : 32 + lowest_one(static_cast<std::uint32_t>(bits >> 32));
 }
 
 /// The least s with 2^s >= n.

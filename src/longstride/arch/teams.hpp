@@ -1,40 +1,87 @@
 #pragma once
 
-// What kernels written for teams of warps may assume. A `Team` provides:
+// What a kernel for GPUs may assume. Each back end supplies one `Team` class:
 //
-//   rank(), thread(), lane(), warp()   its place
-//   scratch<T>()                       the team's scratch memory, 16-byte aligned
+//   Exec, launch(), processors(), free_memory()         the device
+//   largest_team, largest_league(), largest_scratch()   its limits
+//   lanes, Mask, rank(), thread(), lane(), warp()       the width of a warp, and a thread's place
+//   scratch<T>()                                        the team's memory, 16-byte aligned
 //   barrier(), warp_barrier()
-//   ballot(), shuffle()                all 32 lanes must take part
-//   multiply_add()                     a 16 x 8 x 4 matrix product in double, by one warp
-//   copy_async(), commit_copies(), wait_for_copies<Pending>()
-//   add(), set_bits(), minimize(), compare_and_swap()   atomics that return the old value
-//   peek()                             a read that may meet those atomics
-//   publish(), poll(), pause()         values that other teams wait for
+//   ballot(), shuffle()                                 every lane of the warp must take part
+//   add(), set_bits(), minimize(), compare_and_swap()   atomics within a team; return the old value
+//   peek()                                              a read that may meet those atomics
 //
-// `Teams::launch` starts such a kernel. arch/cuda/teams.hpp implements
-// both for CUDA, and the tests emulate them on the host.
+// The rest are optional traits. A kernel that uses one has a stand-in for it.
+//
+//   has_fast_double       float kernels may compute in double
+//   multiplies_matrices   multiply_add(), in double, with the layout `Fragments`
+//   copies_async          copy_async(), commit_copies(), wait_for_copies<Pending>()
+//   may_wait              publish(), poll() and pause(), for values from teams that started earlier
+//
+// The lanes of a warp may run in lockstep, so a lane never spins on a value that its warp writes.
 
 #include <cstdint>
+#include <type_traits>
 
 #include <longstride/arch/bits.hpp>
 #include <longstride/base/index.hpp>
 
-namespace longstride::detail {
+namespace longstride::arch {
 
-inline constexpr int warp_size = 32;
-inline constexpr std::uint32_t whole_warp = 0xffffffffU;
+/// How a warp shares a product of side x 4 by 4 x side. A lane gives A(group, depth) and
+/// B(depth, group), and holds `results` elements of row `group` of C.
+template <int Lanes>
+struct QuadFragments {
+  static constexpr int side = Lanes / 4;
+  static constexpr int results = side / 4;
 
-/// Kokkos refuses more than 48 KiB a team, its own words and the alignment included.
-constexpr int largest_scratch(int threads) { return 48 * 1024 - 8 * (threads + 2) - 128; }
-
-/// The sum over each aligned group of `lanes` lanes, in an order that never changes.
-template <class Team, class T>
-LONGSTRIDE_INLINE T sum_over_lanes(const Team& team, T value, int lanes) {
-  for (int distance = lanes / 2; distance > 0; distance /= 2) {
-    value += team.shuffle(value, team.lane() ^ distance);
+  LONGSTRIDE_INLINE static constexpr int group(int lane) { return lane / 4; }
+  LONGSTRIDE_INLINE static constexpr int depth(int lane) { return lane % 4; }
+  LONGSTRIDE_INLINE static constexpr int result_column(int depth, int result) {
+    return depth * results + result;
   }
-  return value;
+};
+
+/// What all Team classes share. The optional traits are off until a class turns them on.
+template <int Lanes>
+class BasicTeam {
+ public:
+  static_assert(Lanes == 32 || Lanes == 64);
+  static constexpr int lanes = Lanes;
+  static constexpr int lanes_shift = Lanes == 32 ? 5 : 6;
+  using Mask = std::conditional_t<Lanes == 32, std::uint32_t, std::uint64_t>;
+  static constexpr Mask all_lanes = ~Mask{0};
+
+  static constexpr bool has_fast_double = false;
+  static constexpr bool multiplies_matrices = false;
+  static constexpr bool copies_async = false;
+  static constexpr bool may_wait = false;
+  using Fragments = QuadFragments<Lanes>;
+
+  LONGSTRIDE_INLINE BasicTeam(Index rank, int thread) : rank_(rank), thread_(thread) {}
+
+  [[nodiscard]] LONGSTRIDE_INLINE Index rank() const { return rank_; }
+  [[nodiscard]] LONGSTRIDE_INLINE int thread() const { return thread_; }
+  [[nodiscard]] LONGSTRIDE_INLINE int lane() const { return thread_ & (lanes - 1); }
+  [[nodiscard]] LONGSTRIDE_INLINE int warp() const { return thread_ >> lanes_shift; }
+
+ private:
+  Index rank_;
+  int thread_;
+};
+
+/// A value as the words that a shuffle or an atomic moves.
+template <class T, class Word = std::uint32_t>
+struct WordsOf {
+  Word word[sizeof(T) / sizeof(Word)];
+};
+
+/// A team's scratch memory starts at a multiple of this.
+inline constexpr int scratch_alignment = 128;
+
+/// What is left of `bytes` a team after Kokkos' own words and the alignment.
+constexpr int usable_scratch(int bytes, int threads) {
+  return bytes - 8 * (threads + 2) - scratch_alignment;
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::arch

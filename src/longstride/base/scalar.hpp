@@ -64,8 +64,8 @@ LONGSTRIDE_INLINE Parts to_parts(const Scalar& value) {
   }
 }
 
-template <class Scalar>
-LONGSTRIDE_INLINE Scalar from_parts(const Parts& parts) {
+template <class Scalar, class Part = double>
+LONGSTRIDE_INLINE Scalar from_parts(const PartsOf<Part>& parts) {
   using Real = RealOf<Scalar>;
   if constexpr (is_complex<Scalar>) {
     return {static_cast<Real>(parts.real), static_cast<Real>(parts.imaginary)};

@@ -12,11 +12,14 @@ namespace longstride::detail {
 
 enum class ScalarType : std::uint8_t { float16, bfloat16, float32, float64, complex64, complex128 };
 
-/// A value of any ScalarType.
-struct Parts {
-  double real;
-  double imaginary;
+template <class Real>
+struct PartsOf {
+  Real real;
+  Real imaginary;
 };
+
+/// A value of any ScalarType.
+using Parts = PartsOf<double>;
 
 LONGSTRIDE_INLINE constexpr Index element_bytes(ScalarType type) {
   return type <= ScalarType::bfloat16    ? 2
@@ -35,10 +38,12 @@ LONGSTRIDE_INLINE float widen_float16(std::uint32_t bits) {
   return detail::bit_cast<float>(widened | (bits & 0x8000U) << 16);
 }
 
-LONGSTRIDE_INLINE Parts load_parts(ScalarType type, const std::byte* element) {
+/// Real holds every value of `type`.
+template <class Real = double>
+LONGSTRIDE_INLINE PartsOf<Real> load_parts(ScalarType type, const std::byte* element) {
   const auto* halves = reinterpret_cast<const std::uint16_t*>(element);
   const auto* floats = reinterpret_cast<const float*>(element);
-  const auto* doubles = reinterpret_cast<const double*>(element);
+  const auto* widest = reinterpret_cast<const Real*>(element);
   switch (type) {
     case ScalarType::float16:
       return {widen_float16(*halves), 0};
@@ -47,11 +52,11 @@ LONGSTRIDE_INLINE Parts load_parts(ScalarType type, const std::byte* element) {
     case ScalarType::float32:
       return {*floats, 0};
     case ScalarType::float64:
-      return {*doubles, 0};
+      return {*widest, 0};
     case ScalarType::complex64:
       return {floats[0], floats[1]};
     default:
-      return {doubles[0], doubles[1]};
+      return {widest[0], widest[1]};
   }
 }
 

@@ -3,6 +3,7 @@
 #include <longstride/copy/host/copy.hpp>
 #include <longstride/copy/team/copy.hpp>
 #include <longstride/copy/team/fill.hpp>
+#include <longstride/core/forms.hpp>
 
 namespace longstride::detail {
 

@@ -3,7 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <exception>
 
-#include <longstride/arch/device_memory.hpp>
+#include <longstride/arch/device.hpp>
 #include <longstride/core/buffer.hpp>
 #include <longstride/core/host_memory.hpp>
 #include <longstride/core/spaces.hpp>

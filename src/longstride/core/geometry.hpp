@@ -46,9 +46,6 @@ void for_each_tile(Span range, Index size, const Body& body) {
   }
 }
 
-/// Kokkos counts a league in `int`, so more teams than this take several launches.
-inline constexpr Index largest_league = Index{1} << 30;
-
 /// Gives each device thread up to `most_steps` indices, `width` apart so that accesses coalesce.
 /// One index a thread cannot keep a large device's memory busy; short ranges need the threads.
 class Batches {

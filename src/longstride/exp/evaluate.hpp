@@ -1,6 +1,6 @@
 #pragma once
 
-// exp(x + iy), computed in double. ForDouble = false takes only the terms that float needs.
+// exp(x + iy), computed in Real, with the terms that a Result of that type or of float needs.
 
 #include <cmath>
 #include <cstdint>
@@ -10,111 +10,120 @@
 
 namespace longstride::detail {
 
-LONGSTRIDE_INLINE constexpr double inverse_factorial(int n) {
-  double factorial = 1;
-  for (int i = 2; i <= n; ++i) factorial *= i;
-  return 1 / factorial;
-}
+template <int N>
+inline constexpr double factorial = N * factorial<N - 1>;
+template <>
+inline constexpr double factorial<0> = 1;
 
 /// 1/First! + z/(First + Step)! + ..., up to the term with Last!.
-template <int First, int Step, int Last>
-LONGSTRIDE_INLINE double taylor_sum(double z) {
-  constexpr double coefficient = inverse_factorial(First);
+template <int First, int Step, int Last, class Real>
+LONGSTRIDE_INLINE Real taylor_sum([[maybe_unused]] Real z) {
+  constexpr auto coefficient = static_cast<Real>(1 / factorial<First>);
   if constexpr (First == Last) {
     return coefficient;
   } else {
-    return ::fma(taylor_sum<First + Step, Step, Last>(z), z, coefficient);
+    return std::fma(taylor_sum<First + Step, Step, Last>(z), z, coefficient);
   }
 }
 
 /// Flips the sign of `value` if the first bit of `sign` is set.
-LONGSTRIDE_INLINE double flip_sign(double value, std::uint64_t sign) {
-  return detail::bit_cast<double>(detail::bit_cast<std::uint64_t>(value) ^ (sign & 1ULL << 63));
+template <class Real, class Bits>
+LONGSTRIDE_INLINE Real flip_sign(Real value, Bits sign) {
+  return detail::bit_cast<Real>(detail::bit_cast<Bits>(value) ^ (sign & ~(~Bits{0} >> 1)));
 }
 
 /// The cosine and sine of `angle`, or of its negative if `y` is negative.
-template <bool ForDouble>
-LONGSTRIDE_INLINE Parts cosine_and_sine(const Angle& angle, double y) {
-  const double r = angle.high;
-  const double z = -(r * r);
-  double sine = r * z * taylor_sum<3, 2, ForDouble ? 17 : 9>(z);
-  double cosine = z * taylor_sum<2, 2, ForDouble ? 18 : 10>(z);
-  if constexpr (ForDouble) {
-    sine += ::fma(angle.low, cosine, angle.low);
-    cosine = ::fma(-r, angle.low, cosine);
+template <class Result, class Real>
+LONGSTRIDE_INLINE PartsOf<Real> cosine_and_sine(const Angle<Real>& angle, Real y) {
+  constexpr int last = sizeof(Result) == sizeof(double) ? 17 : 9;
+  const Real r = angle.high;
+  const Real z = -(r * r);
+  Real sine = r * z * taylor_sum<3, 2, last>(z);
+  Real cosine = z * taylor_sum<2, 2, last + 1>(z);
+  if constexpr (sizeof(Result) == sizeof(Real)) {
+    sine += std::fma(angle.low, cosine, angle.low);
+    cosine = std::fma(-r, angle.low, cosine);
   }
   sine += r;
   cosine += 1;
+  constexpr int to_sign = 8 * sizeof(Real) - 2;
   const bool swapped = (angle.quadrant & 1) != 0;
-  return {flip_sign(swapped ? sine : cosine, (angle.quadrant + 1) << 62),
-          flip_sign(swapped ? cosine : sine,
-                    angle.quadrant << 62 ^ detail::bit_cast<std::uint64_t>(y))};
+  return {
+      flip_sign(swapped ? sine : cosine, (angle.quadrant + 1) << to_sign),
+      flip_sign(swapped ? cosine : sine,
+                angle.quadrant << to_sign ^ detail::bit_cast<typename Precision<Real>::Bits>(y))};
 }
 
 /// significand * 2^exponent, with the significand near 1.
+template <class Real>
 struct Scaled {
-  double significand;
-  std::uint64_t exponent;  ///< In two's complement; only the last 32 bits count.
+  Real significand;
+  typename Precision<Real>::Bits exponent;  ///< In two's complement; only the last 16 bits count.
 };
 
-template <bool ForDouble>
-LONGSTRIDE_INLINE Scaled scaled_exp(double x) {
-  const double shifted = ::fma(x, 0x1.71547652b82fep+0, rounding_shift);
-  const double k = shifted - rounding_shift;
-  double r = ::fma(-k, 0x1.62e42fefa39efp-1, x);
-  if constexpr (ForDouble) r = ::fma(-k, 0x1.abc9e3b39803fp-56, r);
-  return {taylor_sum<0, 1, ForDouble ? 13 : 7>(r), detail::bit_cast<std::uint64_t>(shifted)};
-}
-
-LONGSTRIDE_INLINE bool is_ordinary(double x, double y) {
-  // Both tests always run: a branch would keep host loops from vectorizing.
-  return (static_cast<int>(::fabs(x) < 700) &
-          static_cast<int>(::fabs(y) <= largest_ordinary_angle)) != 0;
-}
-
-/// Has no branches. For other than ordinary arguments the result is meaningless.
-template <bool ForDouble>
-LONGSTRIDE_INLINE Parts ordinary_exp(double x, double y) {
-  const Parts direction =
-      cosine_and_sine<ForDouble>(reduce_ordinary_angle<ForDouble>(::fabs(y)), y);
-  const Scaled scaled = scaled_exp<ForDouble>(x);
-  const auto length = detail::bit_cast<double>(detail::bit_cast<std::uint64_t>(scaled.significand) +
-                                               (scaled.exponent << 52));
-  return {length * direction.real, length * direction.imaginary};
-}
-
-/// Rounds into the range of double only once, so nothing overflows that should not.
-LONGSTRIDE_INLINE double multiply_scaled(const Scaled& length, double factor) {
-  int factor_exponent = 0;
-  const double factor_significand = ::frexp(factor, &factor_exponent);
-  return ::ldexp(length.significand * factor_significand,
-                 static_cast<std::int32_t>(length.exponent) + factor_exponent);
-}
-
-/// Any argument, with the special values of C's Annex G.
-LONGSTRIDE_COLD Parts general_exp(double x, double y) {
-  constexpr double largest = 0x1.fffffffffffffp1023;
-  if (!(::fabs(y) <= largest)) {
-    if (x < -largest) return {0.0, ::copysign(0.0, y)};
-    const double not_a_number = y * 0;
-    return {x > largest ? x : not_a_number, not_a_number};
-  }
-  if (x != x) return {x, y == 0 ? y : x};
-
-  const double size = ::fabs(y);
-  const Parts direction = cosine_and_sine<true>(
-      size <= largest_ordinary_angle ? reduce_ordinary_angle<true>(size) : reduce_huge_angle(size),
-      y);
-  // Beyond this limit even the smallest sine overflows, and the largest vanishes.
-  constexpr double limit = 1500;
-  const Scaled length = scaled_exp<true>(::fmin(::fmax(x, -limit), limit));
-  return {multiply_scaled(length, direction.real), multiply_scaled(length, direction.imaginary)};
+template <class Result, class Real>
+LONGSTRIDE_INLINE Scaled<Real> scaled_exp(Real x) {
+  using P = Precision<Real>;
+  constexpr int last = sizeof(Result) == sizeof(double) ? 13 : 7;
+  const Real shifted = std::fma(x, P::log2_e, P::rounding_shift);
+  const Real k = shifted - P::rounding_shift;
+  Real r = std::fma(-k, P::ln_2_1, x);
+  if constexpr (sizeof(Result) == sizeof(Real)) r = std::fma(-k, P::ln_2_2, r);
+  return {taylor_sum<0, 1, last>(r), detail::bit_cast<typename P::Bits>(shifted)};
 }
 
 template <class Real>
-LONGSTRIDE_INLINE Parts evaluate_exp(Real x, Real y) {
-  return is_ordinary(x, y) ? ordinary_exp < sizeof(Real) == sizeof(double) > (x, y)
-                           : general_exp(x, y);
+LONGSTRIDE_INLINE bool is_ordinary(Real x, Real y) {
+  // Both tests always run: a branch would keep host loops from vectorizing.
+  return (static_cast<int>(std::fabs(x) < Precision<Real>::largest_ordinary_power) &
+          static_cast<int>(std::fabs(y) <= Precision<Real>::largest_ordinary_angle)) != 0;
+}
+
+/// Has no branches. For other than ordinary arguments the result is meaningless.
+template <class Result, class Real>
+LONGSTRIDE_INLINE PartsOf<Real> ordinary_exp(Real x, Real y) {
+  using P = Precision<Real>;
+  const auto direction = cosine_and_sine<Result>(reduce_ordinary_angle<Result>(std::fabs(y)), y);
+  const auto scaled = scaled_exp<Result>(x);
+  const auto length =
+      detail::bit_cast<Real>(detail::bit_cast<typename P::Bits>(scaled.significand) +
+                             (scaled.exponent << P::fraction_bits));
+  return {length * direction.real, length * direction.imaginary};
+}
+
+/// Rounds into the range of Real only once, so nothing overflows that should not.
+template <class Real>
+LONGSTRIDE_INLINE Real multiply_scaled(const Scaled<Real>& length, Real factor) {
+  int factor_exponent = 0;
+  const Real factor_significand = std::frexp(factor, &factor_exponent);
+  return std::ldexp(length.significand * factor_significand,
+                    static_cast<std::int16_t>(length.exponent) + factor_exponent);
+}
+
+/// Any argument, with the special values of C's Annex G.
+template <class Real>
+LONGSTRIDE_COLD PartsOf<Real> general_exp(Real x, Real y) {
+  using P = Precision<Real>;
+  const Real size = std::fabs(y);
+  if (!(size <= P::largest)) {
+    if (x < -P::largest) return {0, std::copysign(Real{0}, y)};
+    const Real not_a_number = y * 0;
+    return {x > P::largest ? x : not_a_number, not_a_number};
+  }
+  if (x != x) return {x, y == 0 ? y : x};
+
+  const auto direction =
+      cosine_and_sine<Real>(size <= P::largest_ordinary_angle ? reduce_ordinary_angle<Real>(size)
+                                                              : reduce_huge_angle(size),
+                            y);
+  constexpr Real limit = P::largest_useful_power;
+  const auto length = scaled_exp<Real>(std::fmin(std::fmax(x, -limit), limit));
+  return {multiply_scaled(length, direction.real), multiply_scaled(length, direction.imaginary)};
+}
+
+template <class Result, class Real>
+LONGSTRIDE_INLINE PartsOf<Real> evaluate_exp(Real x, Real y) {
+  return is_ordinary(x, y) ? ordinary_exp<Result>(x, y) : general_exp(x, y);
 }
 
 }  // namespace longstride::detail

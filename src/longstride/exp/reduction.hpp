@@ -1,47 +1,41 @@
 #pragma once
 
-// Writes y >= 0 as quadrant * pi/2 + high + low, to well beyond double precision.
+// Writes y >= 0 as quadrant * pi/2 + high + low, to well beyond the precision of its type.
 
 #include <cmath>
 #include <cstdint>
 
 #include <longstride/arch/bits.hpp>
+#include <longstride/exp/precision.hpp>
 
 namespace longstride::detail {
 
+template <class Real>
 struct Angle {
-  double high;
-  double low;
-  std::uint64_t quadrant;  ///< Only the last two bits count.
+  Real high;
+  Real low;
+  typename Precision<Real>::Bits quadrant;  ///< Only the last two bits count.
 };
 
-inline constexpr double half_pi_1 = 0x1.921fb54442d18p+0;
-inline constexpr double half_pi_2 = 0x1.1a62633145c07p-54;
-inline constexpr double half_pi_3 = -0x1.f1976b7ed8fbcp-110;
-
-/// Adding this rounds to an integer and leaves that integer in the last bits.
-inline constexpr double rounding_shift = 0x1.8p52;
-
-inline constexpr double largest_ordinary_angle = 0x1p50;
-
-/// Subtracts a multiple of pi/2 in three parts. For results in float, two parts are enough.
-template <bool ForDouble>
-LONGSTRIDE_INLINE Angle reduce_ordinary_angle(double y) {
-  const double shifted = ::fma(y, 0x1.45f306dc9c883p-1, rounding_shift);
-  const double k = shifted - rounding_shift;
-  const auto quadrant = detail::bit_cast<std::uint64_t>(shifted);
-  const double rest = ::fma(-k, half_pi_1, y);  // Exact.
-  if constexpr (ForDouble) {
+/// Subtracts a multiple of pi/2 in three parts. For a Result narrower than Real, two are enough.
+template <class Result, class Real>
+LONGSTRIDE_INLINE Angle<Real> reduce_ordinary_angle(Real y) {
+  using P = Precision<Real>;
+  const Real shifted = std::fma(y, P::two_over_pi, P::rounding_shift);
+  const Real k = shifted - P::rounding_shift;
+  const auto quadrant = detail::bit_cast<typename P::Bits>(shifted);
+  const Real rest = std::fma(-k, P::half_pi_1, y);  // Exact.
+  if constexpr (sizeof(Result) == sizeof(Real)) {
     // Written as fma so that no compiler fuses the product into the sums, which need it rounded.
-    const double product = ::fma(k, half_pi_2, 0.0);
-    const double sum = rest - product;
-    const double absorbed = sum - rest;
-    const double sum_error = (rest - (sum - absorbed)) - (product + absorbed);
-    const double tail = ::fma(-k, half_pi_3, sum_error - ::fma(k, half_pi_2, -product));
-    const double high = sum + tail;
+    const Real product = std::fma(k, P::half_pi_2, Real{0});
+    const Real sum = rest - product;
+    const Real absorbed = sum - rest;
+    const Real sum_error = (rest - (sum - absorbed)) - (product + absorbed);
+    const Real tail = std::fma(-k, P::half_pi_3, sum_error - std::fma(k, P::half_pi_2, -product));
+    const Real high = sum + tail;
     return {high, (sum - high) + tail, quadrant};
   } else {
-    return {::fma(-k, half_pi_2, rest), 0.0, quadrant};
+    return {std::fma(-k, P::half_pi_2, rest), 0, quadrant};
   }
 }
 
@@ -60,10 +54,14 @@ LONGSTRIDE_COLD std::uint64_t bits_of_two_over_pi(int position) {
 
 /// Payne and Hanek's method for finite y above the ordinary range: multiplies the significand by
 /// just the 192 bits of 2/pi that matter modulo 4.
-LONGSTRIDE_INLINE Angle reduce_huge_angle(double y) {
-  const auto bits = detail::bit_cast<std::uint64_t>(y);
-  const std::uint64_t significand = (bits & 0xfffffffffffffU) | 0x10000000000000U;
-  const int position = static_cast<int>(bits >> 52) - 1075 + 62;
+template <class Real>
+LONGSTRIDE_INLINE Angle<Real> reduce_huge_angle(Real y) {
+  using P = Precision<Real>;
+  constexpr std::uint64_t leading_one = std::uint64_t{1} << P::fraction_bits;
+  const std::uint64_t bits = detail::bit_cast<typename P::Bits>(y);
+  const std::uint64_t significand = (bits & (leading_one - 1)) | leading_one;
+  const int position =
+      static_cast<int>(bits >> P::fraction_bits) - P::exponent_bias - P::fraction_bits + 62;
   const std::uint64_t first = bits_of_two_over_pi(position);
   const std::uint64_t second = bits_of_two_over_pi(position + 64);
   const std::uint64_t carried =
@@ -74,19 +72,24 @@ LONGSTRIDE_INLINE Angle reduce_huge_angle(double y) {
 
   // upper:lower counts quadrants in units of 2^-126. Dropping its first two bits leaves a signed
   // fraction, here in three exact pieces.
-  const auto signed_upper = static_cast<std::int64_t>(upper << 2);
-  const double coarse = static_cast<double>(signed_upper >> 22) * 0x1p-42;
-  const double middle = static_cast<double>((upper & 0xfffffU) << 22 | lower >> 42) * 0x1p-84;
-  const double fine = static_cast<double>(lower & 0x3ffffffffffU) * 0x1p-126;
-  const double sum = coarse + middle;
-  const double tail = ((coarse - sum) + middle) + fine;
-  const double fraction = sum + tail;
-  const double fraction_error = (sum - fraction) + tail;
+  const auto bits_from = [&](int start) {
+    return start < 64 ? upper << start | lower >> (64 - start) : lower << (start - 64);
+  };
+  constexpr int unused = 64 - P::piece_bits;
+  constexpr Real unit = P::piece_unit;
+  const Real coarse = static_cast<Real>(static_cast<std::int64_t>(bits_from(2)) >> unused) * unit;
+  const Real middle = static_cast<Real>(bits_from(2 + P::piece_bits) >> unused) * (unit * unit);
+  const Real fine =
+      static_cast<Real>(bits_from(2 + 2 * P::piece_bits) >> unused) * (unit * unit * unit);
+  const Real sum = coarse + middle;
+  const Real tail = ((coarse - sum) + middle) + fine;
+  const Real fraction = sum + tail;
+  const Real fraction_error = (sum - fraction) + tail;
 
-  const double high = ::fma(fraction, half_pi_1, 0.0);
-  const double low =
-      ::fma(fraction, half_pi_1, -high) + ::fma(fraction, half_pi_2, fraction_error * half_pi_1);
-  return {high, low, (upper + (std::uint64_t{1} << 61)) >> 62};
+  const Real high = std::fma(fraction, P::half_pi_1, Real{0});
+  const Real low = std::fma(fraction, P::half_pi_1, -high) +
+                   std::fma(fraction, P::half_pi_2, fraction_error * P::half_pi_1);
+  return {high, low, static_cast<typename P::Bits>((upper + (std::uint64_t{1} << 61)) >> 62)};
 }
 
 }  // namespace longstride::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-// Kernels with one thread for each element of C, which any back end can run.
+// Kernels with one thread for each element of C.
 
 #include <longstride/core/divisor.hpp>
 #include <longstride/gemm/elements.hpp>
@@ -32,34 +32,12 @@ void for_each_element(const char* label, const Exec& exec, const Operand& c, con
                  EachElement<Body>{c, down_first, inner, body});
 }
 
-template <class Scalar>
-struct DotProduct {
-  Product product;
-
-  LONGSTRIDE_INLINE void operator()(Index row, Index column, std::byte* element) const {
-    const Operand& a = product.a;
-    const Operand& b = product.b;
-    Wide<Scalar> sum{};
-    for (Index depth = 0; depth < product.k(); ++depth) {
-      sum += widen(a, load_element<Scalar, true>(a.type, a.at(row, depth))) *
-             widen(b, load_element<Scalar, true>(b.type, b.at(depth, column)));
-    }
-    update_element<Scalar>(product, element, sum);
-  }
-};
-
-/// C is not A.
-template <class Scalar, class Exec>
-void multiply_portably(const Exec& exec, const Product& product) {
-  for_each_element("longstride::gemm::elements", exec, product.c, DotProduct<Scalar>{product});
-}
-
-template <class Scalar>
+template <class Scalar, class Sum>
 struct ScaleElement {
-  Parts beta;
+  Update<Scalar, Sum> update;
 
   LONGSTRIDE_INLINE void operator()(Index, Index, std::byte* element) const {
-    store_element<Scalar>(element, beta_times_c<Scalar>(beta, element));
+    update.store(element, update.beta_times_c(element));
   }
 };
 

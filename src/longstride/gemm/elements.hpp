@@ -2,6 +2,7 @@
 
 // Reading A and B, and updating C, one element at a time.
 
+#include <longstride/arch/bits.hpp>
 #include <longstride/base/scalar.hpp>
 #include <longstride/gemm/product.hpp>
 
@@ -11,43 +12,56 @@ namespace longstride::detail {
 template <class Scalar, bool Converts>
 LONGSTRIDE_INLINE Scalar load_element(ScalarType type, const std::byte* element) {
   if constexpr (Converts) {
-    return from_parts<Scalar>(load_parts(type, element));
+    return from_parts<Scalar>(load_parts<RealOf<Scalar>>(type, element));
   } else {
     return *reinterpret_cast<const Scalar*>(element);
   }
 }
 
-template <class Scalar>
-LONGSTRIDE_INLINE Wide<Scalar> widen(const Operand& operand, const Scalar& value) {
-  return Wide<Scalar>(conjugate_if(operand.conjugate, value));
+/// The values as factors of a sum: conjugated if the operand is, and in the type of the sum.
+template <class Sum, class Scalar, int Count>
+LONGSTRIDE_INLINE void to_factors(const Operand& operand, const Scalar (&values)[Count],
+                                  Sum (&factors)[Count]) {
+  LONGSTRIDE_UNROLL
+  for (int i = 0; i < Count; ++i) factors[i] = Sum(conjugate_if(operand.conjugate, values[i]));
 }
 
-/// A real factor scales each part alone, so that an infinite part does not spoil the other.
-template <class Value>
-LONGSTRIDE_INLINE Value scaled(const Parts& factor, const Value& value) {
-  if constexpr (is_complex<Value>) {
-    if (factor.imaginary != 0) return from_parts<Value>(factor) * value;
+/// C = alpha sum + beta C for one element. It holds no double unless Sum does.
+template <class Scalar, class Sum>
+class Update {
+ public:
+  explicit Update(const Product& product)
+      : alpha_(from_parts<Sum>(product.alpha)), beta_(from_parts<Sum>(product.beta)) {}
+
+  /// With beta = 0, C is not read.
+  [[nodiscard]] LONGSTRIDE_INLINE Sum beta_times_c(const std::byte* element) const {
+    if (beta_ == Sum{}) return {};
+    return scaled(beta_, Sum(*reinterpret_cast<const Scalar*>(element)));
   }
-  return factor.real * value;
-}
 
-/// With beta = 0, C is not read.
-template <class Scalar>
-LONGSTRIDE_INLINE Wide<Scalar> beta_times_c(const Parts& beta, const std::byte* element) {
-  if (is_zero(beta)) return {};
-  return scaled(beta, Wide<Scalar>(*reinterpret_cast<const Scalar*>(element)));
-}
+  LONGSTRIDE_INLINE void operator()(std::byte* element, const Sum& sum, const Sum& kept) const {
+    store(element, scaled(alpha_, sum) + kept);
+  }
 
-template <class Scalar>
-LONGSTRIDE_INLINE void store_element(std::byte* element, const Wide<Scalar>& value) {
-  *reinterpret_cast<Scalar*>(element) = from_parts<Scalar>(to_parts(value));
-}
+  LONGSTRIDE_INLINE void operator()(std::byte* element, const Sum& sum) const {
+    (*this)(element, sum, beta_times_c(element));
+  }
 
-template <class Scalar>
-LONGSTRIDE_INLINE void update_element(const Product& product, std::byte* element,
-                                      const Wide<Scalar>& sum) {
-  store_element<Scalar>(element,
-                        scaled(product.alpha, sum) + beta_times_c<Scalar>(product.beta, element));
-}
+  LONGSTRIDE_INLINE static void store(std::byte* element, const Sum& value) {
+    *reinterpret_cast<Scalar*>(element) = static_cast<Scalar>(value);
+  }
+
+ private:
+  /// A real factor scales each part alone, so that an infinite part does not spoil the other.
+  LONGSTRIDE_INLINE static Sum scaled(const Sum& factor, const Sum& value) {
+    if constexpr (is_complex<Sum>) {
+      if (factor.imag() == 0) return factor.real() * value;
+    }
+    return factor * value;
+  }
+
+  Sum alpha_;
+  Sum beta_;
+};
 
 }  // namespace longstride::detail

@@ -5,24 +5,25 @@
 
 namespace longstride::detail {
 
-template <class Scalar>
+template <class Scalar, class Sum>
 struct AddParts {
-  Product product;
+  Update<Scalar, Sum> update;
+  Index rows;
+  Index part_size;
   const Scalar* parts;
   Index count;
 
   LONGSTRIDE_INLINE void operator()(Index row, Index column, std::byte* element) const {
-    const Scalar* first = parts + (column * product.m() + row);
-    const Index part_size = product.m() * product.n();
-    Wide<Scalar> sum{};
-    for (Index part = 0; part < count; ++part) sum += Wide<Scalar>(first[part * part_size]);
-    update_element<Scalar>(product, element, sum);
+    const Scalar* first = parts + (column * rows + row);
+    Sum sum{};
+    for (Index part = 0; part < count; ++part) sum += Sum(first[part * part_size]);
+    update(element, sum);
   }
 };
 
 /// Has multiply(product, split) write the plain products of about `parts` ranges of k to `buffer`,
 /// and then adds those into C in a fixed order.
-template <class Scalar, class Exec, class Multiply>
+template <class Scalar, class Sum, class Exec, class Multiply>
 void multiply_in_parts(const Exec& exec, const Product& product, Index parts, Buffer& buffer,
                        const Multiply& multiply) {
   constexpr const char* label = "longstride::gemm::partial_sums";
@@ -40,7 +41,8 @@ void multiply_in_parts(const Exec& exec, const Product& product, Index parts, Bu
 
   const auto add = [&](const Product& sum, Index count) {
     for_each_element(label, exec, sum.c,
-                     AddParts<Scalar>{sum, reinterpret_cast<const Scalar*>(data), count});
+                     AddParts<Scalar, Sum>{Update<Scalar, Sum>(sum), sum.m(), sum.m() * sum.n(),
+                                           reinterpret_cast<const Scalar*>(data), count});
   };
   if (two_rounds) {
     parts /= first_round;
@@ -50,11 +52,11 @@ void multiply_in_parts(const Exec& exec, const Product& product, Index parts, Bu
 }
 
 /// The same, but a single part goes straight to C.
-template <class Scalar, class Exec, class Multiply>
+template <class Scalar, class Sum, class Exec, class Multiply>
 void multiply_split(const Exec& exec, const Product& product, Index parts, Buffer& buffer,
                     const Multiply& multiply) {
   if (parts <= 1) return multiply(product, DepthSplit{});
-  multiply_in_parts<Scalar>(exec, product, parts, buffer, multiply);
+  multiply_in_parts<Scalar, Sum>(exec, product, parts, buffer, multiply);
 }
 
 }  // namespace longstride::detail

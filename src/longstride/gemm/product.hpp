@@ -57,17 +57,29 @@ LONGSTRIDE_INLINE bool is_zero(const Parts& value) {
 /// C may be A itself only if B is square with at most this many columns.
 inline constexpr Index widest_in_place = 64;
 
-struct Product {
+struct Operands {
   Operand a;
   Operand b;
   Operand c;
-  Parts alpha{1, 0};
-  Parts beta{0, 0};
-  bool in_place = false;
 
   [[nodiscard]] LONGSTRIDE_INLINE Index m() const { return c.rows.extent; }
   [[nodiscard]] LONGSTRIDE_INLINE Index n() const { return c.columns.extent; }
   [[nodiscard]] LONGSTRIDE_INLINE Index k() const { return a.columns.extent; }
+};
+
+struct Product : Operands {
+  Product(const Operand& left, const Operand& right, const Operand& result,
+          const Parts& product_factor = {1, 0}, const Parts& result_factor = {0, 0},
+          bool overwrites_a = false)
+      : Operands{left, right, result},
+        alpha(product_factor),
+        beta(result_factor),
+        in_place(overwrites_a) {}
+
+  Parts alpha;
+  Parts beta;
+  bool in_place;
+
   [[nodiscard]] bool converts() const { return a.type != c.type || b.type != c.type; }
 
   [[nodiscard]] Product transposed() const {

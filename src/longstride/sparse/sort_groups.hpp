@@ -120,6 +120,8 @@ void sort_groups_by_team(const Exec& exec, const Groups& groups) {
   set_bytes(exec, count, bytes_of<Index>, 0);
   for_each_index(label, exec, groups.group_count, SortShortGroups{arrays, count, count + 1});
 
+  // Some back ends count all the threads of a launch in `int`.
+  constexpr Index largest_league = INT32_MAX / 1024;
   for_each_tile({0, download_one(exec, count)}, largest_league, [&](Span league) {
     using Policy = Kokkos::TeamPolicy<Exec, Kokkos::IndexType<Index>>;
     Kokkos::parallel_for(label, Policy(exec, static_cast<int>(league.size()), Kokkos::AUTO),

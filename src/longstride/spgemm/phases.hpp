@@ -76,7 +76,7 @@ SpgemmAnalysis symbolic_phase(const char* function, const Exec& exec, const Csr&
   plan.multiplication_count = multiplications.sum;
   if (multiplications.sum == 0) return plan;
 
-  if constexpr (WarpForm<Form>) {
+  if constexpr (TeamForm<Form>) {
     if (columns_fit_keys(b)) {
       bin_rows<Form>(exec, plan, false);
       run_bins<Form, NoValue>(label, exec, plan, a, b, {});
@@ -103,7 +103,7 @@ void numeric_phase(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, c
   constexpr const char* label = "longstride::spgemm::numeric";
   if (plan.entry_count == 0) return;
   with_scalar(c.type, [&]<class Scalar>(Scalar) {
-    if constexpr (WarpForm<Form>) {
+    if constexpr (TeamForm<Form>) {
       if (columns_fit_keys(b)) return run_bins<Form, Scalar>(label, exec, plan, a, b, c);
     }
     run_workers(label, exec, plan, MultiplyRow<Scalar>{a, b, c, plan.rows()});

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include <longstride/core/forms.hpp>
 #include <longstride/core/transfer.hpp>
 #include <longstride/sparse/inspect.hpp>
@@ -12,24 +10,11 @@
 namespace longstride::detail {
 
 /// Sets the levels and stages of `plan`, and returns the step at each position.
-template <class Form, class Exec>
+template <class Exec>
 IndexBuffer schedule_stages(const Exec& exec, const Groups& needs, TriangularPlan& plan) {
-  Dependencies graph{needs.group_count, needs.offsets.array, needs.keys.array};
-  StagedOrder order;
-  if constexpr (std::is_same_v<Form, HostForm>) {
-    exec.fence("longstride::triangular::schedule");
-    order = schedule_for_threads(graph, exec.concurrency());
-  } else {
-    const auto bring = [&](const IndexBuffer& from, IndexArray& on_host) {
-      std::vector<std::byte> bytes(static_cast<std::size_t>(from.storage.bytes()));
-      download(exec, bytes.data(), from.storage.data(), from.storage.bytes());
-      on_host.data = bytes.data();
-      return bytes;
-    };
-    const auto offsets = bring(needs.offsets, graph.offsets);
-    const auto steps = bring(needs.keys, graph.steps);
-    order = schedule_by_level(graph);
-  }
+  const Dependencies graph{needs.group_count, needs.offsets.array, needs.keys.array};
+  exec.fence("longstride::triangular::schedule");
+  StagedOrder order = schedule_for_threads(graph, exec.concurrency());
   plan.level_count = order.level_count;
   plan.stages = std::move(order.stages);
   IndexBuffer steps("longstride::triangular::schedule", exec, graph.step_count, largest_index);
@@ -60,10 +45,10 @@ IndexBuffer order_rows(const Exec& exec, const Csr& matrix, TriangularPlan& plan
       group_entries("longstride::triangular::dependencies", exec, matrix, plan.pattern.entry_count,
                     {size, size, false}, DependencyRule{substitution});
   IndexBuffer steps;
-  if constexpr (WarpForm<Form>) {
+  if constexpr (TeamForm<Form>) {
     steps = schedule_slices<Form>(exec, needs, plan);
   } else {
-    steps = schedule_stages<Form>(exec, needs, plan);
+    steps = schedule_stages(exec, needs, plan);
   }
   plan.row_at_position = IndexBuffer(label, exec, size, size - 1);
   IndexBuffer positions(label, exec, size, size - 1);
@@ -91,8 +76,8 @@ TriangularPlan analyse(const Exec& exec, const Csr& matrix, const TriangularOpti
   plan.entries =
       group_entries("longstride::triangular::entries", exec, matrix, plan.pattern.entry_count,
                     {2 * size, size, true},
-                    PlanRule{Substitution(size, options), positions.array, WarpForm<Form>});
-  if constexpr (WarpForm<Form>) plan.position_of_row = std::move(positions);
+                    PlanRule{Substitution(size, options), positions.array, TeamForm<Form>});
+  if constexpr (TeamForm<Form>) plan.position_of_row = std::move(positions);
   plan.values = allocate("longstride::triangular::values", exec,
                          plan.entries.entry_count * element_bytes(plan.type));
   load_values(function, exec, matrix, plan);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include <longstride/core/array.hpp>
 #include <longstride/sparse/csr.hpp>
 #include <longstride/sparse/groups.hpp>
@@ -14,15 +16,18 @@ inline constexpr int entries_per_lane = 4;
 /// Up to a warp's worth of consecutive positions whose rows take the same number of lanes.
 struct Slice {
   Index first_position;
-  Index gate_and_lanes;
+  Index order_and_lanes;
 
-  /// A position two levels back. Until it is solved, polling for this slice is only traffic.
-  [[nodiscard]] LONGSTRIDE_INLINE Index gate() const { return (gate_and_lanes >> 3) - 1; }
+  /// Where teams may wait, a position two levels back. Until it is solved, polling for this slice
+  /// is only traffic.
+  [[nodiscard]] LONGSTRIDE_INLINE Index gate() const { return (order_and_lanes >> 3) - 1; }
+  /// Where they may not, the level of all its rows.
+  [[nodiscard]] LONGSTRIDE_INLINE Index level() const { return gate(); }
   [[nodiscard]] LONGSTRIDE_INLINE int lanes_shift() const {
-    return static_cast<int>(gate_and_lanes & 7);
+    return static_cast<int>(order_and_lanes & 7);
   }
-  LONGSTRIDE_INLINE static Slice make(Index first_position, Index gate, int lanes_shift) {
-    return {first_position, (gate + 1) * 8 + lanes_shift};
+  LONGSTRIDE_INLINE static Slice make(Index first_position, Index gate_or_level, int lanes_shift) {
+    return {first_position, (gate_or_level + 1) * 8 + lanes_shift};
   }
 };
 
@@ -35,7 +40,7 @@ struct TriangularPlan {
 
   IndexBuffer row_at_position;
   /// Group 2p holds the off-diagonal entries of position p, and group 2p + 1 its diagonal ones.
-  /// Keys name unknowns: by position for warps, and otherwise by row.
+  /// Keys name unknowns: by position for teams, and otherwise by row.
   Groups entries;
   /// By entry. The first entry of a diagonal group holds the sum of the group.
   Buffer values;
@@ -44,6 +49,8 @@ struct TriangularPlan {
 
   Index slice_count = 0;
   Buffer slices;
+  /// The first slice of each level, and then their count. Only where teams may not wait.
+  std::vector<Index> level_starts;
   Buffer unknowns;
   IndexBuffer position_of_row;
   /// How much of x the device's cache is taken to hold.

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <longstride/base/message.hpp>
+#include <longstride/core/forms.hpp>
 #include <longstride/elementwise/temporary.hpp>
 #include <longstride/triangular/host/staged_solve.hpp>
-#include <longstride/triangular/team/polling_solve.hpp>
+#include <longstride/triangular/team/solve.hpp>
 
 namespace longstride::detail {
 
@@ -22,12 +23,12 @@ void check_and_solve(const Exec& exec, TriangularPlan& plan, const Array& b, con
   const Vectors from(input.array());
   const Vectors to(x);
   with_scalar(plan.type, [&]<class Scalar>(Scalar) {
-    if constexpr (!WarpForm<Form>) {
-      solve_in_stages<Form, Scalar>(exec, plan, from, to, columns);
+    if constexpr (!TeamForm<Form>) {
+      solve_in_stages<Scalar>(exec, plan, from, to, columns);
     } else if (columns == 1) {
-      solve_by_polling<Form, Scalar, 1>(exec, plan, from, to, columns);
+      solve_on_teams<Form, Scalar, 1>(exec, plan, from, to, columns);
     } else {
-      solve_by_polling<Form, Scalar, 16 / sizeof(Scalar)>(exec, plan, from, to, columns);
+      solve_on_teams<Form, Scalar, 16 / sizeof(Scalar)>(exec, plan, from, to, columns);
     }
   });
 }

@@ -65,7 +65,7 @@ class FillChunks {
   std::uint32_t repeated_[longest_pattern / 4 + 5]{};
 };
 
-/// Any back end can run this. Kernel arguments are small, so long elements go slice by slice.
+/// Kernel arguments are small, so long elements go slice by slice.
 template <class Exec>
 void fill_on_device(const Exec& exec, const Array& output, const std::byte* value) {
   for_each_tile({0, output.element_bytes}, FillChunks::longest_pattern, [&](Span bytes) {

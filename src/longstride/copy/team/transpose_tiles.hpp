@@ -1,7 +1,7 @@
 #pragma once
 
-#include <longstride/arch/teams.hpp>
 #include <longstride/copy/layout_tiles.hpp>
+#include <longstride/core/teams.hpp>
 
 namespace longstride::detail {
 

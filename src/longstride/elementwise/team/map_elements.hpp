@@ -40,7 +40,7 @@ struct MapBatch {
   }
 };
 
-/// output = Operation()(input) at every step, on any back end. The arrays may be identical.
+/// output = Operation()(input) at every step. The arrays may be identical.
 template <class To, class From, class Operation = ConvertTo<To>, class Exec>
 void map_elements(const char* label, const Exec& exec, const Traversal& traversal) {
   const Batches batches(traversal.size());

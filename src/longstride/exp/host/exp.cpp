@@ -12,7 +12,7 @@ template <class Real>
 struct ExpOfOne {
   template <arch::InstructionSet>
   static void run(Real x, Real y, Parts* result) {
-    *result = evaluate_exp(x, y);
+    *result = evaluate_exp<Real, double>(x, y);
   }
 };
 
@@ -50,13 +50,13 @@ struct ExpOfRun {
     };
     Index ordinary = 0;
     for (Index i = 0; i < count; ++i) {
-      store(i, ordinary_exp < sizeof(Real) == sizeof(double) > (from[2 * i], from[2 * i + 1]));
-      ordinary += is_ordinary(from[2 * i], from[2 * i + 1]) ? 1 : 0;
+      store(i, ordinary_exp<Real, double>(from[2 * i], from[2 * i + 1]));
+      ordinary += is_ordinary<double>(from[2 * i], from[2 * i + 1]) ? 1 : 0;
     }
     if (ordinary == count) return;
     for (Index i = 0; i < count; ++i) {
-      if (!is_ordinary(from[2 * i], from[2 * i + 1])) {
-        store(i, general_exp(from[2 * i], from[2 * i + 1]));
+      if (!is_ordinary<double>(from[2 * i], from[2 * i + 1])) {
+        store(i, general_exp<double>(from[2 * i], from[2 * i + 1]));
       }
     }
   }

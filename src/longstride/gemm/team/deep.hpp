@@ -6,77 +6,81 @@
 
 namespace longstride::detail {
 
-/// A long k and at most 8 Columns columns of C. No element of A is used twice, so both operands go
-/// from memory straight into the matrix units. A team takes 8 Rows rows and one part of k; its
-/// warps take turns along k and are summed in a fixed order.
-template <class Scalar, int Rows, int Columns, bool Converts = false>
+/// A long k and at most Columns blocks of columns of C. No element of A is used twice, so both
+/// operands go from memory straight into fragments. A team takes Rows blocks of rows and one part
+/// of k; its warps take turns along k and are summed in a fixed order.
+template <class Team, class Scalar, int Rows, int Columns, bool Converts = false>
 class DeepProduct {
-  static constexpr int warps = 4;
+  using Lanes = FragmentLanes<Team>;
+  using Sum = SumOn<Team, Scalar>;
+  static constexpr int side = Lanes::side;
+  static constexpr int side_shift = Team::lanes_shift - 2;
+  static constexpr int warps = 128 / Team::lanes;
   /// Steps of k that are loaded together.
-  static constexpr int steps = smaller(
-      8, larger(1, 256 / static_cast<int>(sizeof(Wide<Scalar>)) / (Rows + Columns) / 2 * 2));
-  static constexpr int pairs = (Rows + 1) / 2;
-  static constexpr int tile_rows = 8 * Rows;
-  static constexpr int tile_columns = 8 * Columns;
+  static constexpr int steps =
+      smaller(8, larger(1, 256 / static_cast<int>(sizeof(Sum)) / (Rows + Columns) / 2 * 2));
+  static constexpr int tile_rows = side * Rows;
+  static constexpr int tile_columns = side * Columns;
 
  public:
-  static constexpr int threads = warps * warp_size;
+  static constexpr int threads = warps * Team::lanes;
   static constexpr int teams_per_processor = Rows == 1                            ? 4
                                              : is_complex<Scalar> || Columns == 4 ? 2
                                                                                   : 3;
-  static constexpr int scratch_bytes =
-      tile_rows * tile_columns * static_cast<int>(sizeof(Wide<Scalar>));
+  static constexpr int scratch_bytes = tile_rows * tile_columns * static_cast<int>(sizeof(Sum));
 
   static Index tiles(const Product& product) { return ceil_div(product.m(), tile_rows); }
 
-  /// A result of at most 4 x 4 would leave most lanes idle. It is repeated along the diagonal of
-  /// the tile instead, each fold with depths of its own.
+  /// A result of at most half a block's side would leave most lanes idle. It is repeated along the
+  /// diagonal of the tile instead, each fold with depths of its own.
   DeepProduct(const Product& product, const DepthSplit& split)
-      : product_(product),
+      : update_(product),
+        product_(product),
         split_(split),
         tiles_(tiles(product)),
-        fold_shift_(Rows > 1 ? 3 : smaller(3, arch::ceil_log2(larger(product.m(), product.n())))),
-        blocked_(fold_shift_ == 3 && (product.a.columns.is_closer_than(product.a.rows) ||
-                                      product.b.rows.is_closer_than(product.b.columns))) {}
+        fold_shift_(
+            Rows > 1 ? side_shift
+                     : smaller(int{side_shift}, arch::ceil_log2(larger(product.m(), product.n())))),
+        blocked_(fold_shift_ == side_shift && (product.a.columns.is_closer_than(product.a.rows) ||
+                                               product.b.rows.is_closer_than(product.b.columns))) {}
 
-  template <class Team>
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
     Index part = team.rank();
     const Index first_row = tiles_.take_digit(part) * tile_rows;
     Sums sums;
     accumulate(team, first_row, split_.depths(product_.k(), 512, part), sums);
-    auto* total = team.template scratch<Wide<Scalar>>();
+    auto* total = team.template scratch<Sum>();
     add_warps(team, sums, total);
     store(team.thread(), product_.c.data + part * split_.bytes_apart, first_row, total);
   }
 
  private:
-  using Sums = WarpTile<Scalar>[pairs][Columns];
+  using Sums = WarpTile<Team, Lanes, Scalar, Rows, Columns>;
 
-  template <class Team>
   LONGSTRIDE_INLINE void accumulate(const Team& team, Index first_row, Span depths,
                                     Sums& sums) const {
-    const int g = team.lane() / 4;
+    const int g = Lanes::group(team.lane());
     const int in_fold = g & ((1 << fold_shift_) - 1);
     const std::byte* rows[Rows];
     const std::byte* columns[Columns];
     LONGSTRIDE_UNROLL
     for (int r = 0; r < Rows; ++r) {
-      rows[r] = product_.a.data + product_.a.rows.clamped_offset(first_row + (in_fold + 8 * r));
+      rows[r] = product_.a.data + product_.a.rows.clamped_offset(first_row + (in_fold + side * r));
     }
     LONGSTRIDE_UNROLL
     for (int j = 0; j < Columns; ++j) {
-      columns[j] = product_.b.data + product_.b.columns.clamped_offset(in_fold + 8 * j);
+      columns[j] = product_.b.data + product_.b.columns.clamped_offset(in_fold + side * j);
     }
 
-    const int per_step = Rows > 1 ? 4 : warp_size >> fold_shift_;
-    const int lane_depth = ((g >> fold_shift_) * 4 + team.lane() % 4) * (blocked_ ? steps : 1);
+    const int per_step = Rows > 1 ? 4 : Team::lanes >> fold_shift_;
+    const int lane_depth =
+        ((g >> fold_shift_) * 4 + Lanes::depth(team.lane())) * (blocked_ ? steps : 1);
     const int step_depth = blocked_ ? 1 : per_step;
     const int per_turn = steps * per_step;
     LONGSTRIDE_NO_UNROLL
     for (Index left = depths.size() - Index{team.warp()} * per_turn; left > 0;
          left -= Index{warps} * per_turn) {
-      Scalar a[steps][2 * pairs]{};
+      Scalar a[steps][Rows]{};
       Scalar b[steps][Columns]{};
       LONGSTRIDE_UNROLL
       for (int step = 0; step < steps; ++step) {
@@ -98,31 +102,29 @@ class DeepProduct {
     }
   }
 
-  template <class Team>
-  LONGSTRIDE_INLINE void multiply(const Team& team, const Scalar (&a)[2 * pairs],
+  LONGSTRIDE_INLINE void multiply(const Team& team, const Scalar (&a)[Rows],
                                   const Scalar (&b)[Columns], Sums& sums) const {
-    LONGSTRIDE_UNROLL
-    for (int pair = 0; pair < pairs; ++pair) {
-      LONGSTRIDE_UNROLL
-      for (int j = 0; j < Columns; ++j) {
-        sums[pair][j].add_product(team, widen(product_.a, a[2 * pair]),
-                                  widen(product_.a, a[2 * pair + 1]), widen(product_.b, b[j]));
-      }
-    }
+    Sum left[Rows];
+    Sum right[Columns];
+    to_factors(product_.a, a, left);
+    to_factors(product_.b, b, right);
+    sums.add_products(team, left, right);
   }
 
-  template <class Team>
-  LONGSTRIDE_INLINE void add_warps(const Team& team, const Sums& sums, Wide<Scalar>* total) const {
-    Wide<Scalar>* mine = total + (team.lane() % 4 * 2 * tile_rows + team.lane() / 4);
+  LONGSTRIDE_INLINE void add_warps(const Team& team, const Sums& sums, Sum* total) const {
+    Sum* mine = total + Lanes::group(team.lane());
     LONGSTRIDE_NO_UNROLL
     for (int warp = 0; warp < warps; ++warp) {
       if (warp == team.warp()) {
         LONGSTRIDE_UNROLL
-        for (int j = 0; j < 2 * Columns; ++j) {
+        for (int j = 0; j < Lanes::results * Columns; ++j) {
+          const int block = j / Lanes::results;
+          const int result = j % Lanes::results;
+          const int column = block * side + Lanes::result_group(team.lane(), result);
           LONGSTRIDE_UNROLL
           for (int r = 0; r < Rows; ++r) {
-            Wide<Scalar>& sum = mine[(j / 2 * 8 + j % 2) * tile_rows + 8 * r];
-            sum = (warp == 0 ? Wide<Scalar>{} : sum) + sums[r / 2][j / 2](r % 2, j % 2);
+            Sum& sum = mine[column * tile_rows + side * r];
+            sum = (warp == 0 ? Sum{} : sum) + sums(r, block, result);
           }
         }
       }
@@ -130,22 +132,21 @@ class DeepProduct {
     }
   }
 
-  LONGSTRIDE_INLINE void store(int thread, std::byte* c, Index first_row,
-                               const Wide<Scalar>* total) const {
+  LONGSTRIDE_INLINE void store(int thread, std::byte* c, Index first_row, const Sum* total) const {
     for (int place = thread; place < tile_rows * tile_columns; place += threads) {
       const Index row = first_row + place % tile_rows;
       const int column = place / tile_rows;
       if (row >= product_.m() || column >= product_.n()) continue;
-      Wide<Scalar> sum{};
-      for (int fold = 0; fold < 8; fold += 1 << fold_shift_) {
+      Sum sum{};
+      for (int fold = 0; fold < side; fold += 1 << fold_shift_) {
         sum += total[place + fold * (tile_rows + 1)];
       }
-      update_element<Scalar>(
-          product_, c + product_.c.rows.offset(row) + product_.c.columns.offset(column), sum);
+      update_(c + product_.c.rows.offset(row) + product_.c.columns.offset(column), sum);
     }
   }
 
-  Product product_;
+  Update<Scalar, Sum> update_;
+  Operands product_;
   DepthSplit split_;
   Divisor tiles_;
   int fold_shift_;

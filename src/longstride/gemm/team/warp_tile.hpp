@@ -1,44 +1,144 @@
 #pragma once
 
-#include <longstride/arch/teams.hpp>
-#include <longstride/base/scalar.hpp>
+// A warp's tile of C, in registers. Lanes form groups along the rows, the columns and the depth.
+// At each step a lane gives A and B at its own depth, for its own row group and column group.
+
+#include <longstride/core/teams.hpp>
+#include <longstride/gemm/elements.hpp>
 
 namespace longstride::detail {
 
-/// A lane's share of a 16 x 8 sum on the double-precision matrix units. Every type goes through
-/// them: they outrun the float units, and lose no precision as TF32 would.
-///
-/// With g = lane / 4 and t = lane % 4, a lane gives rows g (top) and g + 8 (bottom) of A and column
-/// g of B at depth t. It holds columns 2t and 2t + 1 of the top row, then of the bottom row.
-template <class Scalar>
-class WarpTile {
- public:
-  using Value = Wide<Scalar>;
+/// Every type goes through the double-precision matrix units, if there are any: they outrun the
+/// float units, and lose no precision as TF32 would.
+template <class Team, class Scalar>
+using SumOn = std::conditional_t<Team::multiplies_matrices, Wide<Scalar>, Scalar>;
 
-  template <class Team>
-  LONGSTRIDE_INLINE void add_product(const Team& team, const Value& top, const Value& bottom,
-                                     const Value& b) {
-    if constexpr (is_complex<Scalar>) {
-      team.multiply_add(sums_[0], top.real(), bottom.real(), b.real());
-      team.multiply_add(sums_[1], top.real(), bottom.real(), b.imag());
-      team.multiply_add(sums_[0], top.imag(), bottom.imag(), -b.imag());
-      team.multiply_add(sums_[1], top.imag(), bottom.imag(), b.real());
+/// The layout of the matrix instruction. No two lanes give the same element.
+template <class Team>
+struct FragmentLanes : Team::Fragments {
+  using Base = typename Team::Fragments;
+  static constexpr int row_groups = Base::side;
+  static constexpr int column_groups = Base::side;
+  static constexpr int depths = 4;
+
+  LONGSTRIDE_INLINE static constexpr int row_group(int lane) { return Base::group(lane); }
+  LONGSTRIDE_INLINE static constexpr int column_group(int lane) { return Base::group(lane); }
+  LONGSTRIDE_INLINE static constexpr int result_group(int lane, int result) {
+    return Base::result_column(Base::depth(lane), result);
+  }
+};
+
+/// A lane gives all that its own sums need, which suits operands that are in scratch memory.
+template <class Team>
+struct IndependentLanes {
+  static constexpr int row_groups = 8;
+  static constexpr int column_groups = Team::lanes / row_groups;
+  static constexpr int depths = 1;
+  static constexpr int results = 1;
+
+  LONGSTRIDE_INLINE static constexpr int row_group(int lane) { return lane % row_groups; }
+  LONGSTRIDE_INLINE static constexpr int column_group(int lane) { return lane / row_groups; }
+  LONGSTRIDE_INLINE static constexpr int depth(int) { return 0; }
+  LONGSTRIDE_INLINE static constexpr int result_group(int lane, int) { return column_group(lane); }
+};
+
+/// A lane's share of Rows x Columns blocks, each of Lanes::row_groups x Lanes::column_groups.
+template <class Team, class Lanes, class Scalar, int Rows, int Columns>
+class WarpTile {
+  static constexpr int results = Lanes::results;
+
+ public:
+  using Sum = SumOn<Team, Scalar>;
+  static constexpr int pairs = (Rows + 1) / 2;
+
+  /// Adds one step to the pairs of block rows from `first` up to `end`.
+  LONGSTRIDE_INLINE void add_products([[maybe_unused]] const Team& team, const Sum (&a)[Rows],
+                                      const Sum (&b)[Columns], int first = 0, int end = pairs) {
+    const int end_row = smaller(2 * end, Rows);
+    if constexpr (Lanes::depths == 1) {
+      LONGSTRIDE_UNROLL
+      for (int r = 2 * first; r < end_row; ++r) {
+        LONGSTRIDE_UNROLL
+        for (int j = 0; j < Columns; ++j) add_term(r, j, 0, a[r], b[j]);
+      }
+    } else if constexpr (Team::multiplies_matrices) {
+      LONGSTRIDE_UNROLL
+      for (int r = 2 * first; r < end_row; r += 2) {
+        LONGSTRIDE_UNROLL
+        for (int j = 0; j < Columns; ++j) {
+          add_by_instruction(team, sums_[r / 2][j], a[r], Rows > 1 ? a[(r + 1) % Rows] : Sum{},
+                             b[j]);
+        }
+      }
     } else {
-      team.multiply_add(sums_[0], top, bottom, b);
+      add_by_shuffles(team, a, b, 2 * first, end_row);
     }
   }
 
-  LONGSTRIDE_INLINE Value operator()(int bottom, int second_column) const {
-    const int which = 2 * bottom + second_column;
+  /// The sum in block row r, and in column group Lanes::result_group(lane, result) of block j.
+  LONGSTRIDE_INLINE Sum operator()(int r, int j, int result) const {
+    const Pair& pair = sums_[r / 2][j];
+    const int which = r % 2 * results + result;
     if constexpr (is_complex<Scalar>) {
-      return {sums_[0][which], sums_[1][which]};
+      return {pair[0][which], pair[1][which]};
     } else {
-      return sums_[0][which];
+      return pair[0][which];
     }
   }
 
  private:
-  double sums_[is_complex<Scalar> ? 2 : 1][4]{};
+  using Pair = RealOf<Sum>[is_complex<Scalar> ? 2 : 1][2 * results];
+
+  LONGSTRIDE_INLINE static void add_by_instruction(const Team& team, Pair& pair, const Sum& top,
+                                                   const Sum& bottom, const Sum& b) {
+    if constexpr (is_complex<Scalar>) {
+      team.multiply_add(pair[0], top.real(), bottom.real(), b.real());
+      team.multiply_add(pair[1], top.real(), bottom.real(), b.imag());
+      team.multiply_add(pair[0], top.imag(), bottom.imag(), -b.imag());
+      team.multiply_add(pair[1], top.imag(), bottom.imag(), b.real());
+    } else {
+      team.multiply_add(pair[0], top, bottom, b);
+    }
+  }
+
+  /// Stands in for the instruction: a lane fetches the four depths from the lanes that gave them.
+  LONGSTRIDE_INLINE void add_by_shuffles(const Team& team, const Sum (&a)[Rows],
+                                         const Sum (&b)[Columns], int first_row, int end_row) {
+    static_assert(std::is_base_of_v<arch::QuadFragments<Team::lanes>, Lanes>);
+    LONGSTRIDE_UNROLL
+    for (int turn = 0; turn < 4; ++turn) {
+      const int partner = team.lane() ^ turn;
+      Sum left[Rows]{};
+      LONGSTRIDE_UNROLL
+      for (int r = first_row; r < end_row; ++r) {
+        left[r] = turn == 0 ? a[r] : team.shuffle(a[r], partner);
+      }
+      LONGSTRIDE_UNROLL
+      for (int place = 0; place < Columns * results; ++place) {
+        const int group = Lanes::result_group(team.lane(), place % results);
+        const Sum right = team.shuffle(b[place / results], 4 * group + Lanes::depth(partner));
+        LONGSTRIDE_UNROLL
+        for (int r = first_row; r < end_row; ++r) {
+          add_term(r, place / results, place % results, left[r], right);
+        }
+      }
+    }
+  }
+
+  LONGSTRIDE_INLINE void add_term(int r, int j, int result, const Sum& a, const Sum& b) {
+    Pair& pair = sums_[r / 2][j];
+    const int which = r % 2 * results + result;
+    if constexpr (is_complex<Scalar>) {
+      pair[0][which] += a.real() * b.real();
+      pair[1][which] += a.real() * b.imag();
+      pair[0][which] -= a.imag() * b.imag();
+      pair[1][which] += a.imag() * b.real();
+    } else {
+      pair[0][which] += a * b;
+    }
+  }
+
+  Pair sums_[pairs][Columns]{};
 };
 
 }  // namespace longstride::detail

@@ -60,19 +60,20 @@ struct BinRows {
   }
 };
 
-template <class Teams, class Exec>
+template <class Team, class Exec>
 void bin_rows(const Exec& exec, SpgemmAnalysis& plan, bool lengths_known) {
   const RowArrays arrays = plan.rows();
   set_bytes(exec, arrays.counters, bytes_of<Index> * 2 * bin_count, 0);
   for (const bool lists : {false, true}) {
-    Teams::launch("longstride::spgemm::bin", exec, ceil_div(plan.a.row_count, BinRows::threads),
-                  BinRows{arrays, plan.a.row_count, lengths_known, lists});
+    launch_teams<Team>("longstride::spgemm::bin", exec,
+                       ceil_div(plan.a.row_count, BinRows::threads),
+                       BinRows{arrays, plan.a.row_count, lengths_known, lists});
   }
   download(exec, plan.bin_sizes.data(), arrays.counters, bin_count);
 }
 
 /// With Scalar = NoValue this counts the rows of C, and otherwise it writes them.
-template <class Teams, class Scalar, class Exec>
+template <class Team, class Scalar, class Exec>
 void run_bins(const char* label, const Exec& exec, const SpgemmAnalysis& plan, const Csr& a,
               const Csr& b, const Csr& c) {
   BinnedRows bin{a, b, plan.rows(), plan.rows().binned_rows, 0};
@@ -80,13 +81,13 @@ void run_bins(const char* label, const Exec& exec, const SpgemmAnalysis& plan, c
     bin.count = plan.bin_sizes[shift];
     const Index teams = ceil_div(bin.count, hashed_row_threads >> shift);
     if constexpr (std::is_same_v<Scalar, NoValue>) {
-      Teams::launch(label, exec, teams, CountHashedRows{bin, shift});
+      launch_teams<Team>(label, exec, teams, CountHashedRows{bin, shift});
     } else {
-      Teams::launch(label, exec, teams, MultiplyHashedRows<Scalar>{bin, shift, c});
+      launch_teams<Team>(label, exec, teams, MultiplyHashedRows<Scalar>{bin, shift, c});
     }
   }
   bin.count = plan.bin_sizes[window_bin];
-  Teams::launch(label, exec, bin.count, WindowRows<Scalar>{bin, c});
+  launch_teams<Team>(label, exec, bin.count, WindowRows<Team, Scalar>{bin, c});
 }
 
 }  // namespace longstride::detail

@@ -80,8 +80,8 @@ struct CountHashedRows {
         table.insert(team, column, added);
       });
     }
-    added = sum_over_lanes(team, added, smaller(group.size(), warp_size));
-    if (group.lane() % warp_size == 0) team.add(total, added);
+    added = sum_over_lanes(team, added, smaller(group.size(), Team::lanes));
+    if (group.lane() % Team::lanes == 0) team.add(total, added);
     group.barrier();
     if (row >= 0 && group.lane() == 0) bin.arrays.offsets[row] = *total;
   }
@@ -125,7 +125,7 @@ struct MultiplyHashedRows {
     if (row >= 0) {
       bin.for_each_product<Scalar, 1>(row, group.lane(), lanes_shift, [&](Key column, Scalar term) {
         Key added = 0;
-        add_atomically(team, sums + table.insert(team, column, added), term);
+        add_atomically<false>(team, sums + table.insert(team, column, added), term);
       });
     }
     group.barrier();

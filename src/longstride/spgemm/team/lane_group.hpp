@@ -17,7 +17,7 @@ class LaneGroup {
 
   /// Every thread of the team must call this.
   LONGSTRIDE_INLINE void barrier() const {
-    if (size() > warp_size) {
+    if (size() > Team::lanes) {
       team_.barrier();
     } else {
       team_.warp_barrier();
@@ -63,7 +63,7 @@ class LaneGroup {
   }
 
   LONGSTRIDE_INLINE Chunk from_partner(const Chunk& keys, int lane_bits, Chunk* exchange) const {
-    if (lane_bits < warp_size) return team_.shuffle(keys, team_.lane() ^ lane_bits);
+    if (lane_bits < Team::lanes) return team_.shuffle(keys, team_.lane() ^ lane_bits);
     exchange[lane()] = keys;
     team_.barrier();
     const Chunk theirs = exchange[lane() ^ lane_bits];

@@ -4,14 +4,14 @@
 
 #include <cstdint>
 
-#include <longstride/arch/teams.hpp>
 #include <longstride/base/scalar.hpp>
 #include <longstride/core/geometry.hpp>
+#include <longstride/core/teams.hpp>
 #include <longstride/spgemm/plan.hpp>
 
 namespace longstride::detail {
 
-/// Kernels for warps hold columns in 32 bits, and keep the last value to mean none.
+/// Kernels for teams hold columns in 32 bits, and keep the last value to mean none.
 using Key = std::uint32_t;
 inline constexpr Key no_key = 0xffffffffU;
 
@@ -29,11 +29,29 @@ LONGSTRIDE_INLINE Value value_of([[maybe_unused]] const Csr& matrix, [[maybe_unu
   }
 }
 
-template <class Team, class Scalar>
+/// Outside scratch memory, some devices' atomic addition flushes subnormal floats to zero. Beside a
+/// term of 2^-100 or more that changes nothing, and smaller terms take a slower way.
+template <class Team>
+LONGSTRIDE_INLINE void add_keeping_subnormals(const Team& team, float* sum, float term) {
+  if (!(Kokkos::fabs(term) < 0x1p-100F)) {
+    team.add(sum, term);
+  } else if (term != 0) {
+    auto* word = reinterpret_cast<Key*>(sum);
+    for (Key expected = 0, found = 0;; expected = found) {
+      found = team.compare_and_swap(
+          word, expected, detail::bit_cast<Key>(detail::bit_cast<float>(expected) + term));
+      if (found == expected) return;
+    }
+  }
+}
+
+template <bool OutsideScratch, class Team, class Scalar>
 LONGSTRIDE_INLINE void add_atomically(const Team& team, Scalar* sum, const Scalar& term) {
   if constexpr (is_complex<Scalar>) {
-    team.add(&sum->real(), term.real());
-    team.add(&sum->imag(), term.imag());
+    add_atomically<OutsideScratch>(team, &sum->real(), term.real());
+    add_atomically<OutsideScratch>(team, &sum->imag(), term.imag());
+  } else if constexpr (OutsideScratch && std::is_same_v<Scalar, float>) {
+    add_keeping_subnormals(team, sum, term);
   } else {
     team.add(sum, term);
   }

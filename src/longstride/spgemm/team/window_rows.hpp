@@ -7,13 +7,13 @@ namespace longstride::detail {
 /// Rows too long for a hash table, a team for each. A bitmap in scratch memory marks the columns of
 /// one window, so they come out in order, and a column's place is the count of the bits before it.
 /// Windows without a column are skipped. With Scalar = NoValue it only counts.
-template <class Scalar>
+template <class Team, class Scalar>
 struct WindowRows {
   static constexpr bool counts_only = std::is_same_v<Scalar, NoValue>;
   static constexpr int threads_shift = 9;
   static constexpr int threads = 1 << threads_shift;
   static constexpr int teams_per_processor = counts_only ? 3 : 2;
-  static constexpr int warps = threads / warp_size;
+  static constexpr int warps = threads / Team::lanes;
   static constexpr int most_chunks = counts_only ? 2752 : 2208;
   static constexpr Key chunk_bits = 128;
 
@@ -28,7 +28,6 @@ struct WindowRows {
   BinnedRows bin;
   Csr c;
 
-  template <class Team>
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
     auto& scratch = *team.template scratch<Scratch>();
     const Index row = bin.rows[team.rank()];
@@ -49,7 +48,6 @@ struct WindowRows {
   }
 
   /// Returns the first column beyond the window, if there is one.
-  template <class Team>
   LONGSTRIDE_INLINE Key mark_columns(const Team& team, Scratch& scratch, Index row, Key start,
                                      int chunks) const {
     for (int i = team.thread(); i < chunks; i += threads) scratch.bitmap[i] = {};
@@ -84,7 +82,6 @@ struct WindowRows {
   }
 
   /// Returns the number of marked columns, and fills in bits_before.
-  template <class Team>
   LONGSTRIDE_INLINE Key count_bits(const Team& team, Scratch& scratch, int chunks) const {
     const int per_thread = (chunks + threads - 1) / threads;
     const int first = team.thread() * per_thread;
@@ -93,11 +90,11 @@ struct WindowRows {
     for (int i = first; i < end; ++i) mine += ones_below(scratch.bitmap[i], chunk_bits);
 
     Key through_me = mine;
-    for (int distance = 1; distance < warp_size; distance *= 2) {
+    for (int distance = 1; distance < Team::lanes; distance *= 2) {
       const Key earlier = team.shuffle(through_me, larger(team.lane() - distance, 0));
       if (team.lane() >= distance) through_me += earlier;
     }
-    if (team.lane() == warp_size - 1) scratch.warp_totals[team.warp()] = through_me;
+    if (team.lane() == Team::lanes - 1) scratch.warp_totals[team.warp()] = through_me;
     team.barrier();
 
     Key total = 0;
@@ -113,7 +110,6 @@ struct WindowRows {
     return total;
   }
 
-  template <class Team>
   LONGSTRIDE_INLINE void write_window(const Team& team, const Scratch& scratch, Index row,
                                       Key start, int chunks, Span entries) const {
     Scalar* values = static_cast<Scalar*>(c.values) + entries.begin;
@@ -134,7 +130,7 @@ struct WindowRows {
     bin.for_each_product<Scalar, 4>(
         row, team.thread(), threads_shift, [&](Key column, Scalar term) {
           if (column >= start && column - start < chunks * chunk_bits) {
-            add_atomically(team, values + rank_of(column - start), term);
+            add_atomically<true>(team, values + rank_of(column - start), term);
           }
         });
   }

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <longstride/core/forms.hpp>
-#include <longstride/loops.hpp>
+#include <longstride/core/spaces.hpp>
 #include <longstride/triangular/plan.hpp>
 
 namespace longstride::detail {
@@ -17,7 +16,6 @@ struct SolveRows {
   Vectors b;
   Vectors x;
   Index columns;
-  Index first_position = 0;
 
   LONGSTRIDE_INLINE void solve(Index position, Index column) const {
     const Index row = rows[position];
@@ -34,22 +32,7 @@ struct SolveRows {
     for (; entry < end; ++entry) sum -= term(entry);
     x.at<Scalar>(row, column) = unit_diagonal ? sum : sum / values[end];
   }
-
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    solve(first_position + i / columns, i % columns);
-  }
 };
-
-/// A kernel for each level, which any back end can run.
-template <class Exec, class Solver>
-void solve_by_level(const Exec& exec, const Stages& stages, Solver solver) {
-  for (std::size_t level = 0; level + 1 < stages.stage_offsets.size(); ++level) {
-    solver.first_position = stages.stage_offsets[level];
-    for_each_index("longstride::triangular::solve", exec,
-                   (stages.stage_offsets[level + 1] - solver.first_position) * solver.columns,
-                   solver);
-  }
-}
 
 template <class Solver>
 void solve_in_tasks(const HostExecutor& host, const Stages& stages, const Solver& shared) {
@@ -70,7 +53,7 @@ void solve_in_tasks(const HostExecutor& host, const Stages& stages, const Solver
   }
 }
 
-template <class Form, class Scalar, class Exec>
+template <class Scalar, class Exec>
 void solve_in_stages(const Exec& exec, const TriangularPlan& plan, const Vectors& b,
                      const Vectors& x, Index columns) {
   const auto solver_with = [&]<class Indices>(Indices offsets, Indices unknowns, Indices rows) {
@@ -84,19 +67,16 @@ void solve_in_stages(const Exec& exec, const TriangularPlan& plan, const Vectors
                                       columns};
   };
   const GroupArrays entries = plan.entries.arrays();
-  const auto general = solver_with(entries.offsets, entries.keys, plan.row_at_position.array);
-  if constexpr (std::is_same_v<Form, HostForm>) {
-    const KokkosHostExecutor<Exec> host(exec);
-    if (entries.offsets.wide || entries.keys.wide)
-      return solve_in_tasks(host, plan.stages, general);
-    using Narrow = const std::uint32_t;
-    solve_in_tasks(host, plan.stages,
-                   solver_with(plan.entries.offsets.storage.data<Narrow>(),
-                               plan.entries.keys.storage.data<Narrow>(),
-                               plan.row_at_position.storage.data<Narrow>()));
-  } else {
-    solve_by_level(exec, plan.stages, general);
+  const KokkosHostExecutor<Exec> host(exec);
+  if (entries.offsets.wide || entries.keys.wide) {
+    return solve_in_tasks(host, plan.stages,
+                          solver_with(entries.offsets, entries.keys, plan.row_at_position.array));
   }
+  using Narrow = const std::uint32_t;
+  solve_in_tasks(host, plan.stages,
+                 solver_with(plan.entries.offsets.storage.data<Narrow>(),
+                             plan.entries.keys.storage.data<Narrow>(),
+                             plan.row_at_position.storage.data<Narrow>()));
 }
 
 }  // namespace longstride::detail

@@ -119,10 +119,6 @@ class TaskCutter {
 
 }  // namespace
 
-StagedOrder schedule_by_level(const Dependencies& dependencies) {
-  return sort_by_stage(find_blocks(dependencies, 1));
-}
-
 StagedOrder schedule_for_threads(const Dependencies& dependencies, Index threads) {
   const Index steps = dependencies.step_count;
   const Index level_count = find_blocks(dependencies, 1).stage_count;

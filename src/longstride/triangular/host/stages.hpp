@@ -27,9 +27,6 @@ struct StagedOrder {
   Stages stages;
 };
 
-/// A stage for each level. There are no task offsets: every position is a task.
-StagedOrder schedule_by_level(const Dependencies& dependencies);
-
 /// Keeps runs of neighbouring rows together, for the cache. Stages too small to pay for a kernel
 /// are merged into serial ones, and if threads would gain little the order is the natural one.
 StagedOrder schedule_for_threads(const Dependencies& dependencies, Index threads);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <longstride/arch/bits.hpp>
-#include <longstride/arch/teams.hpp>
+#include <longstride/core/teams.hpp>
 #include <longstride/sparse/groups.hpp>
 #include <longstride/triangular/team/ticket.hpp>
 
@@ -9,7 +9,9 @@ namespace longstride::detail {
 
 /// Finds the level of every step in one kernel, a thread for each. Levels start at -1, and a thread
 /// polls those it needs: in scratch memory if they belong to its own team.
+template <class Team>
 struct PollingLevels {
+  using Mask = typename Team::Mask;
   static constexpr int threads = 256;
   static constexpr int teams_per_processor = 4;
   static constexpr int scratch_bytes = (threads + 1) * static_cast<int>(sizeof(Index));
@@ -21,7 +23,6 @@ struct PollingLevels {
   Index* levels;
   Index* counter;
 
-  template <class Team>
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
     auto* near = team.template scratch<Index>();
     near[team.thread()] = none;
@@ -35,9 +36,10 @@ struct PollingLevels {
     Span unseen = done ? Span{} : needs.group(step);
     Index awaited[slots] = {none, none, none, none};
     Index level = 0;
-    for (std::uint32_t idle = 0, busy = whole_warp; busy != 0; busy = team.ballot(!done)) {
+    std::uint32_t idle = 0;
+    for (Mask busy = Team::all_lanes; busy != 0; busy = team.ballot(!done)) {
       const bool has_room = awaited[slots - 1] == none;
-      skip_known(team, team.ballot(has_room && unseen.size() >= warp_size), poll_level, unseen,
+      skip_known(team, team.ballot(has_room && unseen.size() >= Team::lanes), poll_level, unseen,
                  level);
 
       // A warp far from the front mostly lets one lane ask, to leave the memory to the others.
@@ -80,20 +82,20 @@ struct PollingLevels {
   }
 
   /// The whole warp reads the long list of each lane in `owners`, up to the first unknown level.
-  template <class Team, class Poll>
-  LONGSTRIDE_INLINE void skip_known(const Team& team, std::uint32_t owners, const Poll& poll_level,
+  template <class Poll>
+  LONGSTRIDE_INLINE void skip_known(const Team& team, Mask owners, const Poll& poll_level,
                                     Span& unseen, Index& level) const {
     for (; owners != 0; owners &= owners - 1) {
       const int owner = arch::lowest_one(owners);
       Span list = team.shuffle(unseen, owner);
       Index highest = none;
-      for (std::uint32_t unknown = 0; unknown == 0 && list.size() >= warp_size;) {
+      for (Mask unknown = 0; unknown == 0 && list.size() >= Team::lanes;) {
         const Index found = poll_level(needs.keys[list.begin + team.lane()]);
         highest = larger(highest, found);
         unknown = team.ballot(found == none);
-        list.begin += unknown == 0 ? warp_size : arch::lowest_one(unknown);
+        list.begin += unknown == 0 ? Team::lanes : arch::lowest_one(unknown);
       }
-      for (int distance = warp_size / 2; distance > 0; distance /= 2) {
+      for (int distance = Team::lanes / 2; distance > 0; distance /= 2) {
         highest = larger(highest, team.shuffle(highest, team.lane() ^ distance));
       }
       if (team.lane() == owner) {

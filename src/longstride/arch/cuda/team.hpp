@@ -1,25 +1,14 @@
 #pragma once
 
-// The Team interface of arch/teams.hpp on CUDA devices of compute capability 8.0 or later.
+// The Team of arch/teams.hpp on CUDA devices of compute capability 7.0 or later.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <string>
 
-#include <longstride/arch/bits.hpp>
-#include <longstride/arch/teams.hpp>
-#include <longstride/core/geometry.hpp>
+#include <longstride/arch/launch.hpp>
 
 namespace longstride::arch {
-
-/// What launches kernels written for warps on Exec, if anything does.
-template <class Exec>
-struct TeamsFor {
-  using type = void;
-};
-
-#if defined(KOKKOS_ENABLE_CUDA) &&                                   \
-    !(defined(KOKKOS_ARCH_KEPLER) || defined(KOKKOS_ARCH_MAXWELL) || \
-      defined(KOKKOS_ARCH_PASCAL) || defined(KOKKOS_ARCH_VOLTA) || defined(KOKKOS_ARCH_TURING75))
 
 // Kernels are compiled for both sides, so these need a host body too. It never runs.
 #ifdef __CUDA_ARCH__
@@ -38,15 +27,66 @@ inline constexpr bool is_racechecked = true;
 inline constexpr bool is_racechecked = false;
 #endif
 
-class CudaTeam {
- public:
-  LONGSTRIDE_INLINE CudaTeam(Index rank, int thread, std::uint32_t scratch)
-      : rank_(rank), thread_(thread), scratch_(scratch) {}
+class CudaTeam : public BasicTeam<32> {
+  static constexpr int capability = KOKKOS_IMPL_ARCH_NVIDIA_GPU;
+#ifdef LONGSTRIDE_NO_OPTIONAL_TRAITS
+  static constexpr bool uses_traits = false;
+#else
+  static constexpr bool uses_traits = true;
+#endif
+  /// The chips for computing, such as V100, A100, H100 and B200. The others run double at 1/32 of
+  /// the rate of float or less, and hold fewer threads.
+  static constexpr bool is_full_chip = capability % 10 == 0 && capability <= 100;
+  static constexpr int resident_threads = is_full_chip ? 2048 : capability == 75 ? 1024 : 1536;
 
-  LONGSTRIDE_INLINE Index rank() const { return rank_; }
-  LONGSTRIDE_INLINE int thread() const { return thread_; }
-  LONGSTRIDE_INLINE int lane() const { return thread_ & (detail::warp_size - 1); }
-  LONGSTRIDE_INLINE int warp() const { return thread_ >> 5; }
+ public:
+  using Exec = Kokkos::Cuda;
+
+  static constexpr bool has_fast_double = uses_traits && is_full_chip;
+  static constexpr bool multiplies_matrices = has_fast_double && capability >= 80;
+  static constexpr bool copies_async = uses_traits && capability >= 80;
+  /// A team that has started keeps running, whatever the others do.
+  static constexpr bool may_wait = uses_traits && capability >= 70;
+
+  static constexpr int largest_team = 1024;
+  /// Kokkos counts a league in `int`.
+  static constexpr Index largest_league(int) { return Index{1} << 30; }
+  /// Kokkos 4.7 refuses more, and 5.2 keeps its opt-in in a static that translation units share.
+  static constexpr int largest_scratch(int threads) { return usable_scratch(48 * 1024, threads); }
+
+  static Index processors(const Exec& exec) { return exec.cuda_device_prop().multiProcessorCount; }
+  static std::string device_name(const Exec& exec) { return exec.cuda_device_prop().name; }
+
+  static std::string driver(const Exec&) {
+    int version = 0;
+    cudaDriverGetVersion(&version);
+    return "CUDA " + std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+  }
+
+  static Index free_memory(const Exec& exec) {
+    std::size_t free_bytes = 0;
+    std::size_t total_bytes = 0;
+    const bool known = cudaSetDevice(exec.cuda_device()) == cudaSuccess &&
+                       cudaMemGetInfo(&free_bytes, &total_bytes) == cudaSuccess;
+    return known ? static_cast<Index>(free_bytes) : detail::largest_index;
+  }
+
+  /// Registers are limited so that Kernel::teams_per_processor teams fit together.
+  template <class Kernel>
+  static void launch(const char* label, const Exec& exec, Index first_team, int teams, int threads,
+                     const Kernel& kernel) {
+    constexpr int resident =
+        detail::smaller(int{Kernel::teams_per_processor}, resident_threads / Kernel::threads);
+    launch_policy<CudaTeam, Kokkos::LaunchBounds<Kernel::threads, resident>>(
+        label, exec, first_team, teams, threads, 1, kernel);
+  }
+
+  template <class Member>
+  LONGSTRIDE_INLINE CudaTeam(const Member& member, Index rank, void* scratch)
+      : BasicTeam(rank, member.team_rank()) {
+    LONGSTRIDE_DEVICE_ONLY(scratch_ =
+                               static_cast<std::uint32_t>(__cvta_generic_to_shared(scratch));)
+  }
 
   // clang-format off
   /// The compiler uses shared-memory instructions only for addresses within a __shared__ array.
@@ -60,24 +100,23 @@ class CudaTeam {
 
   LONGSTRIDE_INLINE void barrier() const { LONGSTRIDE_DEVICE_ONLY(__syncthreads();) }
   LONGSTRIDE_INLINE void warp_barrier() const { LONGSTRIDE_DEVICE_ONLY(__syncwarp();) }
-  LONGSTRIDE_INLINE void pause() const { LONGSTRIDE_DEVICE_ONLY(__nanosleep(100);) }
+  LONGSTRIDE_INLINE void pause() const { LONGSTRIDE_DEVICE_ONLY(asm volatile("nanosleep.u32 100;");) }
 
-  LONGSTRIDE_INLINE std::uint32_t ballot(bool vote) const {
-    LONGSTRIDE_DEVICE_ONLY(return __ballot_sync(detail::whole_warp, vote);)
+  LONGSTRIDE_INLINE Mask ballot(bool vote) const {
+    LONGSTRIDE_DEVICE_ONLY(return __ballot_sync(all_lanes, vote);)
   }
 
   template <class T>
   LONGSTRIDE_INLINE T shuffle(const T& value, int from_lane) const {
-    auto words = bit_cast<Words<sizeof(T) / 4>>(value);
+    auto words = bit_cast<WordsOf<T>>(value);
     LONGSTRIDE_UNROLL
     for (auto& word : words.word) {
-      LONGSTRIDE_DEVICE_ONLY(word = __shfl_sync(detail::whole_warp, word, from_lane);)
+      LONGSTRIDE_DEVICE_ONLY(word = __shfl_sync(all_lanes, word, from_lane);)
     }
     return bit_cast<T>(words);
   }
 
-  /// With g = lane / 4 and t = lane % 4, a lane gives A(g, t), A(g + 8, t) and B(t, g), and holds
-  /// C(g, 2t), C(g, 2t + 1), C(g + 8, 2t) and C(g + 8, 2t + 1).
+  /// Two products of Fragments that share B. `c` holds the top one's results, then the bottom's.
   LONGSTRIDE_INLINE void multiply_add(double (&c)[4], double a_top, double a_bottom, double b) const {
 #if __CUDA_ARCH__ >= 900
     asm volatile(
@@ -187,67 +226,21 @@ class CudaTeam {
   // clang-format on
 
  private:
-  template <int Count, class Word = std::uint32_t>
-  struct Words {
-    Word word[Count];
-  };
   template <class T>
   using WholeWord = std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>;
   template <class T>
-  using WholeWords = Words<sizeof(T) / sizeof(WholeWord<T>), WholeWord<T>>;
+  using WholeWords = WordsOf<T, WholeWord<T>>;
   struct Halves {
     std::uint64_t low;
     std::uint64_t high;
   };
 
-  Index rank_;
-  int thread_;
-  std::uint32_t scratch_;
+  std::uint32_t scratch_ = 0;
 };
 
-template <class Kernel>
-struct CudaTeamKernel {
-  Kernel kernel;
-  Index first_team;
-
-  template <class Member>
-  KOKKOS_FUNCTION void operator()([[maybe_unused]] const Member& member) const {
-#ifdef __CUDA_ARCH__
-    void* scratch = member.team_shmem().get_shmem_aligned(0, 128);
-    kernel(CudaTeam(first_team + member.league_rank(), member.team_rank(),
-                    static_cast<std::uint32_t>(__cvta_generic_to_shared(scratch))));
-#endif
-  }
-};
-
-struct CudaTeams {
-  using Exec = Kokkos::Cuda;
-
-  static Index processors(const Exec& exec) { return exec.cuda_device_prop().multiProcessorCount; }
-
-  /// Runs `count` teams of Kernel::threads threads with Kernel::scratch_bytes of scratch each.
-  /// Registers are limited so that Kernel::teams_per_processor of them fit together.
-  template <class Kernel>
-  static void launch(const char* label, const Exec& exec, Index count, const Kernel& kernel) {
-    static_assert(Kernel::scratch_bytes <= detail::largest_scratch(Kernel::threads));
-    using Policy =
-        Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Kernel::threads, Kernel::teams_per_processor>,
-                           Kokkos::IndexType<Index>>;
-    detail::for_each_tile({0, count}, detail::largest_league, [&](detail::Span league) {
-      Policy policy(exec, static_cast<int>(league.size()), Kernel::threads);
-      policy.set_scratch_size(0, Kokkos::PerTeam(Kernel::scratch_bytes + 128));
-      Kokkos::parallel_for(label, policy, CudaTeamKernel<Kernel>{kernel, league.begin});
-    });
-  }
-};
-
-template <>
-struct TeamsFor<Kokkos::Cuda> {
-  using type = CudaTeams;
-};
+using DeviceTeam = CudaTeam;
 
 #pragma GCC diagnostic pop
 #undef LONGSTRIDE_DEVICE_ONLY
-#endif
 
 }  // namespace longstride::arch

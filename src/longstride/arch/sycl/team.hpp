@@ -1,0 +1,122 @@
+#pragma once
+
+// The Team of arch/teams.hpp on SYCL devices. A warp is a sub-group.
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <string>
+
+#include <longstride/arch/launch.hpp>
+
+namespace longstride::arch {
+
+/// Kokkos cannot ask for a size of sub-group, so the library's build sets it with a compiler flag.
+/// Work-groups are promised no progress while another waits, and many devices lack double.
+class SyclTeam : public BasicTeam<32> {
+ public:
+  using Exec = Kokkos::SYCL;
+
+  /// Intel's integrated GPUs take no more.
+  static constexpr int largest_team = 512;
+  /// The compiler assumes that a launch's threads can be counted in `int`.
+  static constexpr Index largest_league(int threads) { return INT32_MAX / threads; }
+  /// Intel's GPUs have at least this much.
+  static constexpr int largest_scratch(int threads) { return usable_scratch(64 * 1024, threads); }
+
+  /// Intel's GPUs report their vector engines, of which eight share one scratch memory.
+  static Index processors(const Exec& exec) {
+    const sycl::device device = device_of(exec);
+    const Index units = device.get_info<sycl::info::device::max_compute_units>();
+    return device.has(sycl::aspect::ext_intel_gpu_eu_count) ? detail::ceil_div(units, 8) : units;
+  }
+
+  static std::string device_name(const Exec& exec) {
+    return device_of(exec).get_info<sycl::info::device::name>();
+  }
+
+  static std::string driver(const Exec& exec) {
+    return "SYCL " + device_of(exec).get_info<sycl::info::device::driver_version>();
+  }
+
+  /// A device that cannot tell what is free reports all that it has.
+  static Index free_memory(const Exec& exec) {
+    const sycl::device device = device_of(exec);
+    return static_cast<Index>(device.has(sycl::aspect::ext_intel_free_memory)
+                                  ? device.get_info<sycl::ext::intel::info::device::free_memory>()
+                                  : device.get_info<sycl::info::device::global_mem_size>());
+  }
+
+  /// Lanes are Kokkos' vector lanes, because some devices form sub-groups along that axis only.
+  template <class Kernel>
+  static void launch(const char* label, const Exec& exec, Index first_team, int teams, int threads,
+                     const Kernel& kernel) {
+    launch_policy<SyclTeam, Kokkos::LaunchBounds<>>(label, exec, first_team, teams, threads, lanes,
+                                                    kernel);
+  }
+
+  template <class Member>
+  SyclTeam(const Member& member, Index rank, void* scratch)
+      : BasicTeam(rank, static_cast<int>(member.item().get_local_linear_id())),
+        item_(member.item()),
+        scratch_(scratch) {}
+
+  template <class T>
+  T* scratch() const {
+    return static_cast<T*>(scratch_);
+  }
+
+  void barrier() const { sycl::group_barrier(item_.get_group()); }
+  void warp_barrier() const { sycl::group_barrier(item_.get_sub_group()); }
+
+  Mask ballot(bool vote) const {
+    Mask votes = 0;
+    sycl::ext::oneapi::group_ballot(item_.get_sub_group(), vote).extract_bits(votes);
+    return votes;
+  }
+
+  template <class T>
+  T shuffle(const T& value, int from_lane) const {
+    auto words = detail::bit_cast<WordsOf<T>>(value);
+    LONGSTRIDE_UNROLL
+    for (auto& word : words.word) {
+      word = sycl::select_from_group(item_.get_sub_group(), word, from_lane);
+    }
+    return detail::bit_cast<T>(words);
+  }
+
+  std::uint32_t peek(const std::uint32_t* word) const {
+    return Atomic<std::uint32_t>(*const_cast<std::uint32_t*>(word)).load();
+  }
+
+  template <class T>
+  T add(T* sum, T term) const {
+    return Atomic<T>(*sum).fetch_add(term);
+  }
+
+  std::uint32_t set_bits(std::uint32_t* word, std::uint32_t bits) const {
+    return Atomic<std::uint32_t>(*word).fetch_or(bits);
+  }
+
+  std::uint32_t minimize(std::uint32_t* word, std::uint32_t value) const {
+    return Atomic<std::uint32_t>(*word).fetch_min(value);
+  }
+
+  std::uint32_t compare_and_swap(std::uint32_t* word, std::uint32_t expected,
+                                 std::uint32_t desired) const {
+    Atomic<std::uint32_t>(*word).compare_exchange_strong(expected, desired);
+    return expected;
+  }
+
+ private:
+  template <class T>
+  using Atomic = sycl::atomic_ref<T, sycl::memory_order::relaxed, sycl::memory_scope::work_group>;
+
+  static sycl::device device_of(const Exec& exec) { return exec.sycl_queue().get_device(); }
+
+  sycl::nd_item<2> item_;
+  void* scratch_;
+};
+
+using DeviceTeam = SyclTeam;
+
+}  // namespace longstride::arch

@@ -1,0 +1,31 @@
+#pragma once
+
+// What kernels for teams share, on top of a back end's Team class.
+
+#include <longstride/arch/teams.hpp>
+#include <longstride/core/geometry.hpp>
+
+namespace longstride::detail {
+
+/// Runs `count` teams with Kernel::scratch_bytes of scratch memory each, in as many launches as
+/// the back end needs. `threads` is a whole number of warps, and at most Kernel::threads.
+template <class Team, class Exec, class Kernel>
+void launch_teams(const char* label, const Exec& exec, Index count, const Kernel& kernel,
+                  int threads = Kernel::threads) {
+  static_assert(Kernel::threads % Team::lanes == 0 && Kernel::threads <= Team::largest_team);
+  static_assert(Kernel::scratch_bytes <= Team::largest_scratch(Kernel::threads));
+  for_each_tile({0, count}, Team::largest_league(threads), [&](Span league) {
+    Team::launch(label, exec, league.begin, static_cast<int>(league.size()), threads, kernel);
+  });
+}
+
+/// The sum over each aligned group of `lanes` lanes, in an order that never changes.
+template <class Team, class T>
+LONGSTRIDE_INLINE T sum_over_lanes(const Team& team, T value, int lanes) {
+  for (int distance = lanes / 2; distance > 0; distance /= 2) {
+    value += team.shuffle(value, team.lane() ^ distance);
+  }
+  return value;
+}
+
+}  // namespace longstride::detail

@@ -1,0 +1,76 @@
+#pragma once
+
+// The launches of a solve on teams.
+
+#include <longstride/elementwise/bytes.hpp>
+#include <longstride/loops.hpp>
+#include <longstride/triangular/team/slice_solve.hpp>
+#include <longstride/triangular/team/write_solution.hpp>
+
+namespace longstride::detail {
+
+/// Runs the slices `run` on teams of `threads`: on one, or on as many as they fill.
+template <class Team, class Exec, class Kernel>
+void launch_slices(const Exec& exec, Kernel kernel, Span run, int threads, bool one_team) {
+  if (run.size() == 0) return;
+  kernel.run = run;
+  kernel.slices_per_team = threads / Team::lanes >> kernel.packs_shift;
+  const Index teams = one_team ? 1 : ceil_div(run.size(), kernel.slices_per_team);
+  kernel.slices_per_round = teams * kernel.slices_per_team;
+  launch_teams<Team>("longstride::triangular::solve", exec, teams, kernel, threads);
+}
+
+/// A launch for each wide level, and one team for each run of narrow ones.
+template <class Team, class Exec, class Kernel>
+void launch_levels(const Exec& exec, const Kernel& kernel, const std::vector<Index>& level_starts) {
+  // A launch costs about as much as one and a half rounds of a team.
+  const Index widest_narrow = Index{3} * Kernel::threads / Team::lanes / 2 >> kernel.packs_shift;
+  Index done = 0;
+  for (std::size_t level = 0; level + 1 < level_starts.size(); ++level) {
+    const Span slices{level_starts[level], level_starts[level + 1]};
+    if (slices.size() <= widest_narrow) continue;
+    launch_slices<Team>(exec, kernel, {done, slices.begin}, Kernel::threads, true);
+    launch_slices<Team>(exec, kernel, slices, Kernel::usual_threads, false);
+    done = slices.end;
+  }
+  launch_slices<Team>(exec, kernel, {done, level_starts.back()}, Kernel::threads, true);
+}
+
+/// Solves for up to eight packs of columns at a time, which bounds the memory for the unknowns.
+template <class Team, class Scalar, int Count, class Exec>
+void solve_on_teams(const Exec& exec, TriangularPlan& plan, const Vectors& b, const Vectors& x,
+                    Index columns) {
+  using Kernel = SliceSolve<Team, Scalar, Count>;
+  constexpr Index counter_bytes = 128;
+  for_each_tile({0, columns}, Index{Count} << Kernel::warps_shift, [&](Span pass) {
+    const int packs_shift = arch::ceil_log2(ceil_div(pass.size(), Count));
+    const Index bytes = counter_bytes + (plan.pattern.row_count << packs_shift) *
+                                            bytes_of<typename Kernel::Unknown>;
+    std::byte* memory = reserve(plan.unknowns, "longstride::triangular::unknowns", exec, bytes);
+    const Kernel kernel{plan.slices.data<Slice>(),
+                        plan.entries.arrays(),
+                        plan.row_at_position.array,
+                        plan.values.data<Scalar>(),
+                        plan.options.diagonal == Diagonal::unit,
+                        b.from_column(pass.begin),
+                        x.from_column(pass.begin),
+                        !writes_afterwards(plan, x, pass.size()),
+                        static_cast<int>(pass.size()),
+                        packs_shift,
+                        reinterpret_cast<Index*>(memory),
+                        reinterpret_cast<typename Kernel::Unknown*>(memory + counter_bytes)};
+    if constexpr (Team::may_wait) {
+      set_bytes(exec, memory, bytes, 0xff);
+      launch_slices<Team>(exec, kernel, {0, plan.slice_count}, Kernel::threads, false);
+    } else {
+      launch_levels<Team>(exec, kernel, plan.level_starts);
+    }
+    if (kernel.writes_x) return;
+    for_each_index(
+        "longstride::triangular::write", exec, plan.pattern.row_count,
+        WriteSolution<Scalar, Count, 1 << Kernel::warps_shift>{
+            kernel.unknowns, plan.position_of_row.array, kernel.x, kernel.columns, packs_shift});
+  });
+}
+
+}  // namespace longstride::detail
