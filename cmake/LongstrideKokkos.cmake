@@ -7,3 +7,12 @@ if(NOT TARGET Kokkos::kokkos)
                         "Set Kokkos_ROOT, or run scripts/setup.")
   endif()
 endif()
+
+# These have neither host threads nor teams with shuffles.
+foreach(backend OpenACC OpenMPTarget)
+  string(TOUPPER ${backend} name)
+  if(Kokkos_ENABLE_${name} OR name IN_LIST Kokkos_DEVICES)
+    message(FATAL_ERROR "Longstride has no kernels for Kokkos' ${backend} back end. "
+                        "Use a Kokkos that is built with CUDA, HIP or SYCL, or for the host alone.")
+  endif()
+endforeach()
