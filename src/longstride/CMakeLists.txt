@@ -6,8 +6,8 @@ add_library(longstride STATIC
   gemm/selected.cpp
   sparse/groups.cpp
   sparse/inspect.cpp
-  sparse/transpose.cpp
   spgemm/spgemm.cpp
+  transpose/transpose.cpp
   triangular/analysis.cpp
   triangular/solve.cpp
 )
