@@ -93,7 +93,7 @@ class CudaTeam : public BasicTeam<32> {
   template <class T>
   LONGSTRIDE_INLINE T* scratch() const {
     LONGSTRIDE_DEVICE_ONLY(
-        extern __shared__ Chunk all_scratch[];
+        extern __shared__ detail::Chunk all_scratch[];
         const auto start = static_cast<std::uint32_t>(__cvta_generic_to_shared(all_scratch));
         return reinterpret_cast<T*>(reinterpret_cast<char*>(all_scratch) + (scratch_ - start));)
   }
@@ -108,12 +108,12 @@ class CudaTeam : public BasicTeam<32> {
 
   template <class T>
   LONGSTRIDE_INLINE T shuffle(const T& value, int from_lane) const {
-    auto words = bit_cast<WordsOf<T>>(value);
+    auto words = detail::bit_cast<WordsOf<T>>(value);
     LONGSTRIDE_UNROLL
     for (auto& word : words.word) {
       LONGSTRIDE_DEVICE_ONLY(word = __shfl_sync(all_lanes, word, from_lane);)
     }
-    return bit_cast<T>(words);
+    return detail::bit_cast<T>(words);
   }
 
   /// Two products of Fragments that share B. `c` holds the top one's results, then the bottom's.
@@ -182,18 +182,18 @@ class CudaTeam : public BasicTeam<32> {
   template <class T>
   LONGSTRIDE_INLINE void publish(T* to, const T& value) const {
     if constexpr (is_racechecked) {
-      [[maybe_unused]] const auto words = bit_cast<WholeWords<T>>(value);
+      [[maybe_unused]] const auto words = detail::bit_cast<WholeWords<T>>(value);
       for (std::size_t i = 0; i < sizeof(T) / sizeof(WholeWord<T>); ++i) {
         LONGSTRIDE_DEVICE_ONLY(atomicExch(reinterpret_cast<WholeWord<T>*>(to) + i, words.word[i]);)
       }
     } else if constexpr (sizeof(T) == 4) {
       LONGSTRIDE_DEVICE_ONLY(asm volatile("st.relaxed.gpu.b32 [%0], %1;"
-                                          :: "l"(to), "r"(bit_cast<std::uint32_t>(value)) : "memory");)
+                                          :: "l"(to), "r"(detail::bit_cast<std::uint32_t>(value)) : "memory");)
     } else if constexpr (sizeof(T) == 8) {
       LONGSTRIDE_DEVICE_ONLY(asm volatile("st.relaxed.gpu.b64 [%0], %1;"
-                                          :: "l"(to), "l"(bit_cast<std::uint64_t>(value)) : "memory");)
+                                          :: "l"(to), "l"(detail::bit_cast<std::uint64_t>(value)) : "memory");)
     } else {
-      [[maybe_unused]] const auto halves = bit_cast<Halves>(value);
+      [[maybe_unused]] const auto halves = detail::bit_cast<Halves>(value);
       LONGSTRIDE_DEVICE_ONLY(asm volatile("st.relaxed.gpu.v2.b64 [%0], {%1,%2};"
                                           :: "l"(to), "l"(halves.low), "l"(halves.high) : "memory");)
     }
@@ -207,20 +207,20 @@ class CudaTeam : public BasicTeam<32> {
         LONGSTRIDE_DEVICE_ONLY(word = atomicCAS(
             reinterpret_cast<WholeWord<T>*>(const_cast<T*>(from)) + (&word - words.word), 0, 0);)
       }
-      return bit_cast<T>(words);
+      return detail::bit_cast<T>(words);
     } else if constexpr (sizeof(T) == 4) {
       std::uint32_t bits = 0;
       LONGSTRIDE_DEVICE_ONLY(asm volatile("ld.relaxed.gpu.b32 %0, [%1];" : "=r"(bits) : "l"(from) : "memory");)
-      return bit_cast<T>(bits);
+      return detail::bit_cast<T>(bits);
     } else if constexpr (sizeof(T) == 8) {
       std::uint64_t bits = 0;
       LONGSTRIDE_DEVICE_ONLY(asm volatile("ld.relaxed.gpu.b64 %0, [%1];" : "=l"(bits) : "l"(from) : "memory");)
-      return bit_cast<T>(bits);
+      return detail::bit_cast<T>(bits);
     } else {
       Halves halves{};
       LONGSTRIDE_DEVICE_ONLY(asm volatile("ld.relaxed.gpu.v2.b64 {%0,%1}, [%2];"
                                           : "=l"(halves.low), "=l"(halves.high) : "l"(from) : "memory");)
-      return bit_cast<T>(halves);
+      return detail::bit_cast<T>(halves);
     }
   }
   // clang-format on
