@@ -1,5 +1,7 @@
 #include <cmath>
 
+#include <longstride/base/message.hpp>
+#include <longstride/errors.hpp>
 #include "generators/generators.hpp"
 
 namespace longstride::generators {
@@ -7,6 +9,10 @@ namespace longstride::generators {
 detail::HostCsr with_dominant_diagonal(const detail::HostExecutor& host,
                                        const detail::HostCsr& matrix) {
   const Index size = matrix.row_count;
+  if (matrix.column_count != size) {
+    throw ShapeError(detail::message("generate", "a matrix of ", size, " rows and ",
+                                     matrix.column_count, " columns is not square"));
+  }
   const Index parts = matrix.parts;
   detail::HostCsr result{size, size, parts, matrix.offsets, {}, {}};
   std::vector<double> diagonal(static_cast<std::size_t>(size), 1);

@@ -3,101 +3,65 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <numbers>
 
 #include <longstride/base/message.hpp>
 #include <longstride/core/host_memory.hpp>
 #include <longstride/errors.hpp>
+#include "generators/grid.hpp"
 #include "generators/random.hpp"
 
 namespace longstride::generators {
 namespace {
 
-using detail::saturating_product;
-using Places = std::vector<detail::EntryList::Place>;
-using Parameters = std::array<Index, 2>;
-
-/// A pattern made of independent items: rows, edges or cliques.
-struct Recipe {
-  Index size;
-  Index item_count;
-  Index entries_per_item;  ///< On average.
-  std::function<void(Index item, Places&)> add_item;
-};
-
-/// A grid point's neighbours are those within one step along each axis, and `reach` steps in all.
-Recipe stencil(Index nx, Index ny, Index nz, Index reach, Index points) {
-  const Index size = saturating_product(saturating_product(nx, ny), nz);
-  return {size, size, points, [=](Index row, Places& places) {
-            const Index x = row % nx;
-            const Index y = row / nx % ny;
-            const Index z = row / nx / ny;
-            for (Index k = std::max<Index>(z - 1, 0); k < std::min(z + 2, nz); ++k) {
-              for (Index j = std::max<Index>(y - 1, 0); j < std::min(y + 2, ny); ++j) {
-                for (Index i = std::max<Index>(x - 1, 0); i < std::min(x + 2, nx); ++i) {
-                  const Index steps = std::abs(i - x) + std::abs(j - y) + std::abs(k - z);
-                  if (steps <= reach) places.push_back({row, (k * ny + j) * nx + i});
-                }
-              }
-            }
-          }};
-}
-
-Recipe uniform(Index size, Index degree) {
-  return {size, size, degree, [=](Index row, Places& places) {
-            Random random(row);
-            for (Index i = 0; i < degree; ++i) places.push_back({row, random.below(size)});
-          }};
-}
-
-Recipe rmat(Index scale) {
-  const Index size = scale < 63 ? Index{1} << scale : detail::largest_index;
-  return {size, saturating_product(8, size), 2, [=](Index edge, Places& places) {
-            Random random(edge);
-            Index row = 0;
-            Index column = 0;
-            for (Index bit = 0; bit < scale; ++bit) {
-              const double draw = random.fraction();
-              const Index quadrant = draw < 0.57 ? 0 : draw < 0.76 ? 1 : draw < 0.95 ? 2 : 3;
-              row = 2 * row + quadrant / 2;
-              column = 2 * column + quadrant % 2;
-            }
-            places.insert(places.end(), {{row, column}, {column, row}});
-          }};
-}
-
-Recipe cliques(Index size) {
-  return {size, size / 5, 500, [=](Index clique, Places& places) {
-            Random random(clique);
-            const double radius = std::sqrt(-2 * std::log(1 - random.fraction()));
-            const double normal = radius * std::cos(2 * std::numbers::pi * random.fraction());
-            const Index count =
-                std::min({Index{300}, size, 2 + static_cast<Index>(std::exp(2.2 + 0.9 * normal))});
-            Index next = random.below(size - count + 1);
-            std::vector<Index> members(static_cast<std::size_t>(count));
-            for (Index& member : members) {
-              member = random.below(50) == 0 ? random.below(size) : next;
-              ++next;
-            }
-            for (const Index row : members) {
-              for (const Index column : members) places.push_back({row, column});
-            }
-          }};
-}
+using Parameters = std::array<Index, 3>;
 
 struct Generator {
   std::string_view form;
   Recipe (*recipe)(Parameters);
 };
 
+Index fill_level(Index level) {
+  if (level > highest_fill_level) {
+    throw Error(detail::message("generate", "the fill level is ", level, ", but must be at most ",
+                                highest_fill_level));
+  }
+  return level;
+}
+
 constexpr Generator all_generators[] = {
-    {"stencil5:N", [](Parameters p) { return stencil(p[0], p[0], 1, 1, 5); }},
-    {"stencil7:N", [](Parameters p) { return stencil(p[0], p[0], p[0], 1, 7); }},
-    {"stencil27:N", [](Parameters p) { return stencil(p[0], p[0], p[0], 3, 27); }},
-    {"chain:N", [](Parameters p) { return stencil(p[0], 1, 1, 1, 3); }},
-    {"uniform:N:D", [](Parameters p) { return uniform(p[0], p[1]); }},
+    {"stencil5:N", [](Parameters p) { return stencil(Grid::square(p[0])); }},
+    {"stencil7:N", [](Parameters p) { return stencil(Grid::cube(p[0])); }},
+    {"stencil27:N", [](Parameters p) { return full_stencil(Grid::cube(p[0]), 1); }},
+    {"nodes:N:U", [](Parameters p) { return full_stencil(Grid::cube(p[0]), p[1]); }},
+    {"shuffled5:N", [](Parameters p) { return shuffled_stencil(Grid::square(p[0])); }},
+    {"shuffled7:N", [](Parameters p) { return shuffled_stencil(Grid::cube(p[0])); }},
+    {"redblack5:N", [](Parameters p) { return red_black_stencil(Grid::square(p[0])); }},
+    {"redblack7:N", [](Parameters p) { return red_black_stencil(Grid::cube(p[0])); }},
+    {"ilu5:N:K",
+     [](Parameters p) { return incomplete_factors(Grid::square(p[0]), fill_level(p[1])); }},
+    {"ilu7:N:K",
+     [](Parameters p) { return incomplete_factors(Grid::cube(p[0]), fill_level(p[1])); }},
+    {"cholesky:N", [](Parameters p) { return cholesky_factors(Grid::square(p[0])); }},
+    {"multigrid_t:N", [](Parameters p) { return smoothed_aggregates(Grid::cube(p[0]), 0); }},
+    {"multigrid_p:N", [](Parameters p) { return smoothed_aggregates(Grid::cube(p[0]), 1); }},
+    {"multigrid_ap:N", [](Parameters p) { return smoothed_aggregates(Grid::cube(p[0]), 2); }},
+    {"multigrid_r:N",
+     [](Parameters p) { return transposed(smoothed_aggregates(Grid::cube(p[0]), 1)); }},
+    {"diagonal:N", [](Parameters p) { return banded_blocks(1, p[0], 0); }},
+    {"chain:N", [](Parameters p) { return banded_blocks(1, p[0], 1); }},
+    {"chains:C:N", [](Parameters p) { return banded_blocks(p[0], p[1], 1); }},
+    {"band:N:W", [](Parameters p) { return banded_blocks(1, p[0], p[1]); }},
+    {"dense:N", [](Parameters p) { return banded_blocks(1, p[0], p[0]); }},
+    {"blocks:C:N", [](Parameters p) { return banded_blocks(p[0], p[1], p[1]); }},
+    {"arrow:N", [](Parameters p) { return arrow(p[0], true); }},
+    {"longrow:N", [](Parameters p) { return arrow(p[0], false); }},
+    {"uniform:N:D", [](Parameters p) { return random_rows(p[0], p[0], p[1]); }},
+    {"random:M:N:D", [](Parameters p) { return random_rows(p[0], p[1], p[2]); }},
     {"rmat:S", [](Parameters p) { return rmat(p[0]); }},
-    {"cliques:N", [](Parameters p) { return cliques(p[0]); }}};
+    {"cliques:N", [](Parameters p) { return cliques(p[0]); }},
+    {"tree:N", [](Parameters p) { return tree(p[0]); }},
+    {"circuit:N", [](Parameters p) { return circuit(p[0]); }},
+    {"roads:N", [](Parameters p) { return roads(p[0]); }}};
 
 const Generator* find_generator(std::string_view name) {
   for (const Generator& generator : all_generators) {
@@ -130,17 +94,26 @@ Recipe parse_name(std::string_view name) {
 
 bool names_generator(std::string_view name) { return find_generator(name) != nullptr; }
 
+std::string all_forms() {
+  std::string forms;
+  for (const Generator& generator : all_generators) {
+    forms.append(forms.empty() ? "" : ", ").append(generator.form);
+  }
+  return forms;
+}
+
 detail::HostCsr generate(const detail::HostExecutor& host, std::string_view name) {
   constexpr const char* label = "longstride::generate";
   const Recipe recipe = parse_name(name);
   const Index needed = detail::assembly_bytes(
-      recipe.size, saturating_product(recipe.item_count, recipe.entries_per_item), 1);
+      recipe.row_count, saturating_product(recipe.item_count, recipe.entries_per_item), 1);
   const Index available = detail::memory_override_or(detail::available_host_memory());
   if (needed > available) {
     detail::throw_out_of_memory(detail::message("generate", name).c_str(), "Host", needed,
                                 available);
   }
 
+  if (recipe.prepare) recipe.prepare();
   std::vector<detail::EntryList> lists(static_cast<std::size_t>(host.concurrency()));
   host.run(label, std::ssize(lists), [&](Index which) {
     const detail::Span items = detail::share(recipe.item_count, std::ssize(lists), which);
@@ -149,7 +122,8 @@ detail::HostCsr generate(const detail::HostExecutor& host, std::string_view name
     for (Index item = items.begin; item < items.end; ++item) recipe.add_item(item, places);
     lists[which].places = std::move(places);
   });
-  detail::HostCsr matrix = detail::assemble(host, recipe.size, recipe.size, 1, std::move(lists));
+  detail::HostCsr matrix =
+      detail::assemble(host, recipe.row_count, recipe.column_count, 1, std::move(lists));
   host.run_shares(label, matrix.entry_count(), host.concurrency(), [&](detail::Span entries) {
     for (Index i = entries.begin; i < entries.end; ++i) {
       const double draw = Random(i, 1).signed_fraction();
