@@ -1,28 +1,43 @@
 find_package(benchmark REQUIRED)
 
-add_library(longstride_peers STATIC)
-target_include_directories(longstride_peers PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(longstride_peers PUBLIC longstride)
-if(Kokkos_ENABLE_CUDA)
-  find_package(CUDAToolkit REQUIRED)
-  target_sources(longstride_peers PRIVATE
-    peers/cublas.cpp peers/cusparse_solve.cpp peers/cusparse_spgemm.cpp)
-  target_link_libraries(longstride_peers PRIVATE CUDA::cublas CUDA::cusparse)
-else()
-  find_package(OpenBLAS REQUIRED CONFIG)
-  target_sources(longstride_peers PRIVATE peers/openblas.cpp)
-  target_include_directories(longstride_peers SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
-  target_link_libraries(longstride_peers PRIVATE ${OpenBLAS_LIBRARIES})
-endif()
-if(LONGSTRIDE_KOKKOS_KERNELS)
-  target_sources(longstride_peers PRIVATE
-    peers/kokkos_kernels_gemm.cpp peers/kokkos_kernels_solve.cpp peers/kokkos_kernels_spgemm.cpp)
-  target_link_libraries(longstride_peers PRIVATE ${LONGSTRIDE_KOKKOS_KERNELS})
-  target_compile_definitions(longstride_peers PUBLIC LONGSTRIDE_HAS_KOKKOS_KERNELS)
-endif()
+add_subdirectory(peers)
+
+add_library(longstride_trials STATIC
+  common/context.cpp common/gemm_trials.cpp common/matrices.cpp common/memory.cpp
+  common/solve_trials.cpp common/spgemm_trials.cpp)
+longstride_add_host_code(longstride_trials common/build_record.cpp)
+target_link_libraries(longstride_trials PUBLIC
+  longstride_checks longstride_generators longstride_io longstride_peers)
 
 add_executable(longstride_benchmarks
-  copy.cpp exp.cpp fill.cpp gemm.cpp main.cpp matrices.cpp memory.cpp read.cpp
-  solve.cpp spgemm.cpp suite.cpp)
+  copy.cpp exp.cpp fill.cpp gemm.cpp main.cpp read.cpp solve.cpp spgemm.cpp suite.cpp)
 target_link_libraries(longstride_benchmarks PRIVATE
-  longstride_checks longstride_generators longstride_io longstride_peers benchmark::benchmark)
+  longstride_named_peers longstride_trials benchmark::benchmark)
+
+add_executable(longstride_survey
+  survey/gemm.cpp survey/main.cpp survey/permutation.cpp survey/sparse.cpp)
+target_link_libraries(longstride_survey PRIVATE longstride_trials)
+
+# What a result records of its build.
+set(compiler "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+if(Kokkos_ENABLE_CUDA)
+  find_package(CUDAToolkit REQUIRED)
+  string(APPEND compiler ", CUDA ${CUDAToolkit_VERSION}")
+endif()
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+get_target_property(own_options longstride COMPILE_OPTIONS)
+get_target_property(kokkos_options Kokkos::kokkoscore INTERFACE_COMPILE_OPTIONS)
+set(flags ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}} ${own_options} ${kokkos_options})
+list(TRANSFORM flags REPLACE "[$]<[$]<COMPILE_LANGUAGE:[A-Z,]*>:|>$|.*-NOTFOUND" "")
+list(REMOVE_ITEM flags "")
+list(JOIN flags " " flags)
+file(CONFIGURE OUTPUT build_settings.hpp @ONLY CONTENT [[
+constexpr const char* build_compiler = "@compiler@";
+constexpr const char* build_flags = R"flags(@flags@)flags";
+]])
+add_custom_target(longstride_commit BYPRODUCTS build_commit.hpp
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=build_commit.hpp
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/record_commit.cmake VERBATIM)
+add_dependencies(longstride_trials_host longstride_commit)
+target_include_directories(longstride_trials_host PRIVATE
+  ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})

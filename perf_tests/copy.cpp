@@ -1,5 +1,6 @@
 #include <longstride/deep_copy.hpp>
-#include "memory.hpp"
+#include "common/memory.hpp"
+#include "suite.hpp"
 
 namespace longstride::benchmarks {
 namespace {

@@ -1,7 +1,8 @@
 #include <longstride/exp.hpp>
 
+#include "common/memory.hpp"
 #include "generators/random.hpp"
-#include "memory.hpp"
+#include "suite.hpp"
 
 namespace longstride::benchmarks {
 namespace {

@@ -1,6 +1,7 @@
 #include <longstride/fill.hpp>
 
-#include "memory.hpp"
+#include "common/memory.hpp"
+#include "suite.hpp"
 
 namespace longstride::benchmarks {
 

@@ -1,7 +1,7 @@
 #include <unistd.h>
 
 #include <longstride/matrix_market.hpp>
-#include "matrices.hpp"
+#include "suite.hpp"
 
 namespace longstride::benchmarks {
 namespace {

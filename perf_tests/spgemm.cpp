@@ -1,103 +1,49 @@
-#include <longstride/spgemm.hpp>
-
-#include "checks/residuals.hpp"
-#include "matrices.hpp"
+#include "common/spgemm_trials.hpp"
+#include "suite.hpp"
 
 namespace longstride::benchmarks {
 namespace {
 
-using peers::Square;
-
-struct Factor {
-  explicit Factor(const std::string& source) : host(load_square(source)) {
-    for (Index i = 0; i < host.entry_count(); ++i) {
-      multiplications += host.offsets[host.columns[i] + 1] - host.offsets[host.columns[i]];
-    }
+/// Runs the product once with the library's first index types, and takes wider ones if that fails.
+template <class Value, class Library>
+Trial trial_in(Factors& factors, bool reuses, const Library& library) {
+  try {
+    Trial trial = product_trial<typename Library::template First<Value>>(factors, reuses, library);
+    trial.run();
+    return trial;
+  } catch (const std::exception&) {
+    return product_trial<typename Library::template Wider<Value>>(factors, reuses, library);
   }
-
-  detail::HostCsr host;
-  Index multiplications = 0;
-#ifdef KOKKOS_ENABLE_CUDA
-  std::shared_ptr<void> cusparse = peers::open_cusparse();
-#endif
-};
-
-template <class Matrix>
-Square<Matrix> longstride_square(const Matrix& a, const Factor&) {
-  const auto plan = std::make_shared<SpgemmPlan<Matrix>>(Exec(), a, a);
-  const Matrix c = plan->multiply(Exec(), a, a);
-  return {c, [=] { plan->multiply(Exec(), a, a, c); }, {}};
 }
 
-/// Runs the product once, so that a refusal comes from here.
-template <class Matrix, class Multiply>
-Trial make_trial(const Factor& factor, bool reuses, const Multiply& multiply) {
-  const auto a = on_device<Matrix>(factor.host);
-  const auto square = std::make_shared<Square<Matrix>>(multiply(a, factor));
-  const auto is_right = [=] {
-    const detail::Csr lowered = detail::lower_sparse(a);
-    return product_error(lowered, lowered, detail::lower_sparse(square->c)) < error_limit;
+void add_case(Suite& suite, const std::string& name, const std::vector<MatrixSource>& sources) {
+  const auto input = suite.input<Factors>(name, sources);
+  const auto add = [&](const std::string& operation, const std::string& contender, auto library) {
+    input.add(operation, contender, [library, reuses = operation == "reuse"](Factors& factors) {
+      return factors.is_complex() ? trial_in<peers::Complex>(factors, reuses, library)
+                                  : trial_in<double>(factors, reuses, library);
+    });
   };
-  const Counters counters{{"flops", 2 * static_cast<double>(factor.multiplications)},
-                          {"multiplications", static_cast<double>(factor.multiplications)},
-                          {"rows", static_cast<double>(a.row_count())},
-                          {"entries", static_cast<double>(a.entry_count())},
-                          {"product_entries", static_cast<double>(square->c.entry_count())},
-                          {"offset_bits", 8 * sizeof(typename Matrix::offset_type)},
-                          {"column_bits", 8 * sizeof(typename Matrix::column_type)}};
-  if (reuses) {
-    Kokkos::deep_copy(square->c.values(), 0.0);
-    return {counters, [square] { square->repeat_numeric_phase(); }, is_right};
-  }
-  return {counters, [=, &factor] { *square = multiply(a, factor); }, is_right,
-          [square] { *square = {}; }};
-}
-
-/// Tries 32-bit indices first, and Wider ones if those fail.
-template <class Wider, class Multiply>
-void add_contender(const Suite::Input<Factor>& input, const std::string& contender, bool reuses,
-                   const Multiply& multiply) {
-  input.add(reuses ? "reuse" : "product", contender, [=](Factor& factor) {
-    try {
-      return make_trial<peers::Matrix>(factor, reuses, multiply);
-    } catch (const std::exception&) {
-      return make_trial<Wider>(factor, reuses, multiply);
-    }
-  });
-}
-
-void add_case(Suite& suite, const std::string& name, const std::string& source) {
-  const auto input = suite.input<Factor>(name, source);
-  for (const bool reuses : {false, true}) {
-    add_contender<peers::WideMatrix>(
-        input, "longstride", reuses,
-        [](const auto& a, const Factor& factor) { return longstride_square(a, factor); });
-#ifdef LONGSTRIDE_HAS_KOKKOS_KERNELS
-    add_contender<peers::WideMatrix>(
-        input, "kokkos_kernels", reuses,
-        [](const auto& a, const Factor&) { return peers::kokkos_kernels_square(a); });
-#endif
-  }
-#ifdef KOKKOS_ENABLE_CUDA
-  for (const int algorithm : {1, 2, 3}) {
-    add_contender<peers::WidestMatrix>(input, concatenate("cusparse:", algorithm), false,
-                                       [algorithm](const auto& a, const Factor& factor) {
-                                         return peers::cusparse_square(a, algorithm,
-                                                                       factor.cusparse);
-                                       });
-  }
-#endif
+  for (const std::string& operation : spgemm_operations())
+    add(operation, "longstride", LongstridePlan());
+  for_each_spgemm_peer(add);
 }
 
 }  // namespace
 
-void add_spgemm(Suite& suite, const std::vector<std::string>& files) {
+void add_spgemm(Suite& suite, const std::vector<FileInput>& files) {
   for (const char* name : {"stencil5:2048", "stencil7:160", "stencil27:100", "stencil27:160",
                            "uniform:1000000:16", "rmat:16", "cliques:540000"}) {
-    add_case(suite, concatenate("spgemm/", name), name);
+    add_case(suite, concatenate("spgemm/", name), {{name}});
   }
-  add_case(suite, "spgemm_other/uniform:1000000:48", "uniform:1000000:48");
-  for (const std::string& file : files) add_case(suite, "spgemm_file/" + matrix_name(file), file);
+  add_case(suite, "spgemm_other/uniform:1000000:48", {{"uniform:1000000:48"}});
+  add_case(suite, "spgemm_multigrid/AP:160", {{"stencil7:160"}, {"multigrid_p:160"}});
+  add_case(suite, "spgemm_multigrid/R(AP):160", {{"multigrid_r:160"}, {"multigrid_ap:160"}});
+  const std::string wide = "random:500000:2000000:16";
+  add_case(suite, "spgemm_transposed/" + wide + "*transpose", {{wide}, {wide, true}});
+  for (const FileInput& file : files) {
+    if (file.name.starts_with("spgemm")) add_case(suite, file.name, file.matrices);
+  }
 }
 
 }  // namespace longstride::benchmarks

@@ -2,26 +2,18 @@
 
 #include <benchmark/benchmark.h>
 
+#include <tuple>
 #include <utility>
 
 namespace longstride::benchmarks {
 namespace {
-
-double time_once(const Trial& trial) {
-  if (trial.reset) trial.reset();
-  return seconds_of(trial.run);
-}
-
-void verify(const Trial& trial) {
-  if (!trial.is_right()) throw std::runtime_error("the result is wrong");
-}
 
 /// Loads the kernels, and lets the processor's clock rise.
 void warm_up(const Trial& trial) {
   constexpr double least_seconds = 0.03;
   const Kokkos::Timer timer;
   do {
-    time_once(trial);
+    std::ignore = trial.seconds();
   } while (timer.seconds() < least_seconds);
 }
 
@@ -37,13 +29,11 @@ void Suite::add(const std::string& name, const std::function<Trial()>& prepare) 
         warm_up(trial_);
       }
       if (!refusal_.empty()) return state.SkipWithError(refusal_.c_str());
-      while (state.KeepRunning()) state.SetIterationTime(time_once(trial_));
-      verify(trial_);
-      state.counters.insert(trial_.work.begin(), trial_.work.end());
+      while (state.KeepRunning()) state.SetIterationTime(trial_.seconds());
+      const Counters counters = trial_.verified();
+      state.counters.insert(counters.begin(), counters.end());
     } catch (const std::exception& error) {
-      const bool is_skipped = dynamic_cast<const MemoryError*>(&error) != nullptr ||
-                              dynamic_cast<const NotApplicable*>(&error) != nullptr;
-      refusal_ = concatenate(is_skipped ? "skipped: " : "failed: ", error.what());
+      refusal_ = refusal_of(error);
       state.SkipWithError(refusal_.c_str());
     }
   };

@@ -1,38 +1,11 @@
 #pragma once
 
-#include <functional>
-#include <map>
-#include <memory>
-#include <string>
-#include <vector>
-
-#include <longstride/base/message.hpp>
-#include "checks/device.hpp"
+#include "common/matrices.hpp"
+#include "common/trial.hpp"
 
 // A benchmark is named kernel/input/operation/contender. Contenders with the same first three
 // parts do the same job on the same data.
 namespace longstride::benchmarks {
-
-using namespace checks;
-using detail::concatenate;
-using Call = std::function<void()>;
-using Counters = std::map<std::string, double>;
-
-/// An input that a benchmark does not take.
-class NotApplicable : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
-struct Trial {
-  /// Bytes, flops or calls.
-  Counters work;
-  Call run;
-  /// Called after each timed run.
-  std::function<bool()> is_right;
-  /// Called before each run, outside the clock.
-  Call reset = {};
-};
 
 class Suite {
  public:
@@ -69,11 +42,11 @@ class Suite {
   std::string refusal_;
 };
 
-/// The first is for a device; the second is scaled to a host.
-template <class T>
-constexpr T device_or_host(T for_device, T for_host) {
-  return on_host ? for_host : for_device;
-}
+/// Matrix Market files to solve with or to multiply.
+struct FileInput {
+  std::string name;  ///< kernel/input.
+  std::vector<MatrixSource> matrices;
+};
 
 /// Sizes on both sides of 2^30, 2^31 and 2^32.
 std::vector<Index> boundary_sizes();
@@ -82,8 +55,8 @@ void add_fill(Suite& suite);
 void add_copy(Suite& suite);
 void add_exp(Suite& suite);
 void add_gemm(Suite& suite);
-void add_solve(Suite& suite, const std::vector<std::string>& files);
-void add_spgemm(Suite& suite, const std::vector<std::string>& files);
+void add_solve(Suite& suite, const std::vector<FileInput>& files);
+void add_spgemm(Suite& suite, const std::vector<FileInput>& files);
 void add_read(Suite& suite);
 
 }  // namespace longstride::benchmarks

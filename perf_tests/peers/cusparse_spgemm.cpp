@@ -1,61 +1,106 @@
+#include <map>
+#include <vector>
+
 #include "peers/cusparse.hpp"
 
 namespace longstride::peers {
+namespace {
+
+/// A caching allocator, as frameworks have. One stream uses it, so a block that comes back may be
+/// lent again at once.
+class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
+ public:
+  std::shared_ptr<void> lend(std::size_t bytes) {
+    auto kept = idle_.extract(bytes);
+    const std::shared_ptr<void> block = kept ? kept.mapped() : new_block(bytes);
+    return {block.get(), [pool = shared_from_this(), block, bytes](void*) {
+              pool->idle_.emplace(bytes, block);
+            }};
+  }
+
+ private:
+  std::shared_ptr<void> new_block(std::size_t bytes) {
+    try {
+      return device_block(bytes);
+    } catch (const std::exception&) {
+      idle_.clear();
+      return device_block(bytes);
+    }
+  }
+
+  std::multimap<std::size_t, std::shared_ptr<void>> idle_;
+};
 
 template <class Result>
-Square<Result> cusparse_square(const Result& a, int algorithm,
-                               const std::shared_ptr<void>& library) {
+Product<Result> multiply(cusparseHandle_t handle, const Result& a, const Result& b,
+                         cusparseSpGEMMAlg_t algorithm, MemoryPool& pool) {
   using Integer = typename Result::offset_type;
-  const cusparseSpGEMMAlg_t algorithms[] = {CUSPARSE_SPGEMM_ALG1, CUSPARSE_SPGEMM_ALG2,
-                                            CUSPARSE_SPGEMM_ALG3};
-  const Index size = a.row_count();
-  const auto offsets = device_array<Integer>(size + 1);
-  const auto factor = describe(a, static_cast<Index>(a.values().size()));
-  const auto product = describe(Result(size, size, offsets, {}, {}), 0);
+  using Value = typename Result::value_type;
+  std::vector<std::shared_ptr<void>> held;
+  const auto take = [&](std::size_t bytes) { return held.emplace_back(pool.lend(bytes)).get(); };
+  const auto integers = [&](Index count) {
+    return
+        typename Result::offsets_view(static_cast<Integer*>(take(count * sizeof(Integer))), count);
+  };
+
+  const auto offsets = integers(a.row_count() + 1);
+  const auto left = describe(a);
+  const auto right = describe(b);
+  const auto product = describe(Result(a.row_count(), b.column_count(), offsets, {}, {}));
   const auto state = own(cusparseSpGEMM_createDescr, cusparseSpGEMM_destroyDescr);
-  const double one = 1;
-  const double zero = 0;
+  const Value one = 1;
+  const Value zero = 0;
   const auto call = [&](auto* step, auto... rest) {
-    check(step(static_cast<cusparseHandle_t>(library.get()), plain, plain, &one, factor.get(),
-               factor.get(), &zero, product.get(), CUDA_R_64F, algorithms[algorithm - 1],
-               state.get(), rest...));
+    check(step(handle, plain, plain, &one, left.get(), right.get(), &zero, product.get(),
+               value_type_of<Result>, algorithm, state.get(), rest...));
   };
 
   std::size_t estimate_bytes = 0;
   call(cusparseSpGEMM_workEstimation, &estimate_bytes, nullptr);
-  const auto estimate = device_array(estimate_bytes);
-  call(cusparseSpGEMM_workEstimation, &estimate_bytes, estimate.data());
+  call(cusparseSpGEMM_workEstimation, &estimate_bytes, take(estimate_bytes));
 
   std::size_t compute_bytes = 0;
-  if (algorithm == 1) {
+  if (algorithm == CUSPARSE_SPGEMM_ALG1) {
     call(cusparseSpGEMM_compute, &compute_bytes, nullptr);
   } else {
     constexpr float chunk_fraction = 0.2F;  // As in NVIDIA's sample.
     std::size_t sizing_bytes = 0;
     call(cusparseSpGEMM_estimateMemory, chunk_fraction, &sizing_bytes, nullptr, nullptr);
-    const auto sizing = device_array(sizing_bytes);
-    call(cusparseSpGEMM_estimateMemory, chunk_fraction, &sizing_bytes, sizing.data(),
-         &compute_bytes);
+    call(cusparseSpGEMM_estimateMemory, chunk_fraction, &sizing_bytes,
+         pool.lend(sizing_bytes).get(), &compute_bytes);
   }
-  const auto compute = device_array(compute_bytes);
-  call(cusparseSpGEMM_compute, &compute_bytes, compute.data());
+  call(cusparseSpGEMM_compute, &compute_bytes, take(compute_bytes));
 
   Index extent = 0;
   Index entries = 0;
   check(cusparseSpMatGetSize(product.get(), &extent, &extent, &entries));
-  const Result c(size, size, offsets, device_array<Integer>(entries),
-                 device_array<double>(entries));
+  const Result c(
+      a.row_count(), b.column_count(), offsets, integers(entries),
+      typename Result::values_view(static_cast<Value*>(take(entries * sizeof(Value))), entries));
   check(
       cusparseCsrSetPointers(product.get(), offsets.data(), c.columns().data(), c.values().data()));
   call(cusparseSpGEMM_copy);
-  return {
-      c,
-      {},
-      std::make_shared<decltype(std::tuple(estimate, compute, state))>(estimate, compute, state)};
+  return {[c, held, state] { return c; }};
 }
 
-template Square<Matrix> cusparse_square(const Matrix&, int, const std::shared_ptr<void>&);
-template Square<WidestMatrix> cusparse_square(const WidestMatrix&, int,
-                                              const std::shared_ptr<void>&);
+}  // namespace
+
+template <class Result>
+Multiply<Result> cusparse_spgemm(const Result& a, const Result& b, int algorithm, bool keeps_pool) {
+  const cusparseSpGEMMAlg_t algorithms[] = {CUSPARSE_SPGEMM_ALG1, CUSPARSE_SPGEMM_ALG2,
+                                            CUSPARSE_SPGEMM_ALG3};
+  return [a, b, keeps_pool, chosen = algorithms[algorithm - 1], handle = open_cusparse(),
+          kept = std::make_shared<MemoryPool>()] {
+    const auto pool = keeps_pool ? kept : std::make_shared<MemoryPool>();
+    return multiply(handle.get(), a, b, chosen, *pool);
+  };
+}
+
+#define LONGSTRIDE_INSTANTIATE(Result) \
+  template Multiply<Result> cusparse_spgemm(const Result&, const Result&, int, bool);
+LONGSTRIDE_INSTANTIATE(Narrow<double>)
+LONGSTRIDE_INSTANTIATE(Narrow<Complex>)
+LONGSTRIDE_INSTANTIATE(Widest<double>)
+LONGSTRIDE_INSTANTIATE(Widest<Complex>)
 
 }  // namespace longstride::peers

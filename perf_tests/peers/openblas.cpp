@@ -5,33 +5,42 @@
 namespace longstride::peers {
 
 template <class T>
-Call openblas_gemm(const Gemm<T>& product) {
+Call openblas_gemm(const Gemm<T>& product, Routine routine) {
   openblas_set_num_threads(Kokkos::DefaultHostExecutionSpace().concurrency());
-  return [p = product.column_major()] {
-    const auto call = [&p](auto* gemm, auto one, auto zero) {
+  const Gemm<T> p = routine == Routine::gemm ? product.column_major() : product.with_one_column();
+  return [p, routine] {
+    const auto call = [&](auto* gemm, auto* gemv, auto alpha, auto beta) {
       const auto operation = [](const Dense<T>& m) {
         return m.row_major ? CblasTrans : CblasNoTrans;
       };
       const auto narrow = [](Index n) { return static_cast<blasint>(n); };
-      gemm(CblasColMajor, operation(p.a), operation(p.b), narrow(p.c.rows), narrow(p.c.columns),
-           narrow(p.a.columns), one, p.a.data, narrow(p.a.leading()), p.b.data,
-           narrow(p.b.leading()), zero, p.c.data, narrow(p.c.leading()));
+      if (routine == Routine::gemm) {
+        gemm(CblasColMajor, operation(p.a), operation(p.b), narrow(p.c.rows), narrow(p.c.columns),
+             narrow(p.a.columns), alpha, p.a.data, narrow(p.a.leading()), p.b.data,
+             narrow(p.b.leading()), beta, p.c.data, narrow(p.c.leading()));
+      } else {
+        gemv(CblasColMajor, operation(p.a), narrow(p.a.stored().rows), narrow(p.a.stored().columns),
+             alpha, p.a.data, narrow(p.a.leading()), p.b.data, 1, beta, p.c.data, 1);
+      }
     };
+    const T alpha = 1;
+    const T beta = p.accumulates ? 1 : 0;
     if constexpr (std::is_same_v<T, float>) {
-      call(cblas_sgemm, 1.0F, 0.0F);
+      call(cblas_sgemm, cblas_sgemv, alpha, beta);
     } else if constexpr (std::is_same_v<T, double>) {
-      call(cblas_dgemm, 1.0, 0.0);
+      call(cblas_dgemm, cblas_dgemv, alpha, beta);
+    } else if constexpr (std::is_same_v<T, Kokkos::complex<float>>) {
+      call(cblas_cgemm, cblas_cgemv, &alpha, &beta);
     } else {
-      const T one = 1;
-      const T zero = 0;
-      call(cblas_zgemm, &one, &zero);
+      call(cblas_zgemm, cblas_zgemv, &alpha, &beta);
     }
   };
 }
 
-template Call openblas_gemm(const Gemm<float>&);
-template Call openblas_gemm(const Gemm<double>&);
-template Call openblas_gemm(const Gemm<Kokkos::complex<double>>&);
+template Call openblas_gemm(const Gemm<float>&, Routine);
+template Call openblas_gemm(const Gemm<double>&, Routine);
+template Call openblas_gemm(const Gemm<Kokkos::complex<float>>&, Routine);
+template Call openblas_gemm(const Gemm<Complex>&, Routine);
 
 std::string openblas_version() { return openblas_get_config(); }
 

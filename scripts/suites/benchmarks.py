@@ -6,17 +6,13 @@ import argparse
 import contextlib
 import itertools
 import json
-import os
 import re
-import socket
 import tempfile
-from collections.abc import Callable
-from datetime import datetime, timezone
 from pathlib import Path
 
-from . import command, process
+from . import command, machine, process
 from .files import Json
-from .measurements import name_of
+from .measurements import escaped, name_of, shown
 
 
 def benchmark_parser(description: str | None, name: str) -> argparse.ArgumentParser:
@@ -31,48 +27,44 @@ def benchmark_parser(description: str | None, name: str) -> argparse.ArgumentPar
     return parser
 
 
-def matrices_in(folder: Path | None) -> list[Path]:
-    if folder is None:
-        return []
-    found = sorted(
-        path.resolve()
-        for path in folder.rglob("*")
-        if path.name.lower().endswith((".mtx", ".mtx.gz"))
-    )
-    if not found:
-        raise command.Refusal(f"there is no .mtx or .mtx.gz file in {folder}")
-    return found
+# For each kernel/input, the flags that name its files.
+FileInputs = dict[str, list[str]]
+
+
+def file_input(
+    kernel: str, name: str, *matrices: Path, transposed: Path | None = None
+) -> FileInputs:
+    key = f"{kernel}/{escaped(name)}"
+    flags = [f"--input={key}", *(f"--matrix={path}" for path in matrices)]
+    return {key: flags + ([f"--transposed={transposed}"] if transposed else [])}
+
+
+def input_of(name: str) -> str:
+    return name.rsplit("/", 2)[0]
 
 
 class Runner:
-    def __init__(self, options: argparse.Namespace, matrices: list[Path]) -> None:
+    def __init__(self, options: argparse.Namespace, inputs: FileInputs) -> None:
         self.options = options
-        self.matrices = matrices
+        self.inputs = inputs
         self.program = command.built_program(options.build, "longstride_benchmarks")
-        self.context: Json = {
-            "date": datetime.now(timezone.utc).isoformat(),
-            "host_name": socket.gethostname(),
-            **process.platform_of(self.program, options.timeout),
-        }
-        command.require_backend(self.context, options.require_backend)
-        options.output.mkdir(parents=True, exist_ok=True)
+        self.context = machine.context_of(self.program, options)
 
-    def names(self, wanted: Callable[[str], bool] = lambda _: True) -> list[str]:
+    def names(self) -> list[str]:
+        """Those that --only chooses."""
+        flags = [flag for flags in self.inputs.values() for flag in flags]
         listing = process.output_of(
-            [self.program, "--benchmark_list_tests", *self.matrices], self.options.timeout
+            [self.program, "--benchmark_list_tests", *flags], self.options.timeout
         )
         names = [name_of(line) for line in listing.splitlines() if line.endswith("/manual_time")]
-        return command.chosen(list(filter(wanted, names)), self.options.only)
+        return [name for name in names if any(t in shown(name) for t in self.options.only or [""])]
 
     def run(self, names: list[str]) -> list[Json]:
         """Returns Google Benchmark's entries: one for each repetition, or one with an error."""
         entries = []
-        inputs = [
-            (key, list(group))
-            for key, group in itertools.groupby(names, lambda name: name.rsplit("/", 2)[0])
-        ]
+        inputs = [(key, list(group)) for key, group in itertools.groupby(names, input_of)]
         for number, (key, group) in enumerate(inputs, 1):
-            command.progress(f"[{number}/{len(inputs)}] {key}")
+            command.progress(f"[{number}/{len(inputs)}] {shown(key)}")
             entries += self.run_isolating_crashes(group)
         return entries
 
@@ -92,11 +84,9 @@ class Runner:
         return entries
 
     def run_process(self, names: list[str]) -> tuple[list[Json], str]:
-        pattern = "|".join(re.sub(r"[][.^$*+?(){}|\\]", r"\\\g<0>", name) for name in names)
-        # Threads that stay in place time more steadily, but a peer's own threads would inherit one place.
-        binds = "OMP_PROC_BIND" not in os.environ and not any(
-            name.endswith("/openblas") for name in names
-        )
+        # The process knows no other file, so any character may stand for a special one.
+        pattern = "|".join(re.sub(r"[][^$*+?(){}|\\]", ".", name) for name in names)
+        runs_blas = any("/openblas:" in name for name in names)
         with tempfile.TemporaryDirectory() as folder:
             result = Path(folder, "result.json")
             ending = process.run(
@@ -105,10 +95,10 @@ class Runner:
                     f"--benchmark_filter=^({pattern})/",
                     f"--benchmark_repetitions={self.options.repetitions}",
                     f"--benchmark_out={result}",
-                    *self.matrices,
+                    *self.inputs.get(input_of(names[0]), []),
                 ],
                 self.options.timeout,
-                {"OMP_PROC_BIND": "spread", "OMP_PLACES": "threads"} if binds else {},
+                machine.variables_for(self.context, runs_blas),
             )
             if not ending.problem:
                 with contextlib.suppress(OSError, ValueError):

@@ -6,11 +6,17 @@ import argparse
 import os
 import signal
 import sys
+import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NoReturn
 
-ROOT = Path(__file__).resolve().parents[2]
+SCRIPTS = Path(__file__).resolve().parents[1]
+ROOT = SCRIPTS.parent
+# An installation has the programs beside the scripts, and no folder of its own to write to.
+IS_INSTALLED = (SCRIPTS / "bin").is_dir()
+DEFAULT_BUILD = SCRIPTS if IS_INSTALLED else ROOT / "build/default"
+RESULTS = Path("longstride-results") if IS_INSTALLED else ROOT / "build"
 
 
 class Refusal(Exception):
@@ -44,16 +50,16 @@ def suite_parser(description: str | None, name: str) -> argparse.ArgumentParser:
     add(
         "--build",
         type=Path,
-        default=ROOT / "build/default",
+        default=DEFAULT_BUILD,
         metavar="DIR",
-        help="a finished build (default: build/default)",
+        help="a folder with the programs in its bin (default: %(default)s)",
     )
     add(
         "--output",
         type=Path,
-        default=ROOT / "build" / name,
+        default=RESULTS / name,
         metavar="DIR",
-        help=f"where results go (default: build/{name})",
+        help="where results go (default: %(default)s)",
     )
     add(
         "--require-backend", metavar="NAME", help="fail on another back end than this, such as Cuda"
@@ -74,10 +80,24 @@ def suite_parser(description: str | None, name: str) -> argparse.ArgumentParser:
     return parser
 
 
+def add_seed(parser: argparse.ArgumentParser, meaning: str) -> None:
+    parser.add_argument(
+        "--seed",
+        type=int,
+        default=int(time.strftime("%Y%m%d")),
+        metavar="S",
+        help=f"{meaning} (default: today's date)",
+    )
+
+
+def nothing_chosen(only: list[str] | None) -> Refusal:
+    return Refusal(f"no case has {' or '.join(map(repr, only or ['']))} in its name")
+
+
 def chosen(names: list[str], only: list[str] | None) -> list[str]:
     found = [name for name in names if any(text in name for text in only or [""])]
     if not found:
-        raise Refusal(f"no case has {' or '.join(map(repr, only or ['']))} in its name")
+        raise nothing_chosen(only)
     return found
 
 

@@ -36,10 +36,19 @@ def write_result(path: Path, result: Json) -> None:
     write_text(path, json.dumps({"format_version": FORMAT_VERSION, **result}, indent=1) + "\n")
 
 
+@contextmanager
+def understanding(path: Path) -> Iterator[None]:
+    """Turns what goes wrong with a result's contents into a message about its file."""
+    try:
+        yield
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        raise Refusal(f"{path} is damaged: {type(error).__name__}: {error}") from error
+
+
 def read_result(path: Path, *keys: str) -> Json:
     try:
         result = json.loads(path.read_bytes())
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise Refusal(f"{path} is not JSON: {error}") from error
     if not isinstance(result, dict) or "format_version" not in result:
         raise Refusal(f"{path} is not a Longstride result: it has no format_version")

@@ -2,31 +2,66 @@
 
 from __future__ import annotations
 
+import math
 import re
 import statistics
+import zlib
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from . import files
+from . import files, machine
+from .command import Refusal
 from .measurements import OURS, Measurement, measurements_of
+from .surveys.results import Result, by_survey
 
 LEAST_REGRESSION = 0.05
+# Of hundreds of short cases, one or two would cross the usual limit by chance every week.
+LEAST_REGRESSION_OF_A_DRAWN_CASE = 0.25
 BASELINE_RUNS = 8
+SURVEY, MEAN = " survey/", "mean of "
+
+
+def tracked_in(results: list[Result]) -> dict[str, Measurement]:
+    """Our time for each drawn case, and the geometric mean for each operation."""
+    tracked = {}
+    for survey, own in by_survey(results):
+        for operation in survey.operations:
+            times = {
+                result.case.input: found
+                for result in own
+                if (found := result.trials.get(f"{operation}/{OURS}")) and not found.error
+            }
+            if len(times) > 1:
+                mean = statistics.geometric_mean(found.median for found in times.values())
+                noise = statistics.median(found.noise for found in times.values())
+                # Only means over the same cases can be compared.
+                name = f"{MEAN}{len(times)} cases, set {zlib.crc32(' '.join(times).encode()):08x}"
+                times[name] = Measurement({}, [mean * (1 - noise), mean, mean * (1 + noise)])
+            for name, found in times.items():
+                tracked[f"{survey.name}{SURVEY}{name}/{operation}/{OURS}"] = found
+    return tracked
+
+
+def is_tracked_by(result: Result, names: Collection[str]) -> bool:
+    survey = result.survey.name + SURVEY
+    return any(name.startswith((survey + MEAN, f"{survey}{result.case.input}/")) for name in names)
 
 
 @dataclass
 class Run:
-    """Google Benchmark's JSON, with the verdict on it."""
+    """Google Benchmark's JSON and the surveys' cases, with the verdict on them."""
 
     context: files.Json
     benchmarks: list[files.Json]
     accepted: bool = False
     regressions: dict[str, float] = field(default_factory=dict)  # Time over the baseline's.
+    surveys: list[Result] = field(default_factory=list)
 
     @cached_property
     def ours(self) -> dict[str, Measurement]:
-        return {
+        return tracked_in(self.surveys) | {
             name: found
             for name, found in measurements_of(self.benchmarks).items()
             if name.endswith(f"/{OURS}") and not found.error
@@ -34,9 +69,22 @@ class Run:
 
     @staticmethod
     def read(path: Path) -> Run:
-        keys = ("context", "benchmarks", "accepted", "regressions")
-        result = files.read_result(path, *keys)
-        return Run(*(result[key] for key in keys))
+        stored = files.read_result(path, "context", "benchmarks", "accepted", "regressions")
+        with files.understanding(path):
+            run = Run(
+                stored["context"],
+                stored["benchmarks"],
+                stored["accepted"],
+                dict(stored["regressions"]),
+                [Result.from_json(case) for case in stored.get("surveys", [])],
+            )
+            for key in ("date", "device", "backend", "driver", "host_threads"):
+                if not isinstance(run.context[key], str):
+                    raise TypeError(f"its {key} is no text")
+            for name, found in run.ours.items():
+                if not all(0 < time < math.inf for time in [found.median, *found.milliseconds]):
+                    raise ValueError(f"{name} has an impossible time")
+        return run
 
     def store(self, history: Path) -> Path:
         path = (
@@ -50,25 +98,37 @@ class Run:
                 "accepted": self.accepted,
                 "regressions": self.regressions,
                 "benchmarks": self.benchmarks,
+                "surveys": [result.as_json() for result in self.surveys],
             },
         )
         return path
 
 
+def slug(text: str) -> str:
+    return re.sub(r"\W+", "-", text).strip("-")
+
+
 def folder_for(history: Path, context: files.Json) -> Path:
-    return history.joinpath(
-        *(re.sub(r"\W+", "-", context[key]).strip("-") for key in ("device", "backend"))
-    )
+    return history / slug(context["device"]) / slug(context["backend"])
 
 
-def earlier_runs(history: Path, context: files.Json) -> list[Run]:
-    """Those on the same device model and back end, and on a CPU with as many threads."""
-    runs = [Run.read(path) for path in sorted(folder_for(history, context).glob("[!.]*.json"))]
-    return [
-        run
-        for run in runs
-        if context["driver"] != "none" or run.context["host_threads"] == context["host_threads"]
-    ]
+def earlier_runs(history: Path, context: files.Json) -> tuple[list[Run], list[str]]:
+    """Those on the same device model and back end, and on a CPU with as many threads. The second
+    list says which files could not be read."""
+    paths = set(folder_for(history, context).glob("[!.]*.json"))
+    if "device_named_by" in context:
+        # Earlier releases knew no name for an Arm processor.
+        paths |= set(folder_for(history, context | {"device": machine.UNKNOWN}).glob("[!.]*.json"))
+    runs, notes = [], []
+    for path in sorted(paths, key=lambda path: path.name):
+        try:
+            run = Run.read(path)
+        except (Refusal, OSError) as error:
+            notes.append(f"{error}; it is left out of the baseline")
+            continue
+        if context["driver"] != "none" or run.context["host_threads"] == context["host_threads"]:
+            runs.append(run)
+    return runs, notes
 
 
 def baseline(name: str, runs: list[Run]) -> list[Measurement]:
@@ -95,6 +155,8 @@ def regressions_in(latest: Run, runs: list[Run]) -> dict[str, float]:
             else [time for found in earlier for time in found.milliseconds]
         )
         usual = statistics.median(medians)
-        if measurement.median - usual > max(LEAST_REGRESSION * usual, max(samples) - min(samples)):
+        is_drawn = SURVEY in name and SURVEY + MEAN not in name
+        least = LEAST_REGRESSION_OF_A_DRAWN_CASE if is_drawn else LEAST_REGRESSION
+        if measurement.median - usual > max(least * usual, max(samples) - min(samples)):
             regressions[name] = measurement.median / usual
     return regressions

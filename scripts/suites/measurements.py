@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
+import math
+import re
 import statistics
 from dataclasses import dataclass, field
+from urllib.parse import quote
 
 from .files import Json
 
 OURS = "longstride"
+BEST_PEER = "best_peer"
+OWN_TIME = "own_time"
+WRONG = "failed: the result is wrong"
 TITLES = {
     OURS: "Longstride",
+    BEST_PEER: "the best peer",
+    OWN_TIME: "one solve of ours",
     "contiguous": "contiguous copy",
     "cublas": "cuBLAS",
     "cusparse": "cuSPARSE",
+    "graphblas": "GraphBLAS",
     "kokkos": "Kokkos",
     "kokkos_kernels": "Kokkos Kernels",
     "openblas": "OpenBLAS",
@@ -31,6 +40,20 @@ def name_of(full_name: str) -> str:
     return "/".join(full_name.split("/")[:4])
 
 
+def escaped(name: str) -> str:
+    """A user's text as one part of a benchmark's name, on one line and in UTF-8."""
+    return re.sub(
+        r"[/\x00-\x1f\x7f-\x9f\u2028\u2029\udc80-\udcff]|%(?=[0-9A-F]{2})",
+        lambda found: quote(found[0], safe="", errors="surrogateescape"),
+        name,
+    )
+
+
+def shown(name: str) -> str:
+    """Undoes escaped(), except for characters that cannot be shown."""
+    return name.replace("%2F", "/").replace("%25", "%")
+
+
 def title_of(contender: str) -> str:
     return TITLES.get(contender, contender)
 
@@ -40,10 +63,16 @@ class Measurement:
     counters: Json
     milliseconds: list[float] = field(default_factory=list)
     error: str = ""
+    setting: str = ""
 
     @property
     def median(self) -> float:
         return statistics.median(self.milliseconds)
+
+    @property
+    def noise(self) -> float:
+        """The median deviation from the median, as a share of it."""
+        return statistics.median(abs(time / self.median - 1) for time in self.milliseconds)
 
     def rate(self) -> tuple[float, str]:
         counter = next(key for key in UNITS if key in self.counters)
@@ -64,12 +93,24 @@ def measurements_of(entries: list[Json]) -> dict[str, Measurement]:
 
 @dataclass
 class Comparison:
-    """All contenders at one job. Of a peer's variants, such as cusparse:2, the best stands for it."""
+    """All contenders at one job. Of a peer's settings, such as cusparse:ALG2, the best stands for it."""
 
     kernel: str
     input: str
     operation: str
     contenders: dict[str, Measurement] = field(default_factory=dict)
+
+    def add(self, contender: str, measurement: Measurement) -> None:
+        peer, _, measurement.setting = contender.partition(":")
+        best = self.contenders.get(peer)
+        if best is None or (
+            not measurement.error and (best.error or measurement.median < best.median)
+        ):
+            self.contenders[peer] = measurement
+
+    def title_with_setting(self, contender: str) -> str:
+        setting = self.contenders[contender].setting
+        return title_of(contender) + (f" ({setting})" if setting else "")
 
     @property
     def ours(self) -> Measurement | None:
@@ -92,21 +133,16 @@ def comparisons_of(entries: list[Json]) -> list[Comparison]:
     for name, measurement in measurements_of(entries).items():
         job, _, variant = name.rpartition("/")
         kernel, given, operation = job.split("/")
-        contenders = found.setdefault(job, Comparison(kernel, given, operation)).contenders
-        peer = variant.partition(":")[0]
-        best = contenders.get(peer)
-        if best is None or (
-            not measurement.error and (best.error or measurement.median < best.median)
-        ):
-            contenders[peer] = measurement
+        found.setdefault(job, Comparison(kernel, shown(given), operation)).add(variant, measurement)
     return list(found.values())
 
 
-def our_failures(entries: list[Json]) -> list[str]:
+def failures_in(measurements: dict[str, Measurement]) -> list[str]:
+    """Any failure of ours, and anybody's wrong result."""
     return [
-        f"{name}: {found.error}"
-        for name, found in measurements_of(entries).items()
-        if name.endswith(f"/{OURS}") and found.error.startswith("failed")
+        f"{shown(name)}: {found.error}"
+        for name, found in measurements.items()
+        if found.error == WRONG or (name.endswith(f"/{OURS}") and found.error.startswith("failed"))
     ]
 
 
@@ -116,6 +152,12 @@ class Summary:
     operation: str
     peer: str
     ratios: list[float]
+    group: str = ""
+
+    @property
+    def tenth_percentile(self) -> float:
+        """By nearest rank, so it is a ratio that was measured."""
+        return sorted(self.ratios)[math.ceil(len(self.ratios) / 10) - 1]
 
     @property
     def mean(self) -> float:
@@ -126,13 +168,8 @@ def summaries_of(comparisons: list[Comparison]) -> list[Summary]:
     groups: dict[tuple[str, str, str], list[float]] = {}
     for comparison in comparisons:
         ratios = comparison.ratios()
-        if (
-            comparison.kernel.startswith("spgemm")
-            and comparison.operation == "product"
-            and ratios
-            and "cusparse" in comparison.contenders
-        ):
-            ratios["the faster peer"] = min(ratios.values())
+        if comparison.kernel.startswith("spgemm") and ratios and len(comparison.contenders) > 2:
+            ratios[BEST_PEER] = min(ratios.values())
         operation = (
             "layouts" if comparison.operation.startswith("layouts") else comparison.operation
         )

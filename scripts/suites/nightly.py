@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
-from . import command, process
+from . import command, machine, process
 from .nightly_results import Case, Shard, report
 
 VARIABLES = {"LONGSTRIDE_SWEEP": "full"}
@@ -41,13 +41,7 @@ def parse_options() -> argparse.Namespace:
     add(
         "--minutes", type=duration, default=10, metavar="N", help="length of the soak (default: 10)"
     )
-    add(
-        "--seed",
-        type=int,
-        default=int(time.strftime("%Y%m%d")),
-        metavar="S",
-        help="seed of the soak (default: today's date)",
-    )
+    command.add_seed(parser, "seed of the soak")
     add(
         "--shard",
         type=shard_of,
@@ -115,7 +109,7 @@ def soak(program: Path, names: list[str], options: argparse.Namespace) -> Iterat
 def main() -> bool:
     options = parse_options()
     program = command.built_program(options.build, "longstride_large_tests")
-    platform = process.platform_of(program, options.timeout)
+    platform = machine.platform_of(program, options.timeout)
     command.require_backend(platform, options.require_backend)
     names = command.chosen(list_tests(program, options.timeout), options.only)
 

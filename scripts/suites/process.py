@@ -40,11 +40,18 @@ def run(
         except subprocess.TimeoutExpired:
             problem = f"hung: no result after {timeout:g} s"
         finally:
-            with contextlib.suppress(ProcessLookupError, subprocess.TimeoutExpired):
-                os.killpg(child.pid, signal.SIGKILL)
-                child.wait(10)  # A process stuck in a driver may never end.
+            kill(child)
         log.seek(0)
         return Ending(problem, log.read().decode(errors="replace"), time.monotonic() - start)
+
+
+def kill(child: subprocess.Popen[bytes], after: float = 0) -> None:
+    """Ends a child that leads a session, with all that it started."""
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        child.wait(after)
+    with contextlib.suppress(ProcessLookupError, subprocess.TimeoutExpired):
+        os.killpg(child.pid, signal.SIGKILL)
+        child.wait(10)  # A process stuck in a driver may never end.
 
 
 def describe(status: int) -> str:
@@ -62,9 +69,3 @@ def output_of(
             f"{arguments[0]} does not start ({ending.problem}): {' '.join(ending.output.split())[:400]}"
         )
     return ending.output
-
-
-def platform_of(program: Path, timeout: float) -> dict[str, str]:
-    """The back end, device, driver and versions that a program reports."""
-    lines = output_of([program, "--platform"], timeout).splitlines()
-    return dict(line.split("\t")[1:] for line in lines if line.startswith("platform\t"))

@@ -1,18 +1,37 @@
-"""Times A·A with Longstride and the peers that are built, on generated matrices and on files."""
+"""Times sparse products with Longstride and its peers: A·A and A·Aᵀ, A·B, and those of R·A·P."""
 
 from __future__ import annotations
 
+import argparse
+import os
 from pathlib import Path
 
-from . import benchmarks, charts, collection, command, files, tables
-from .measurements import OURS, Comparison, comparisons_of, our_failures, summaries_of, title_of
+from . import benchmarks, charts, collection, command, files, html_page, tables
+from .benchmarks import FileInputs, file_input
+from .matrix_folder import matrices_in, short_name
+from .measurements import (
+    OURS,
+    Comparison,
+    comparisons_of,
+    failures_in,
+    measurements_of,
+    summaries_of,
+    title_of,
+)
+
+OPERATIONS = {"product": "", "warm_pool": ", warm pool", "reuse": ", plan reused"}
+
+
+def published_counts(comparison: Comparison) -> dict[str, int]:
+    is_square = comparison.kernel == "spgemm_file"
+    return collection.published_counts(short_name(comparison.input)) if is_square else {}
 
 
 def wrong_counts(comparison: Comparison) -> list[str]:
     return [
         f"{comparison.input}: {title_of(contender)} has {found.counters[counter]:,.0f} {tables.words(counter)}, but {published:,} are published"
         for contender, found in comparison.contenders.items()
-        for counter, published in collection.published_counts(comparison.input).items()
+        for counter, published in published_counts(comparison).items()
         if not found.error and found.counters[counter] != published
     ]
 
@@ -32,7 +51,7 @@ def result_table(comparisons: list[Comparison]) -> tables.Table:
         ]
     ]
     for comparison in comparisons:
-        is_known = bool(collection.published_counts(comparison.input))
+        is_known = bool(published_counts(comparison))
         note = (
             "counts differ from the published ones"
             if wrong_counts(comparison)
@@ -43,7 +62,7 @@ def result_table(comparisons: list[Comparison]) -> tables.Table:
         for contender, found in comparison.contenders.items():
             row = [
                 comparison.input,
-                title_of(contender) + (", plan reused" if comparison.operation == "reuse" else ""),
+                comparison.title_with_setting(contender) + OPERATIONS[comparison.operation],
             ]
             if found.error:
                 table.append([*row, *[""] * 6, found.error])
@@ -58,7 +77,7 @@ def result_table(comparisons: list[Comparison]) -> tables.Table:
                     *row,
                     tables.figure(found.median),
                     tables.figure(found.rate()[0]),
-                    f"{ratio:.2f}×" if ratio else "",
+                    tables.ratio(ratio) if ratio else "",
                     note,
                 ]
             )
@@ -70,12 +89,37 @@ def plot(comparisons: list[Comparison], device: str) -> str:
         (f"{comparison.input}: {title_of(contender)}", found.rate()[0])
         for comparison in comparisons
         for contender, found in comparison.contenders.items()
-        if comparison.operation == "product" and not found.error
+        if comparison.operation == "product" and not found.error and found.rate()[0] > 0
     ]
-    return charts.bar_chart(f"A·A on {device}, GFLOP/s", bars, unit="")
+    return charts.bar_chart(f"Sparse products on {device}, GFLOP/s", bars)
 
 
-def main() -> bool:
+def names_of(paths: list[Path]) -> list[str]:
+    for path in paths:
+        if not os.path.exists(path):
+            raise command.Refusal(f"there is no file {path}")
+    return [str(path) for path in paths]
+
+
+def file_inputs(options: argparse.Namespace) -> FileInputs:
+    inputs: FileInputs = {}
+    for name, path in matrices_in(options.folder).items():
+        inputs |= file_input("spgemm_file", name, path)
+        inputs |= file_input(
+            "spgemm_file_transposed", f"{name} × its transpose", path, transposed=path
+        )
+    for paths in options.product:
+        name = " × ".join(names_of(paths))
+        inputs |= file_input("spgemm_file_pair", name, *(path.absolute() for path in paths))
+    for paths in options.rap:
+        r, a, p = names_of(paths)
+        whole = [path.absolute() for path in paths]
+        inputs |= file_input("spgemm_file_multigrid", f"{a} × {p}", *whole[1:])
+        inputs |= file_input("spgemm_file_multigrid", f"{r} × ({a} × {p})", *whole)
+    return inputs
+
+
+def parse_options() -> argparse.Namespace:
     parser = benchmarks.benchmark_parser(__doc__, "spgemm")
     add = parser.add_argument
     add("folder", type=Path, nargs="?", metavar="FOLDER", help="holds .mtx or .mtx.gz files")
@@ -86,20 +130,38 @@ def main() -> bool:
     )
     add("--collection-url", default=collection.URL, metavar="URL", help="where --download looks")
     add("--no-generated", action="store_true", help="run only the files")
-    options = parser.parse_args()
+    for flag, matrices, meaning in (
+        ("--product", ("A", "B"), "also time A·B"),
+        ("--rap", ("R", "A", "P"), "also time A·P, and R times that"),
+    ):
+        add(
+            flag,
+            type=Path,
+            nargs=len(matrices),
+            action="append",
+            default=[],
+            metavar=matrices,
+            help=f"{meaning}; may be repeated",
+        )
+    return parser.parse_args()
+
+
+def main() -> bool:
+    options = parse_options()
     command.built_program(options.build, "longstride_benchmarks")
     if options.download:
-        options.folder = options.folder or command.ROOT / "build/matrices"
+        options.folder = options.folder or command.RESULTS / "matrices"
         collection.download(options.folder, options.collection_url)
 
-    runner = benchmarks.Runner(options, benchmarks.matrices_in(options.folder))
-    entries = runner.run(
-        runner.names(
-            lambda name: name.startswith("spgemm_file/" if options.no_generated else "spgemm")
-        )
-    )
+    runner = benchmarks.Runner(options, file_inputs(options))
+    kernels = "spgemm_file" if options.no_generated else "spgemm"
+    names = [name for name in runner.names() if name.startswith(kernels)]
+    if not names:
+        raise command.nothing_chosen(options.only)
+    options.output.mkdir(parents=True, exist_ok=True)
+    entries = runner.run(names)
     comparisons = comparisons_of(entries)
-    problems = our_failures(entries) + list(
+    problems = failures_in(measurements_of(entries)) + list(
         dict.fromkeys(problem for comparison in comparisons for problem in wrong_counts(comparison))
     )
     if not any(comparison.ours for comparison in comparisons):
@@ -108,6 +170,7 @@ def main() -> bool:
     text = tables.as_markdown(result_table(comparisons))
     if summaries := summaries_of(comparisons):
         text += "\n" + tables.as_markdown(tables.summary_table(summaries))
+    text += "\n" + tables.as_markdown(html_page.setting_table(runner.context))
     files.write_result(
         options.output / "spgemm.json",
         {"context": runner.context, "problems": problems, "benchmarks": entries},

@@ -5,13 +5,19 @@ from __future__ import annotations
 import html
 import re
 
-from .measurements import OURS, Comparison, Summary, title_of
+from .measurements import OURS, Comparison, Measurement, Summary, shown, title_of
 
 Table = list[list[str]]
+# An underscore between two letters or digits is no markup.
+MARKUP = re.compile(r"[\\|*`<\[~&$]|(?<![^\W_])_|_(?![^\W_])")
 
 
 def figure(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def ratio(value: float) -> str:
+    return f"{value:.2f}×" if value >= 0.1 else f"{value:.2g}×"
 
 
 def words(name: str) -> str:
@@ -25,8 +31,8 @@ def summary_table(summaries: list[Summary]) -> Table:
             words(s.operation),
             title_of(s.peer),
             str(len(s.ratios)),
-            f"{s.mean:.2f}×",
-            f"{min(s.ratios):.2f}×",
+            ratio(s.mean),
+            ratio(min(s.ratios)),
         ]
         for s in summaries
     ]
@@ -50,8 +56,8 @@ def comparison_table(comparisons: list[Comparison]) -> Table:
         for peer in peers:
             found = comparison.contenders.get(peer)
             row.append(
-                f"{ratios[peer]:.2f}×"
-                if peer in ratios
+                f"{ratio(ratios[peer])} {found.setting}".rstrip()
+                if found and peer in ratios
                 else found.error.partition(":")[0]
                 if found
                 else ""
@@ -60,8 +66,20 @@ def comparison_table(comparisons: list[Comparison]) -> Table:
     return table
 
 
+def error_table(measurements: dict[str, Measurement]) -> Table:
+    return [["not measured", "cause"]] + [
+        [shown(name), found.error] for name, found in measurements.items() if found.error
+    ]
+
+
+def as_columns(table: Table) -> str:
+    """For a terminal."""
+    widths = [max(map(len, column)) for column in zip(*table)]
+    return "".join("  ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in table)
+
+
 def as_markdown(table: Table) -> str:
-    rows = [[re.sub(r"[\\|*`<\[]", r"\\\g<0>", cell) for cell in row] for row in table]
+    rows = [[MARKUP.sub(r"\\\g<0>", cell) for cell in row] for row in table]
     rows.insert(1, ["---"] * len(table[0]))
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
@@ -76,3 +94,9 @@ def as_html(table: Table) -> str:
         + "".join(line(row, "td") for row in table[1:])
         + "</table>"
     )
+
+
+def folded(title: str, table: Table) -> str:
+    """Nothing if the table has no rows."""
+    text = f"<details><summary>{html.escape(title)}</summary>{as_html(table)}</details>"
+    return text if len(table) > 1 else ""

@@ -1,4 +1,4 @@
-"""The weekly report: one HTML file that needs no other."""
+"""The weekly report: the verdict, then pictures, then tables."""
 
 from __future__ import annotations
 
@@ -7,17 +7,10 @@ import re
 import statistics
 from html import escape
 
-from . import charts, tables
-from .history import Run
+from . import charts, html_page, tables
+from .history import MEAN, Run
 from .measurements import Comparison, comparisons_of, measurements_of, summaries_of, title_of
-
-VERSIONS = ("longstride", "kokkos", "kokkos_kernels", "driver", "cublas", "cusparse", "openblas")
-STYLE = """
-body { font: 15px/1.45 sans-serif; color: #222; max-width: 1080px; margin: 2em auto; padding: 0 1em }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums; margin: .8em 0 }
-th, td { padding: 2px 12px 2px 0; border-bottom: 1px solid #ddd; text-align: left }
-svg { max-width: 100% } summary { cursor: pointer } .failed { color: #b3364a } .passed { color: #2e8b57 }
-"""
+from .surveys import report
 
 
 def size_charts(comparisons: list[Comparison]) -> str:
@@ -41,7 +34,7 @@ def version_changes(runs: list[Run]) -> dict[int, str]:
         before, now = runs[number - 1].context, runs[number].context
         if changed := [
             f"{tables.words(key)} {before.get(key)} → {now.get(key)}"
-            for key in VERSIONS
+            for key in html_page.VERSIONS
             if before.get(key) != now.get(key)
         ]:
             changes[number] = ", ".join(changed)
@@ -54,6 +47,8 @@ def trend_charts(runs: list[Run]) -> str:
     for number, run in enumerate(runs):
         speeds: dict[str, list[float]] = {}
         for name, found in run.ours.items():
+            if f"/{MEAN}" in name:
+                continue
             speeds.setdefault(re.split("[/_]", name)[0], []).append(
                 first_times.setdefault(name, found.median) / found.median
             )
@@ -84,47 +79,34 @@ def trend_charts(runs: list[Run]) -> str:
     )
 
 
-def render(runs: list[Run], problems: list[str]) -> str:
-    context = runs[-1].context
-    comparisons = comparisons_of(runs[-1].benchmarks)
-    title = escape(
-        f"Longstride on {context['device']} ({context['backend']}), {context['date'][:10]}"
-    )
-    verdict = "failed" if problems else "passed"
-    parts = [
-        f'<!DOCTYPE html>\n<html lang="en"><meta charset="utf-8"><title>{title}</title><style>{STYLE}</style>',
-        f'<h1>{title}</h1><h2 class="{verdict}">{verdict.capitalize()}</h2>',
-        "<ul>" + "".join(f"<li>{escape(problem)}</li>" for problem in problems) + "</ul>",
-        "<p>"
-        + escape(
-            ", ".join(
-                f"{tables.words(key)} {context[key]}"
-                for key in ("host_name", "host_threads", *VERSIONS)
-                if key in context
-            )
-        )
-        + "</p>",
-        "<h2>Ratios to the peers</h2><p>A peer's median time over Longstride's: above 1, Longstride is faster.</p>",
+def named_tables(run: Run) -> list[str]:
+    comparisons = comparisons_of(run.benchmarks)
+    return [
+        "<h2>Named cases</h2>",
         tables.as_html(tables.summary_table(summaries_of(comparisons))),
-        "<h2>Speed across the 32-bit boundaries</h2>",
-        size_charts(comparisons) or "<p>No size sweep ran.</p>",
+        *(
+            tables.folded(
+                tables.words(kernel),
+                tables.comparison_table([found for found in comparisons if found.kernel == kernel]),
+            )
+            for kernel in dict.fromkeys(found.kernel for found in comparisons)
+        ),
+        tables.folded("not measured", tables.error_table(measurements_of(run.benchmarks))),
+    ]
+
+
+def render(runs: list[Run], problems: list[str], notes: list[str], replay: report.Replay) -> str:
+    run = runs[-1]
+    parts = [html_page.as_list(notes)]
+    if run.surveys:
+        parts += ["<h2>Drawn inputs</h2>", report.pictures_as_html(run.surveys)]
+    if sweeps := size_charts(comparisons_of(run.benchmarks)):
+        parts += ["<h2>Speed across the 32-bit boundaries</h2>", sweeps]
+    parts += [
         "<h2>Trend</h2><p>A numbered line marks a change of version.</p>",
         trend_charts(runs),
-        "<h2>Every case</h2>",
+        report.tables_as_html(run.surveys, replay),
     ]
-    for kernel in dict.fromkeys(comparison.kernel for comparison in comparisons):
-        table = tables.comparison_table(
-            [comparison for comparison in comparisons if comparison.kernel == kernel]
-        )
-        parts.append(
-            f"<details><summary>{escape(tables.words(kernel))}</summary>{tables.as_html(table)}</details>"
-        )
-    if errors := [
-        [name, found.error]
-        for name, found in measurements_of(runs[-1].benchmarks).items()
-        if found.error
-    ]:
-        parts.append(
-            f"<details><summary>not measured</summary>{tables.as_html([['benchmark', 'cause'], *errors])}</details>"
-        )
-    return "\n".join([*parts, "</html>\n"])
+    return html_page.render(
+        run.context, problems, parts + (named_tables(run) if run.benchmarks else [])
+    )

@@ -9,9 +9,7 @@ LAYERS = ["base", "arch", "core", "elementwise", "sparse"]
 KERNELS = len(LAYERS)
 # Public headers that the layers below the kernels are built on.
 FOUNDATIONS = {"errors.hpp": "base", "loops.hpp": "core", "csr_matrix.hpp": "sparse"}
-SOURCES = {
-    str(path.relative_to(LIBRARY)): path.read_text() for path in LIBRARY.rglob("*.[ch]pp")
-}
+SOURCES = {str(path.relative_to(LIBRARY)): path.read_text() for path in LIBRARY.rglob("*.[ch]pp")}
 
 
 def includes(name):
@@ -46,9 +44,15 @@ class Layout(Test):
             self.assertEqual([(a, b) for a, b in edges() if one in a and other in b], [])
 
     def test_only_arch_names_a_vendor(self):
-        vendor = re.compile(r"(?i:cuda|nvidia|nvcc|sycl|rocm|__x86|__aarch64)|HIP|\bhip|\bAMD|Intel")
+        vendor = re.compile(
+            r"(?i:cuda|nvidia|nvcc|sycl|rocm|__x86|__aarch64)|HIP|\bhip|\bAMD|Intel"
+        )
         self.assertEqual(
-            [name for name, text in SOURCES.items() if folder(name) != "arch" and vendor.search(text)],
+            [
+                name
+                for name, text in SOURCES.items()
+                if folder(name) != "arch" and vendor.search(text)
+            ],
             [],
         )
 

@@ -1,14 +1,14 @@
 import functools
+import gzip
 import http.server
 import json
-import sys
 import tarfile
 import threading
+from xml.etree import ElementTree
 
 from support import BANNER, BUILD, ROOT, Test
 
-sys.path.insert(0, str(ROOT / "scripts"))
-from suites.collection import PUBLISHED  # noqa: E402
+from suites.collection import PUBLISHED
 
 SMALL = BANNER + "2 2 3\n1 1 1\n2 1 3\n2 2 4\n"
 
@@ -55,10 +55,68 @@ class SpgemmBenchmark(Test):
         self.assertIn("kokkos_kernels", result["context"])
         self.assertIn("<svg", (self.folder / "out/spgemm.svg").read_text())
 
+    def our_rows(self, *arguments):
+        """The multiplications and the entries of each of Longstride's products."""
+        table = self.benchmark("--no-generated", "--only", "/product/longstride", *arguments).stdout
+        rows = [line[2:].split(" | ") for line in table.splitlines() if " | Longstride | " in line]
+        self.assertEqual(len(rows), len({row[0] for row in rows}))
+        return {row[0]: row[2:4] for row in rows}
+
+    def test_a_folder_as_people_have_it(self):
+        for name in ("a.mtx", "x/b.mtx", "y/b.mtx", "c[1].mtx", "c(1).mtx", "_d_*~%2F é.mtx"):
+            self.write(f"matrices/{name}", SMALL)
+        self.write("matrices/a.mtx.gz", "").write_bytes(gzip.compress(SMALL.encode()))
+        self.write("matrices/._a.mtx", "\0\5\26\7Mac OS X")
+        self.write("matrices/e.mtx/nothing.mtx", BANNER + "2 2 1\n1 2 5\n")
+        (self.folder / "matrices/link.mtx").symlink_to(self.write("elsewhere/blob", SMALL))
+        (self.folder / "matrices/x/circle").symlink_to("..")
+        squares = {name: row for name, row in self.our_rows().items() if "transpose" not in name}
+        names = ["a.mtx", "a.mtx.gz", "x/b.mtx", "y/b.mtx", r"c\[1]", "c(1)", "link"]
+        names.append(r"\_d\_\*\~%2F é")
+        self.assertEqual(squares, {"nothing": ["0", "0"]} | dict.fromkeys(names, ["4", "3"]))
+        ElementTree.parse(self.folder / "out/spgemm.svg")
+
+    def test_rectangular_and_complex_products(self):
+        self.write("matrices/a.mtx", SMALL)
+        self.write(
+            "matrices/z.mtx", BANNER.replace("real", "complex") + "2 2 2\n1 2 1 2\n2 1 0 3\n"
+        )
+        self.write("p.mtx", BANNER + "2 1 2\n1 1 1\n2 1 2\n")
+        self.write("matrices/r.mtx", BANNER + "1 2 2\n1 1 1\n1 2 2\n")
+        products = ["--product", "p.mtx", "matrices/r.mtx"]
+        products += ["--rap", "matrices/r.mtx", "matrices/z.mtx", "p.mtx"]
+        self.assertEqual(
+            self.our_rows(*products),
+            {
+                "a": ["4", "3"],
+                "a × its transpose": ["5", "4"],
+                "r": ["", ""],
+                "r × its transpose": ["2", "1"],
+                "z": ["2", "2"],
+                "z × its transpose": ["2", "2"],
+                "p.mtx × matrices/r.mtx": ["4", "4"],
+                "matrices/z.mtx × p.mtx": ["2", "2"],
+                "matrices/r.mtx × (matrices/z.mtx × p.mtx)": ["2", "1"],
+            },
+        )
+        self.assertNotIn("failed", self.benchmark("--only", "z × its transpose").stdout)
+
+    def test_factors_that_do_not_fit_together_or_are_missing_are_named(self):
+        self.write("matrices/r.mtx", BANNER + "1 2 0\n")
+        pair = ["--no-generated", "--product", "matrices/r.mtx"]
+        self.assertIn("no file b.mtx", self.benchmark(*pair, "b.mtx", status=1).stderr)
+        self.assertFalse((self.folder / "out").exists())
+        self.assertIn(
+            "the left factor has 2 columns, but the right one has 1 rows",
+            self.benchmark(*pair, "matrices/r.mtx", status=1).stdout,
+        )
+
     def test_a_case_that_does_not_fit_says_so(self):
         self.write("matrices/a.mtx", SMALL)
         self.assertRegex(
-            self.benchmark(LONGSTRIDE_MAX_MEMORY="50M").stdout,
+            self.benchmark(
+                "--only", "stencil27", "--only", "_file", LONGSTRIDE_MAX_MEMORY="50M"
+            ).stdout,
             r"stencil27:160 \| Longstride .* skipped: .*needs",
         )
 

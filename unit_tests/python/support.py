@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -10,6 +11,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("LONGSTRIDE_BUILD_DIR", ROOT / "build/default"))
 DATA = os.environ.get("LONGSTRIDE_DATA_DIR")
 BANNER = "%%MatrixMarket matrix coordinate real general\n"
+sys.path.insert(0, str(ROOT / "scripts"))
 
 
 class Test(unittest.TestCase):
@@ -27,6 +29,10 @@ class Test(unittest.TestCase):
         if text.startswith("#!"):
             path.chmod(0o755)
         return path
+
+    def write_scripted_survey(self):
+        source = Path(__file__).with_name("scripted_survey.py").read_text()
+        self.write("bin/longstride_survey", f"#!{sys.executable}\n{source}")
 
     def call(self, *arguments, status=0, **variables):
         done = subprocess.run(

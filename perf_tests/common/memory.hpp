@@ -1,6 +1,6 @@
 #pragma once
 
-#include "suite.hpp"
+#include "common/trial.hpp"
 
 // What fill, copy and exp are measured against.
 namespace longstride::benchmarks {
@@ -17,6 +17,9 @@ Trial memset_ceiling(void* data, Index bytes);
 
 /// Kokkos' contiguous copy of as many bytes, which is cudaMemcpy on CUDA.
 Trial copy_ceiling(void* to, const void* from, Index bytes);
+
+/// The same by memcpy on every thread of a host.
+Trial memcpy_ceiling(void* to, const void* from, Index bytes);
 
 /// Writes bytes that no benchmark takes for a result.
 void poison(void* data, Index bytes);

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <sstream>
+
+#include "common/trial.hpp"
+
+// The cases of the surveys. scripts/survey draws them, and names each so that the name says all.
+namespace longstride::benchmarks {
+
+struct Entrant {
+  std::string operation;
+  std::string contender;
+  std::function<Trial()> prepare;
+};
+
+/// Longstride comes before its peers in each operation. The entrants share and own the data.
+using Entrants = std::vector<Entrant>;
+
+/// Such as double:55x1958730x3:NT:beta1.
+Entrants open_gemm(const std::string& input);
+/// Such as 8_bytes:300x200x1250:2,0,1: a row-major array, and the order of its axes in the result.
+Entrants open_permutation(const std::string& input);
+/// A generator, after upper: for the upper triangle.
+Entrants open_solve(const std::string& input);
+/// One generator to square, or two with * between them. ^T after one transposes it.
+Entrants open_spgemm(const std::string& input);
+
+inline std::vector<std::string> split(const std::string& text, char separator) {
+  std::vector<std::string> parts;
+  std::istringstream stream(text);
+  for (std::string part; std::getline(stream, part, separator);) parts.push_back(part);
+  return parts;
+}
+
+inline std::vector<Index> numbers_in(const std::string& text, char separator) {
+  std::vector<Index> numbers;
+  for (const std::string& part : split(text, separator)) numbers.push_back(std::stoll(part));
+  return numbers;
+}
+
+}  // namespace longstride::benchmarks

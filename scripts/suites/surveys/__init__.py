@@ -1,0 +1,1 @@
+"""The surveys: speed on inputs that are drawn at random."""

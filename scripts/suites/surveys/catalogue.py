@@ -1,0 +1,80 @@
+"""The surveys that there are. A new one needs a line here and one in perf_tests/survey/main.cpp."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from . import dense, sparse
+from .draws import Case, Draw
+
+
+@dataclass
+class Survey:
+    name: str
+    title: str
+    draw_cases: Callable[[Draw], list[Case]]
+    operations: dict[str, str]  # With their titles. The first is the survey's own figure.
+    pictures: list[tuple[str, str]]  # An operation, and a size or a counter to plot it against.
+    by_group: bool = False
+    # A peer that has no form of the first operation competes with its time for the second.
+    stand_ins: dict[str, str] = field(default_factory=dict)
+    # The first operation is also measured against our own time for the second.
+    yardsticks: dict[str, str] = field(default_factory=dict)
+
+
+SURVEYS = {
+    survey.name: survey
+    for survey in (
+        Survey(
+            "gemm",
+            "GEMM",
+            dense.gemm_cases,
+            {"product": "GEMM"},
+            [("product", "the least of m, n and k"), ("product", "m × n × k")],
+            by_group=True,
+        ),
+        Survey(
+            "permutation",
+            "Permutations",
+            dense.permutation_cases,
+            {"copy": "permutation"},
+            [("copy", "the shorter of the two fastest axes")],
+            by_group=True,
+        ),
+        Survey(
+            "solve",
+            "Triangular solve",
+            sparse.solve_cases,
+            {"solve": "solve", "analysis": "solve's analysis", "update_values": "update_values"},
+            [("solve", "entries"), ("analysis", "entries")],
+            yardsticks={"update_values": "solve"},
+        ),
+        Survey(
+            "spgemm",
+            "SpGEMM",
+            sparse.spgemm_cases,
+            {"product": "SpGEMM", "warm_pool": "SpGEMM, warm pool", "reuse": "SpGEMM, plan reused"},
+            [("product", "multiplications"), ("warm_pool", "multiplications")],
+            stand_ins={"warm_pool": "product"},
+        ),
+    )
+}
+
+
+def drawn_cases(seed: int, on_host: bool, only: list[str] | None) -> list[tuple[Survey, Case]]:
+    """A text that is the whole name of a survey or a case chooses just that: gemm is no spgemm."""
+    cases = {
+        f"{survey.name}/{case.input}": (survey, case)
+        for survey in SURVEYS.values()
+        for case in survey.draw_cases(Draw(f"{seed} {survey.name}", on_host))
+    }
+
+    def chooses(text: str, name: str) -> bool:
+        if text.partition("/")[0] in SURVEYS:
+            return name == text if text in cases else name.startswith(text)
+        return text in name
+
+    return [
+        found for name, found in cases.items() if any(chooses(text, name) for text in only or [""])
+    ]

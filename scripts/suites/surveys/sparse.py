@@ -1,0 +1,95 @@
+"""The cases of the solve and SpGEMM surveys: one matrix of each family, named by its generator."""
+
+from __future__ import annotations
+
+import math
+
+from .draws import Case, Draw
+
+
+def grid(draw: Draw, family: str, least: float, most: float, dimensions: int = 0) -> str:
+    dimensions = dimensions or draw.choice((2, 3))
+    return f"{family}{2 * dimensions + 1}:{draw.side(least, most, dimensions)}"
+
+
+def grids(draw: Draw) -> list[str]:
+    sizes = ((1e4, 1e5), (1e6, 4e6))
+    return [
+        *(grid(draw, "stencil", *size, dimensions) for dimensions in (2, 3) for size in sizes),
+        grid(draw, "shuffled", 3e5, 3e6),
+    ]
+
+
+def power_law(draw: Draw, scales: range) -> str:
+    return f"rmat:{draw.choice(scales) - (4 if draw.on_host else 0)}"
+
+
+def as_cases(families: dict[str, list[str]]) -> list[Case]:
+    return [Case(name, [family], {}) for family, names in families.items() for name in names]
+
+
+def solve_cases(draw: Draw) -> list[Case]:
+    unknowns, width = draw.choice(range(3, 7)), draw.whole(20, 200)
+    block, length = draw.whole(8, 64), draw.whole(100, 3000)
+    nodes_per_entry = 1 / (27 * unknowns**2)
+    cholesky = f"cholesky:{draw.side(5e4, 3e5, 2)}"
+    return as_cases(
+        {
+            "grids": [
+                *grids(draw),
+                f"nodes:{draw.side(1e7 * nodes_per_entry, 3e7 * nodes_per_entry, 3)}:{unknowns}",
+                grid(draw, "redblack", 1e6, 4e6),
+            ],
+            "factors": [
+                f"{grid(draw, 'ilu', 3e5, 1.2e6)}:{draw.choice((1, 2))}",
+                cholesky,
+                f"upper:{cholesky}",
+            ],
+            "bands and blocks": [
+                f"band:{draw.size(2e4, 8e4)}:{width}",
+                f"dense:{draw.side(1e6, 1.6e7, 2)}",
+                f"blocks:{draw.size(5e6, 3e7) // block**2}:{block}",
+                f"chains:{draw.size(1e6, 4e6) // length}:{length}",
+            ],
+            "graphs": [
+                power_law(draw, range(17, 21)),
+                f"tree:{draw.size(1e6, 4e6)}",
+                f"arrow:{draw.size(3e5, 2e6)}",
+                f"circuit:{draw.size(5e5, 2e6)}",
+            ],
+        }
+    )
+
+
+def spgemm_cases(draw: Draw) -> list[Case]:
+    unknowns, reach = draw.choice(range(3, 7)), draw.whole(10, 100)
+    nodes_per_product = 1 / (27**2 * unknowns**3)
+    fine = draw.side(1e6, 4e6, 3)
+    tall = f"random:{draw.size(3e5, 2e6)}:{draw.whole(300, 10000)}:{draw.whole(4, 16)}"
+    long_rows, columns = draw.size(2000, 5000), round(5e7 * draw.scale)
+    return as_cases(
+        {
+            "grids": [
+                *grids(draw),
+                f"nodes:{draw.side(2e8 * nodes_per_product, 1e9 * nodes_per_product, 3)}:{unknowns}",
+            ],
+            "multigrid": [
+                f"stencil7:{fine}*multigrid_t:{fine}",
+                f"stencil7:{fine}*multigrid_p:{fine}",
+                f"multigrid_r:{fine}*multigrid_ap:{fine}",
+                f"stencil27:{math.ceil(fine / 3)}",  # The pattern of R A P.
+            ],
+            "bands and blocks": [
+                f"band:{draw.size(1e8, 1e9) // (2 * reach + 1) ** 2}:{reach}",
+                f"dense:{draw.side(1e8, 1e9, 3)}",
+                f"diagonal:{draw.size(1e6, 1e7)}",
+            ],
+            "graphs": [power_law(draw, range(14, 17)), f"roads:{draw.size(1e6, 1e7)}"],
+            "long rows": [
+                f"{tall}^T*{tall}",
+                f"uniform:{long_rows}:{draw.whole(2, 6)}"
+                f"*random:{long_rows}:{columns}:{draw.whole(500, 2000)}",
+                f"longrow:{round(1e6 * draw.scale)}",
+            ],
+        }
+    )
