@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Unpacks Kokkos from Debian unstable into a private prefix. Nothing from unstable is installed.
+# The variable `architecture`, if set, names another one than this machine's, such as arm64.
 
 readonly keyring=/usr/share/keyrings/debian-archive-keyring.gpg
 readonly bring_your_own="Install Kokkos 4.5 or newer and set Kokkos_ROOT to its prefix"
@@ -12,7 +13,9 @@ debian_mirror() {
 
 # unstable_apt STATE_FOLDER PROGRAM ARGUMENT...
 unstable_apt() {
-  "$2" -o "Dir::Etc::SourceList=$1/sources.list" -o Dir::Etc::SourceParts=- \
+  local wanted=${architecture:-$(dpkg --print-architecture)}
+  "$2" -o "APT::Architecture=$wanted" -o "APT::Architectures=$wanted" -o Dir::State::status=/dev/null \
+    -o "Dir::Etc::SourceList=$1/sources.list" -o Dir::Etc::SourceParts=- \
     -o "Dir::State::Lists=$1/lists" -o "Dir::Cache=$1/cache" \
     -o "APT::Sandbox::User=$(id -un)" -o Acquire::Languages=none "${@:3}"
 }
@@ -47,17 +50,36 @@ set(CMAKE_EXE_LINKER_FLAGS_INIT
 TOOLCHAIN
 }
 
-# unpack_kokkos PREFIX PACKAGE...
-unpack_kokkos() {
-  local prefix=$1 package archive libraries
+# Programs for 64-bit Arm run under QEMU.
+write_arm_toolchain() {
+  local prefix=$1 libraries=$2
+  write_toolchain "$prefix" "$libraries"
+  cat >>"$prefix/toolchain.cmake" <<TOOLCHAIN
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)
+set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64)
+TOOLCHAIN
+}
+
+# unpack_from_unstable PREFIX PACKAGE...
+unpack_from_unstable() {
+  local prefix=$1 package
   shift
   echo "Unpacking $* into $prefix" >&2
   rm -rf "$prefix"
   download_from_unstable "$prefix/apt" "$@"
   for package in "$prefix"/apt/*.deb; do dpkg -x "$package" "$prefix"; done
   rm -rf "$prefix/apt"
+}
 
-  libraries=$prefix/usr/lib/$(g++ -print-multiarch)
+# unpack_kokkos PREFIX PACKAGE...
+unpack_kokkos() {
+  local prefix=$1 archive libraries compiler=g++ writer=write_toolchain
+  [[ ${architecture:-} != arm64 ]] || compiler=aarch64-linux-gnu-g++ writer=write_arm_toolchain
+  unpack_from_unstable "$@"
+
+  libraries=$prefix/usr/lib/$("$compiler" -print-multiarch)
   # The CMake files name /usr/include absolutely, and list two archives that the package omits.
   # shellcheck disable=SC2016 # CMake expands the variable
   find "$libraries" -name '*Targets.cmake' \
@@ -65,5 +87,5 @@ unpack_kokkos() {
   for archive in libkokkosalgorithms.a libkokkossimd.a; do
     [[ -e $libraries/$archive ]] || ar rc "$libraries/$archive"
   done
-  write_toolchain "$prefix" "$libraries"
+  "$writer" "$prefix" "$libraries"
 }

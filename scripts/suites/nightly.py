@@ -64,8 +64,12 @@ def list_tests(program: Path, timeout: float) -> list[str]:
     return names
 
 
-def run_case(program: Path, name: str, seed: int | None, timeout: float) -> Case:
-    variables = dict(VARIABLES) if seed is None else {**VARIABLES, "LONGSTRIDE_SEED": str(seed)}
+def run_case(
+    program: Path, name: str, seed: int | None, timeout: float, sweep: str = "full"
+) -> Case:
+    variables = {"LONGSTRIDE_SWEEP": sweep} | (
+        {} if seed is None else {"LONGSTRIDE_SEED": str(seed)}
+    )
     if "LONGSTRIDE_MAX_MEMORY" in os.environ:
         variables["LONGSTRIDE_MAX_MEMORY"] = os.environ["LONGSTRIDE_MAX_MEMORY"]
     arguments = [str(program), f"--gtest_filter={name}"]

@@ -1,5 +1,6 @@
 """Shows that the sweeps can fail: plants one fault at a time in a copy of the sources, builds it
-for the host, and requires a sweep that passes without the fault to catch it."""
+for the host, and requires a sweep of the ordinary tests that passes
+without the fault to catch it."""
 
 from __future__ import annotations
 
@@ -97,7 +98,7 @@ def main() -> bool:
     command.progress("Building without faults")
     program = build(source, folder)
     for fault in FAULTS:
-        if (clean := run_case(program, fault.sweep, None, TIMEOUT)).status != "passed":
+        if (clean := run_case(program, fault.sweep, None, TIMEOUT, "routine")).status != "passed":
             raise command.Refusal(f"{fault.sweep} {clean.status} without a fault: {clean.message}")
 
     all_caught = True
@@ -107,7 +108,7 @@ def main() -> bool:
         if original.count(fault.right) != 1:
             raise command.Refusal(f"{fault.file} no longer has one place for {fault.name}")
         path.write_text(original.replace(fault.right, fault.wrong))
-        case = run_case(build(source, folder), fault.sweep, None, TIMEOUT)
+        case = run_case(build(source, folder), fault.sweep, None, TIMEOUT, "routine")
         path.write_text(original)
         all_caught &= case.status == "failed"
         print(

@@ -8,7 +8,7 @@
 // device with plain Kokkos loops and their own arithmetic.
 namespace longstride::tests {
 
-/// The nightly run sets this; otherwise sweeps take a few sizes on each side of each boundary.
+/// The nightly run sets this; otherwise sweeps take one size just beyond each boundary.
 inline bool sweeps_everything() { return environment("LONGSTRIDE_SWEEP") == "full"; }
 
 #define LONGSTRIDE_NEEDS_MEMORY(bytes)                                \

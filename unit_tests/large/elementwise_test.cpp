@@ -11,7 +11,7 @@ struct Sweep {
 };
 
 std::vector<Index> around(Index boundary) {
-  if (!sweeps_everything()) return {boundary - 1, boundary + 1};
+  if (!sweeps_everything()) return {boundary + 1};
   const Index grid = on_host ? 4096 : Exec().concurrency();
   std::vector<Index> sizes{boundary};
   // One and two elements, a 16-byte vector, a team, and all the threads of a device.

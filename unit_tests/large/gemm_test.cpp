@@ -25,7 +25,7 @@ std::vector<NamedCase<GemmCase>> all_cases() {
       cases.push_back({concatenate("k_", size), {1, 1, size, {size, 1}, {1, size}, {1, 1}}, false});
       cases.push_back({concatenate("span_of_", rows, "_rows"),
                        {rows, 3, 5, {64, 1}, {1, 5}, {1, rows}},
-                       false});
+                       power == 30 && offset == 1});
     }
   }
   return cases;
