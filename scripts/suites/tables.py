@@ -17,7 +17,7 @@ def figure(value: float) -> str:
 
 
 def ratio(value: float) -> str:
-    return f"{value:.2f}×" if value >= 0.1 else f"{value:.2g}×"
+    return f"{value:.2f}×" if value >= 0.1 else f"{value:#.2g}×"
 
 
 def words(name: str) -> str:

@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
+#include "generators/generators.hpp"
 
 namespace {
 
@@ -9,9 +10,8 @@ namespace cli = longstride::cli;
 
 constexpr int failure_status = 1;
 constexpr int usage_status = 2;
-constexpr const char* matrix_help =
-    "A Matrix Market file, or stencil5:N, stencil7:N, stencil27:N, chain:N, uniform:N:D, rmat:S or "
-    "cliques:N";
+const std::string matrix_help =
+    "A Matrix Market file, or one of " + longstride::generators::all_forms();
 
 int fail(std::string cause, int status) {
   std::replace_if(cause.begin(), cause.end(), [](unsigned char c) { return c < ' '; }, ' ');

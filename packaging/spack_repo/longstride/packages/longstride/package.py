@@ -1,0 +1,50 @@
+from pathlib import Path
+
+from spack.package import conflicts, depends_on, license, variant, version, when
+from spack_repo.builtin.build_systems.cmake import CMakePackage
+
+
+class Longstride(CMakePackage):
+    """Kokkos kernels that are right at every size and stride."""
+
+    # The clone that holds this recipe.
+    git = Path(__file__).resolve().parents[5].as_uri()
+
+    license("Apache-2.0")
+
+    version("main", branch="main")
+
+    variant("io", default=True, description="Matrix Market files")
+    variant("tool", default=True, description="The longstride tool")
+    variant("suites", default=False, description="The nightly, weekly, survey and SpGEMM suites")
+    variant("cuda", default=False, description="Use a Kokkos that is built with CUDA")
+
+    conflicts("~io", when="+tool")
+    conflicts("~io", when="+suites")
+
+    depends_on("cxx", type="build")
+    depends_on("cmake@3.22:", type="build")
+    depends_on("kokkos@4.5: cxxstd=20")
+    depends_on("kokkos+cuda+wrapper", when="+cuda")
+    depends_on("kokkos~cuda", when="~cuda")
+    depends_on("zlib-api", when="+io")
+
+    with when("+tool"):
+        depends_on("cli11", type="build")
+        depends_on("nlohmann-json", type="build")
+
+    with when("+suites"):
+        depends_on("benchmark")
+        depends_on("googletest+gmock")
+        depends_on("python@3.9:", type=("build", "run"))
+        depends_on("cuda", when="+cuda")
+        depends_on("openblas", when="~cuda")
+
+    def cmake_args(self):
+        return [
+            self.define("CMAKE_CXX_COMPILER", self["kokkos"].kokkos_cxx),
+            self.define_from_variant("LONGSTRIDE_BUILD_IO", "io"),
+            self.define_from_variant("LONGSTRIDE_BUILD_TOOL", "tool"),
+            self.define_from_variant("LONGSTRIDE_BUILD_TESTS", "suites"),
+            self.define_from_variant("LONGSTRIDE_BUILD_BENCHMARKS", "suites"),
+        ]

@@ -1,0 +1,3 @@
+repo:
+  namespace: longstride
+  api: v2.0
