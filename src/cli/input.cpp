@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <iostream>
+#include <utility>
 
 #include <longstride/matrix_io/host_transfer.hpp>
 #include <longstride/matrix_io/matrix_files.hpp>
@@ -18,8 +19,10 @@ class ProgressLine {
   ProgressLine() = default;
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
-  ~ProgressLine() {
-    if (is_shown_) std::cerr << "\r\033[K";
+  ~ProgressLine() { erase(); }
+
+  void erase() {
+    if (std::exchange(is_shown_, false)) std::cerr << "\r\033[K";
   }
 
   void show(double fraction) {
@@ -42,8 +45,13 @@ detail::HostCsr load_matrix(const std::string& name, bool for_solve) {
       return for_solve ? generators::with_dominant_diagonal(host, matrix) : std::move(matrix);
     }
     ProgressLine line;
-    return detail::read_matrix_file(host, name, detail::ScalarType::complex128,
-                                    [&line](double fraction) { line.show(fraction); });
+    return detail::read_matrix_file(
+        host, name, detail::ScalarType::complex128,
+        [&line](double fraction) { line.show(fraction); },
+        [&line](const std::string& warning) {
+          line.erase();
+          print_notice("warning", warning);
+        });
   });
 }
 

@@ -7,15 +7,14 @@
 namespace {
 
 namespace cli = longstride::cli;
+using cli::failure_status;
+using cli::usage_status;
 
-constexpr int failure_status = 1;
-constexpr int usage_status = 2;
 const std::string matrix_help =
     "A Matrix Market file, or one of " + longstride::generators::all_forms();
 
-int fail(std::string cause, int status) {
-  std::replace_if(cause.begin(), cause.end(), [](unsigned char c) { return c < ' '; }, ' ');
-  std::cerr << "error: " << cause << '\n';
+int fail(const std::string& cause, int status) {
+  cli::print_notice("error", cause);
   return status;
 }
 

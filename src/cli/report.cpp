@@ -44,6 +44,11 @@ Json object_of(const Fields& fields) {
 
 }  // namespace
 
+void print_notice(const char* kind, std::string text) {
+  std::replace_if(text.begin(), text.end(), [](unsigned char c) { return c < ' '; }, ' ');
+  std::cerr << kind << ": " << text << '\n';
+}
+
 void print_text(const Report& report) {
   std::vector<std::vector<std::string>> rows;
   rows.reserve(report.fields.size());

@@ -19,6 +19,12 @@ struct Report {
   std::string failure;  ///< Set if a result did not pass its verification.
 };
 
+inline constexpr int failure_status = 1;
+inline constexpr int usage_status = 2;
+
+/// Prints "kind: text" to standard error, on one line whatever the text holds.
+void print_notice(const char* kind, std::string text);
+
 void print_text(const Report& report);
 void print_json(const Report& report);
 

@@ -1,4 +1,5 @@
 #include "checks/device.hpp"
+#include "cli/abort_as_error.hpp"
 #include "cli/commands.hpp"
 
 namespace longstride::cli {
@@ -10,7 +11,8 @@ Report run_with_kokkos(std::vector<std::string> flags, const std::function<Repor
   std::transform(flags.begin(), flags.end(), arguments.begin(),
                  [](std::string& flag) { return flag.data(); });
   auto count = static_cast<int>(flags.size());
-  const Kokkos::ScopeGuard kokkos(count, arguments.data());
+  std::optional<Kokkos::ScopeGuard> kokkos;
+  with_abort_as_error([&] { kokkos.emplace(count, arguments.data()); });
 
   Report report = command();
   const auto platform = checks::platform();

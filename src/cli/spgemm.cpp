@@ -8,6 +8,7 @@
 #include "checks/residuals.hpp"
 #include "cli/commands.hpp"
 #include "cli/input.hpp"
+#include "cli/unused_columns.hpp"
 
 namespace longstride::cli {
 namespace {
@@ -22,7 +23,7 @@ double median(std::vector<double> values) {
 
 template <class Matrix>
 Report multiply_as(const SpgemmOptions& options, const HostCsr& left,
-                   const std::optional<HostCsr>& right) {
+                   const std::optional<HostCsr>& right, Index inner_size) {
   const Exec exec;
   const auto a = detail::from_host<Matrix>("spgemm", exec, left);
   auto b = right ? detail::from_host<Matrix>("spgemm", exec, *right) : a;
@@ -50,13 +51,14 @@ Report multiply_as(const SpgemmOptions& options, const HostCsr& left,
   Report report;
   report.fields = {{"rows", c.row_count()},
                    {"columns", c.column_count()},
-                   {"inner_size", a.column_count()},
+                   {"inner_size", inner_size},
                    {"a_entries", a.entry_count()},
                    {"b_entries", b.entry_count()},
                    {"multiplications", multiplications},
                    {"entries", c.entry_count()},
                    {"frobenius_norm", checks::frobenius_norm(product)},
                    {"offset_bits", Index{options.offset_bits}},
+                   {"column_bits", 8 * product.columns.width()},
                    {"repetitions", Index{options.repetitions}},
                    {"symbolic_seconds", median(symbolic)},
                    {"numeric_seconds", median(numeric)},
@@ -76,19 +78,32 @@ Report multiply_as(const SpgemmOptions& options, const HostCsr& left,
 }
 
 template <class Scalar>
-auto* multiply_with_offsets(int bits) {
-  return bits == 32 ? multiply_as<CsrMatrix<Scalar, int, int>> : multiply_as<CsrMatrix<Scalar>>;
+decltype(&multiply_as<CsrMatrix<double>>) multiply_with_indices(bool wide_columns,
+                                                                bool wide_offsets) {
+  if (wide_columns) {
+    return wide_offsets ? multiply_as<CsrMatrix<Scalar, Index, Index>>
+                        : multiply_as<CsrMatrix<Scalar, Index, int>>;
+  }
+  return wide_offsets ? multiply_as<CsrMatrix<Scalar, int, Index>>
+                      : multiply_as<CsrMatrix<Scalar, int, int>>;
 }
 
 }  // namespace
 
 Report spgemm(const SpgemmOptions& options) {
-  const HostCsr a = load_matrix(options.a);
+  HostCsr a = load_matrix(options.a);
   std::optional<HostCsr> b;
   if (options.b) b = load_matrix(*options.b);
-  const bool is_complex = a.parts == 2 || (b && b->parts == 2);
-  return (is_complex ? multiply_with_offsets<Kokkos::complex<double>>(options.offset_bits)
-                     : multiply_with_offsets<double>(options.offset_bits))(options, a, b);
+  const Index inner_size = a.column_count;
+  if (options.transpose_b) drop_unused_columns(b ? std::vector{&a, &*b} : std::vector{&a});
+
+  const HostCsr& right = b ? *b : a;
+  const bool wide_columns =
+      std::max({a.column_count, right.column_count, right.row_count}) > INT32_MAX;
+  const auto choose = a.parts == 2 || right.parts == 2
+                          ? multiply_with_indices<Kokkos::complex<double>>
+                          : multiply_with_indices<double>;
+  return choose(wide_columns, options.offset_bits == 64)(options, a, b, inner_size);
 }
 
 }  // namespace longstride::cli

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <longstride/base/message.hpp>
+#include "io/archives.hpp"
 #include "io/words.hpp"
 
 namespace longstride::io {
@@ -28,15 +29,6 @@ int choose(Words& words, const char* what, std::initializer_list<std::string_vie
   throw BadLine(concatenate(what, " is ", quoted(word), ", not ", expected));
 }
 
-void refuse_archive(InputFile& file) {
-  constexpr std::size_t magic_offset = 257;
-  const std::string_view start = file.peek(4096);
-  if (start.size() < 512 || start.substr(magic_offset, 5) != "ustar" || start[99] != '\0') return;
-  std::string for_shell;
-  for (const char c : file.name()) for_shell += c == '\'' ? "'\\''" : std::string(1, c);
-  file.fail(1, "this is a tar archive; unpack it with: tar -xf '" + for_shell + "'");
-}
-
 /// Skips blank lines, and comments too if asked.
 Words next_line(InputFile& file, const char* wanted, bool skips_comments) {
   while (auto line = file.take_line()) {
@@ -59,13 +51,17 @@ void parse_banner(Words words, Header& header) {
   }
   choose(words, "the object", {"matrix"});
   header.is_array = choose(words, "the format", {"coordinate", "array"}) == 1;
-  const int field = choose(words, "the field", {"real", "integer", "complex", "pattern", "double"});
-  header.field = static_cast<Field>(field % 4);
+  const int field = choose(words, "the field",
+                           {"real", "integer", "unsigned-integer", "complex", "pattern", "double"});
+  header.field = static_cast<Field>(field % 5);
   header.symmetry = static_cast<Symmetry>(
       choose(words, "the symmetry", {"general", "symmetric", "skew-symmetric", "hermitian"}));
   words.require_finished("the symmetry");
   if (header.is_array && header.field == Field::pattern)
     throw BadLine("an array cannot be a pattern");
+  if (header.field == Field::unsigned_integer && header.symmetry == Symmetry::skew_symmetric) {
+    throw BadLine("unsigned integers cannot be skew-symmetric");
+  }
 }
 
 void parse_sizes(Words words, Header& header) {
@@ -95,7 +91,7 @@ void parse_sizes(Words words, Header& header) {
 }  // namespace
 
 Header read_header(InputFile& file) {
-  refuse_archive(file);
+  refuse_packed_file(file);
   Header header;
   try {
     parse_banner(next_line(file, "its %%MatrixMarket banner", false), header);

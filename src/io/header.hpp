@@ -4,7 +4,7 @@
 
 namespace longstride::io {
 
-enum class Field : std::uint8_t { real, integer, complex, pattern };
+enum class Field : std::uint8_t { real, integer, unsigned_integer, complex, pattern };
 enum class Symmetry : std::uint8_t { general, symmetric, skew_symmetric, hermitian };
 
 struct Header {

@@ -13,6 +13,7 @@ using detail::message;
 InputFile::InputFile(const std::filesystem::path& path)
     : name_(path.string()), file_(gzopen(path.c_str(), "rb"), gzclose) {
   if (!file_) {
+    if (errno == ENOMEM) throw std::bad_alloc();
     throw FileError(
         message("read_matrix_market", "cannot open ", name_, ": ", std::strerror(errno)));
   }
@@ -34,21 +35,29 @@ void InputFile::refill(Index bytes) {
   int status = Z_OK;
   gzerror(file_.get(), &status);
   if (status == Z_OK) return;
+  if (status == Z_MEM_ERROR) throw std::bad_alloc();
   throw FileError(message("read_matrix_market", "cannot read ", name_, ": ",
                           status == Z_ERRNO       ? std::strerror(errno)
                           : status == Z_BUF_ERROR ? "the gzip data is cut short"
                                                   : "the gzip data is damaged"));
 }
 
-std::string_view InputFile::peek(Index bytes) {
-  if (!at_end_ && std::ssize(unread_) < bytes) refill(bytes);
-  if (!at_end_ && unread_.find('\n') == std::string_view::npos) refill(longest_line);
-  if (at_end_) return unread_;
-  const std::size_t last = unread_.rfind('\n');
-  if (last == std::string_view::npos) {
+/// Of a comment, only the sign is kept. The banner starts with that sign too, but is no comment.
+void InputFile::shorten_long_line() {
+  const std::size_t comment = unread_.find('%');
+  if (line_ == 0 || comment == std::string_view::npos || unread_.find('\r') < unread_.size() - 1) {
     fail(line_ + 1, "the line is longer than 1 MiB; lines must end in LF or CRLF");
   }
-  return unread_.substr(0, last + 1);
+  unread_ = unread_.substr(0, comment + 1);
+}
+
+std::string_view InputFile::peek(Index bytes) {
+  if (!at_end_ && std::ssize(unread_) < bytes) refill(bytes);
+  while (!at_end_ && unread_.find('\n') == std::string_view::npos) {
+    if (std::ssize(unread_) > longest_line + 1) shorten_long_line();
+    refill(longest_line);
+  }
+  return at_end_ ? unread_ : unread_.substr(0, unread_.rfind('\n') + 1);
 }
 
 void InputFile::consume(std::string_view text, Index lines) {

@@ -33,12 +33,13 @@ class InputFile {
   [[nodiscard]] double fraction_read() const;
   [[nodiscard]] const std::string& name() const { return name_; }
 
-  /// "longstride::read_matrix_market: file:line".
+  /// "longstride::read_matrix_market: file: line 3".
   [[nodiscard]] std::string place(Index line) const;
   [[noreturn]] void fail(Index line, const std::string& cause) const;
 
  private:
   void refill(Index bytes);
+  void shorten_long_line();
 
   std::string name_;
   std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;

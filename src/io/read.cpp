@@ -1,7 +1,7 @@
 #include <longstride/base/message.hpp>
 #include <longstride/core/host_memory.hpp>
 #include <longstride/matrix_io/matrix_files.hpp>
-#include "io/entries.hpp"
+#include "io/symmetry.hpp"
 
 namespace longstride::detail {
 namespace {
@@ -36,10 +36,10 @@ std::vector<std::string_view> cut_at_lines(std::string_view text) {
   return pieces;
 }
 
-std::vector<EntryList> read_entries(const HostExecutor& host, io::InputFile& file,
-                                    const io::Header& header, bool for_float,
-                                    const std::function<void(double)>& progress) {
-  std::vector<EntryList> lists;
+std::vector<io::ParsedLines> read_entries(const HostExecutor& host, io::InputFile& file,
+                                          const io::Header& header, bool for_float,
+                                          const std::function<void(double)>& progress) {
+  std::vector<io::ParsedLines> kept;
   Index missing = header.listed_count;
   EntryList::Place next_place = io::first_array_place(header);
   const Index block_bytes = 2 * host.concurrency() * piece_bytes;
@@ -53,11 +53,12 @@ std::vector<EntryList> read_entries(const HostExecutor& host, io::InputFile& fil
       // Only now is it known how many entries came before, and so which line is one too many.
       if (parsed[i].listed_count > missing)
         parsed[i] = io::parse_entries(header, pieces[i], for_float, missing);
+      parsed[i].lines_before = file.line();
       file.consume(pieces[i], parsed[i].line_count);
       if (!parsed[i].error.empty()) file.fail(file.line(), parsed[i].error);
       missing -= parsed[i].listed_count;
       if (header.is_array) io::place_array_values(header, next_place, parsed[i].entries);
-      if (parsed[i].listed_count > 0) lists.push_back(std::move(parsed[i].entries));
+      if (parsed[i].listed_count > 0) kept.push_back(std::move(parsed[i]));
     }
     if (progress) progress(file.fraction_read());
   }
@@ -66,14 +67,20 @@ std::vector<EntryList> read_entries(const HostExecutor& host, io::InputFile& fil
               concatenate("the file ends after ", header.listed_count - missing, " of the ",
                           header.listed_count, " entries that the header promises"));
   }
-  host.run(label, std::ssize(lists), [&](Index i) { io::add_mirror_images(header, lists[i]); });
-  return lists;
+  return kept;
 }
 
-}  // namespace
+io::Warning first_rounded(const std::vector<io::ParsedLines>& pieces) {
+  for (const io::ParsedLines& piece : pieces) {
+    const auto& [line, cause] = piece.first_rounded;
+    if (!cause.empty()) return {piece.lines_before + line, cause};
+  }
+  return {};
+}
 
-HostCsr read_matrix_file(const HostExecutor& host, const std::filesystem::path& path,
-                         ScalarType type, const std::function<void(double)>& progress) {
+HostCsr read(const HostExecutor& host, const std::filesystem::path& path, ScalarType type,
+             const std::function<void(double)>& progress,
+             const std::function<void(const std::string&)>& warn) {
   io::InputFile file(path);
   const io::Header header = io::read_header(file);
   if (header.field == io::Field::complex && type < ScalarType::complex64) {
@@ -81,8 +88,27 @@ HostCsr read_matrix_file(const HostExecutor& host, const std::filesystem::path& 
   }
   refuse_false_promises(file, header);
   const bool for_float = type == ScalarType::float32 || type == ScalarType::complex64;
-  return assemble(host, header.row_count, header.column_count, header.parts(),
-                  read_entries(host, file, header, for_float, progress));
+  std::vector<io::ParsedLines> pieces = read_entries(host, file, header, for_float, progress);
+  const io::Warning warnings[] = {first_rounded(pieces),
+                                  io::complete_symmetry(host, header, pieces)};
+  std::vector<EntryList> lists;
+  lists.reserve(pieces.size());
+  for (io::ParsedLines& piece : pieces) lists.push_back(std::move(piece.entries));
+  HostCsr matrix =
+      assemble(host, header.row_count, header.column_count, header.parts(), std::move(lists));
+  for (const auto& [line, cause] : warnings) {
+    if (warn && !cause.empty()) warn(concatenate(file.place(line), ": ", cause));
+  }
+  return matrix;
+}
+
+}  // namespace
+
+HostCsr read_matrix_file(const HostExecutor& host, const std::filesystem::path& path,
+                         ScalarType type, const std::function<void(double)>& progress,
+                         const std::function<void(const std::string&)>& warn) {
+  return guard_host_memory(("read_matrix_market: " + path.string()).c_str(),
+                           [&] { return read(host, path, type, progress, warn); });
 }
 
 }  // namespace longstride::detail

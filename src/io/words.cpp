@@ -21,7 +21,33 @@ std::errc parse_whole(std::string_view text, Number& value) {
   return stop == end ? error : std::errc::invalid_argument;
 }
 
+/// Fortran leaves out the letter of an exponent with three digits, as in 0.5+101.
+void restore_exponent_letter(std::string& text) {
+  const std::size_t sign = text.find_last_of("+-");
+  if (sign != std::string::npos && text.size() - sign == 4 && text.find('.') < sign &&
+      text[sign - 1] != 'e') {
+    text.insert(sign, 1, 'e');
+  }
+}
+
+/// Those before any exponent, without the zeros at either end.
+std::string significant_digits(std::string_view number) {
+  std::string digits(number.substr(0, number.find_first_not_of(".0123456789", 1)));
+  std::erase_if(digits, [](char c) { return c < '0'; });
+  digits.erase(digits.find_last_not_of('0') + 1);
+  return digits.erase(0, digits.find_first_not_of('0'));
+}
+
 }  // namespace
+
+std::string in_full(double whole) {
+  char digits[320];
+  return {digits, std::to_chars(digits, std::end(digits), whole, std::chars_format::fixed, 0).ptr};
+}
+
+bool is_exactly(std::string_view number, double whole) {
+  return significant_digits(number) == significant_digits(in_full(whole));
+}
 
 std::string quoted(std::string_view text) {
   constexpr std::size_t longest = 40;
@@ -62,6 +88,7 @@ double Words::unusual_real(const char* what) {
   std::string text(without_plus(given));
   std::replace_if(
       text.begin(), text.end(), [](char c) { return c == 'D' || c == 'd' || c == 'E'; }, 'e');
+  restore_exponent_letter(text);
   double value = 0;
   const std::errc error = parse_whole(text, value);
   if (error == std::errc()) return value;

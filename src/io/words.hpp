@@ -18,6 +18,12 @@ class BadLine : public std::runtime_error {
 /// Short, printable and in quotes, for a message.
 std::string quoted(std::string_view text);
 
+/// Every digit of a whole number.
+std::string in_full(double whole);
+
+/// Whether `number` needed no rounding to be read as `whole`.
+bool is_exactly(std::string_view number, double whole);
+
 /// Takes one line apart. `what` names the expected word in a BadLine.
 class Words {
  public:

@@ -1,6 +1,7 @@
 #include <charconv>
 
 #include <longstride/base/message.hpp>
+#include <longstride/core/host_memory.hpp>
 #include <longstride/matrix_io/matrix_files.hpp>
 #include "io/output_file.hpp"
 
@@ -25,19 +26,21 @@ template <class Format>
 void write_file(const HostExecutor& host, const std::filesystem::path& path, const char* kind,
                 Index parts, const std::string& sizes, Index entry_count, const Format& format) {
   constexpr Index entries_per_task = Index{1} << 15;
-  io::OutputFile file(path);
-  file.write(concatenate("%%MatrixMarket matrix ", kind, parts == 2 ? " complex" : " real",
-                         " general\n", sizes, "\n"));
-  std::vector<std::string> texts(static_cast<std::size_t>(host.concurrency()));
-  for_each_tile({0, entry_count}, entries_per_task * std::ssize(texts), [&](Span block) {
-    host.run("longstride::io::format", std::ssize(texts), [&](Index task) {
-      const Span mine = share(block.size(), std::ssize(texts), task);
-      texts[task].clear();
-      format(texts[task], Span{block.begin + mine.begin, block.begin + mine.end});
+  guard_host_memory(("write_matrix_market: " + path.string()).c_str(), [&] {
+    io::OutputFile file(path);
+    file.write(concatenate("%%MatrixMarket matrix ", kind, parts == 2 ? " complex" : " real",
+                           " general\n", sizes, "\n"));
+    std::vector<std::string> texts(static_cast<std::size_t>(host.concurrency()));
+    for_each_tile({0, entry_count}, entries_per_task * std::ssize(texts), [&](Span block) {
+      host.run("longstride::io::format", std::ssize(texts), [&](Index task) {
+        const Span mine = share(block.size(), std::ssize(texts), task);
+        texts[task].clear();
+        format(texts[task], Span{block.begin + mine.begin, block.begin + mine.end});
+      });
+      for (const std::string& text : texts) file.write(text);
     });
-    for (const std::string& text : texts) file.write(text);
+    file.commit();
   });
-  file.commit();
 }
 
 }  // namespace

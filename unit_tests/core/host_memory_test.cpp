@@ -25,6 +25,11 @@ TEST(CoreMemory, OlderControlGroupsCountToo) {
   root.write("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "3000\n");
   root.write("sys/fs/cgroup/memory/job/memory.usage_in_bytes", "500\n");
   EXPECT_EQ(detail::available_host_memory(root.path), 2500);
+
+  root.write("proc/self/cgroup", "4:cpu,memory:/job\n");
+  EXPECT_EQ(detail::available_host_memory(root.path), 2500);
+  root.write("sys/fs/cgroup/cpu,memory/job/memory.limit_in_bytes", "2000\n");
+  EXPECT_EQ(detail::available_host_memory(root.path), 2000);
 }
 
 TEST(CoreMemory, TheVariableOverridesTheMeasurement) {

@@ -64,6 +64,56 @@ TEST(MatrixMarketReader, ReadsFilesAsPeopleSaveThem) {
             "2x2 0,0=0.45 0,1=1 1,0=1000 1,1=-0");
 }
 
+TEST(MatrixMarketReader, ReadsWhatSciPyAndFortranWrite) {
+  EXPECT_EQ(read_kind("array unsigned-integer general\n1 1\n7\n"), "1x1 0,0=7");
+  EXPECT_THROW(read_kind("array unsigned-integer general\n1 1\n-7\n"), FileError);
+  EXPECT_THROW(read_kind("array unsigned-integer skew-symmetric\n2 2\n255\n"), FileError);
+  EXPECT_EQ(read_kind("array real general\n1 4\n0.5+101\n-0.25-100\n1.-400\n1.0E+100\n"),
+            "1x4 0,0=5e+100 0,1=-2.5e-101 0,2=0 0,3=1e+100");
+}
+
+TEST(MatrixMarketReader, SkipsCommentsOfAnyLength) {
+  const std::string comment = "%" + std::string(9 << 20, 'x');
+  const std::string text =
+      concatenate(real_banner, comment, "\r\n2 2 2\n1 1 3 ", comment, "\n2 2 4\n", comment);
+  EXPECT_EQ(listing(read_text(text)), "2x2 0,0=3 1,1=4");
+  EXPECT_THAT(message_of<FileError>([&] { read_text(text + "\n1 1 1"); }), HasSubstr("line 7"));
+}
+
+std::vector<std::string> warnings_of(const std::string& rest,
+                                     ScalarType type = ScalarType::float64) {
+  const TemporaryFolder folder;
+  folder.write("m.mtx", "%%MatrixMarket matrix " + rest);
+  std::vector<std::string> warnings;
+  detail::read_matrix_file(PretendThreads(3), folder.path / "m.mtx", type, {},
+                           [&](const std::string& warning) { warnings.push_back(warning); });
+  return warnings;
+}
+
+TEST(MatrixMarketReader, WarnsOfRoundedIntegers) {
+  const std::string exact = "array integer general\n1 5\n9007199254740992\n-1e22\n+016777217.0\n";
+  EXPECT_THAT(warnings_of(exact + "9007199254740994\n0\n"), ElementsAre());
+  EXPECT_THAT(warnings_of(exact + "9007199254740993\n9007199254740995\n"),
+              ElementsAre(HasSubstr("m.mtx: line 6: double cannot hold the integer "
+                                    "'9007199254740993', which is read as 9007199254740992")));
+  EXPECT_THAT(warnings_of("array integer general\n1 1\n16777217\n", ScalarType::float32),
+              ElementsAre(HasSubstr("line 3: float cannot hold")));
+}
+
+TEST(MatrixMarketReader, WarnsOfEntriesInBothTriangles) {
+  const std::string start = "coordinate real symmetric\n3 3 4\n2 1 5\n1 3 1\n\n% note\n";
+  EXPECT_THAT(warnings_of(start + "2 1 5\n3 3 1\n"), ElementsAre());
+  EXPECT_THAT(
+      warnings_of(start + "1 2 5\n3 1 1\n"),
+      ElementsAre(HasSubstr("m.mtx: line 7: this line and line 3 list both (2, 1) and (1, 2)")));
+  EXPECT_EQ(read_kind(start + "1 2 5\n3 1 1\n"), "3x3 0,1=10 0,2=2 1,0=10 2,0=2");
+
+  std::string far = "coordinate pattern skew-symmetric\n3 3 400002\n1 2\n";
+  for (int i = 0; i < 400'000; ++i) far += "3 1\n";
+  EXPECT_THAT(warnings_of(far + "2 1\n"),
+              ElementsAre(HasSubstr("line 400004: this line and line 3 ")));
+}
+
 TEST(MatrixMarketReader, NamesTheFileTheLineAndTheCause) {
   const std::map<std::string, std::string> causes{
       {"", "line 1: the file ends before the line with the sizes"},
@@ -78,7 +128,9 @@ TEST(MatrixMarketReader, NamesTheFileTheLineAndTheCause) {
       {"2 2 2\n1 1 1\n", "line 3: the file ends after 1 of the 2 entries"},
       {"2 2 4000000000000\n1 1 1\n", "line 2: the header promises 4000000000000 entries"},
       {"2 2 1\r1 1 1\r", "line 2: lines end in CR alone"},
-      {"%" + std::string(3 << 20, 'x'), "line 2: the line is longer than 1 MiB"}};
+      {"2 2 1\n1 1 1-2\n", "line 3: the value '1-2' is not a number"},
+      {"%\r" + std::string(3 << 20, 'x'), "line 2: the line is longer than 1 MiB"},
+      {std::string(3 << 20, 'x'), "line 2: the line is longer than 1 MiB"}};
   for (const auto& [body, cause] : causes) {
     EXPECT_THAT(message_of<FileError>([&text = body] { read_text(real_banner + text); }),
                 HasSubstr("m.mtx: " + cause));

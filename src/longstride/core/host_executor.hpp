@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
+#include <exception>
 #include <functional>
 
 #include <longstride/core/geometry.hpp>
@@ -15,9 +17,20 @@ class HostExecutor {
   [[nodiscard]] virtual Index concurrency() const = 0;
 
   /// Calls task(0) to task(count - 1) in at most one kernel, and returns when all have finished.
+  /// An exception must not leave a parallel region, so the first is thrown again after it.
   template <class Task>
   void run(const char* label, Index count, const Task& task) const {
-    run_erased(label, count, std::cref(task));
+    std::atomic_flag has_failed;
+    std::exception_ptr failure;
+    const auto guarded = [&](Index which) {
+      try {
+        task(which);
+      } catch (...) {
+        if (!has_failed.test_and_set()) failure = std::current_exception();
+      }
+    };
+    run_erased(label, count, std::cref(guarded));
+    if (failure) std::rethrow_exception(failure);
   }
 
   /// How many threads `work` is worth, if each should have at least `grain` of it.

@@ -27,24 +27,21 @@ std::optional<Index> read_number(const fs::path& path, std::string_view key = {}
 }
 
 struct ControlGroupFiles {
-  const char* mount;
   const char* limit;
   const char* usage;
   const char* cache_keys[2];
 };
 
-constexpr ControlGroupFiles version_1{"sys/fs/cgroup/memory",
-                                      "memory.limit_in_bytes",
-                                      "memory.usage_in_bytes",
-                                      {"total_inactive_file", "total_active_file"}};
+constexpr ControlGroupFiles version_1{
+    "memory.limit_in_bytes", "memory.usage_in_bytes", {"total_inactive_file", "total_active_file"}};
 constexpr ControlGroupFiles version_2{
-    "sys/fs/cgroup", "memory.max", "memory.current", {"inactive_file", "active_file"}};
+    "memory.max", "memory.current", {"inactive_file", "active_file"}};
 
 /// A limit may sit on any ancestor of the group. Cached files count as free: they give way.
-Index room_in_group(const fs::path& root, const ControlGroupFiles& files, fs::path group) {
+Index room_in_group(const fs::path& mount, const ControlGroupFiles& files, fs::path group) {
   Index room = largest_index;
   for (;; group = group.parent_path()) {
-    const fs::path folder = root / files.mount / group.relative_path();
+    const fs::path folder = mount / group.relative_path();
     if (const auto limit = read_number(folder / files.limit)) {
       Index used = read_number(folder / files.usage).value_or(0);
       for (const char* key : files.cache_keys) {
@@ -58,12 +55,16 @@ Index room_in_group(const fs::path& root, const ControlGroupFiles& files, fs::pa
 
 Index room_in_control_groups(const fs::path& root) {
   Index room = largest_index;
+  const fs::path mounts = root / "sys/fs/cgroup";
   std::ifstream groups(root / "proc/self/cgroup");
   for (std::string id, controllers, group; std::getline(groups, id, ':') &&
                                            std::getline(groups, controllers, ':') &&
                                            std::getline(groups, group);) {
-    if (controllers.empty()) room = std::min(room, room_in_group(root, version_2, group));
-    if (controllers == "memory") room = std::min(room, room_in_group(root, version_1, group));
+    if (controllers.empty()) room = std::min(room, room_in_group(mounts, version_2, group));
+    if (("," + controllers + ",").find(",memory,") == std::string::npos) continue;
+    // A hierarchy with several controllers is mounted under their list, or a link for each.
+    room = std::min({room, room_in_group(mounts / controllers, version_1, group),
+                     room_in_group(mounts / "memory", version_1, group)});
   }
   return room;
 }
@@ -116,6 +117,11 @@ void throw_out_of_memory(const char* what, const char* space, Index needed, Inde
   throw MemoryError(concatenate(what, ": needs ", needed == largest_index ? "more than " : "",
                                 format_bytes(needed), " (", needed, " bytes) of ", space,
                                 " memory, has ", format_bytes(available)));
+}
+
+void throw_host_memory_ran_out(const char* function) {
+  throw MemoryError(message(function, "needs more than the ", format_bytes(available_host_memory()),
+                            " of Host memory that there is"));
 }
 
 }  // namespace longstride::detail

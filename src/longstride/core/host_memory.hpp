@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <new>
 #include <string>
 
 #include <longstride/base/index.hpp>
@@ -20,5 +21,17 @@ std::string format_bytes(Index bytes);
 /// `what` names a function or an allocation.
 [[noreturn]] void throw_out_of_memory(const char* what, const char* space, Index needed,
                                       Index available);
+
+[[noreturn]] void throw_host_memory_ran_out(const char* function);
+
+/// Returns body(), and turns the failure of a standard container to grow into a MemoryError.
+template <class Body>
+auto guard_host_memory(const char* function, const Body& body) {
+  try {
+    return body();
+  } catch (const std::bad_alloc&) {
+    throw_host_memory_ran_out(function);
+  }
+}
 
 }  // namespace longstride::detail

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <string>
 
 #include <longstride/base/scalar_type.hpp>
 #include <longstride/sparse/host_csr.hpp>
@@ -11,7 +12,8 @@ namespace longstride::detail {
 
 /// Refuses values that `type` cannot hold.
 HostCsr read_matrix_file(const HostExecutor& host, const std::filesystem::path& path,
-                         ScalarType type, const std::function<void(double)>& progress);
+                         ScalarType type, const std::function<void(double)>& progress,
+                         const std::function<void(const std::string&)>& warn = {});
 
 void write_coordinate_file(const HostExecutor& host, const std::filesystem::path& path,
                            const HostCsr& matrix);
