@@ -14,8 +14,10 @@ target_link_libraries(longstride_test_support PUBLIC
   longstride_checks longstride_generators longstride_io GTest::gmock Threads::Threads)
 
 add_executable(longstride_tests
+  calls_test.cpp
   contract_test.cpp
   copy/deep_copy_test.cpp
+  copy/drop_in_test.cpp
   copy/forms_test.cpp
   core/loops_test.cpp
   core/teams_test.cpp
@@ -36,11 +38,14 @@ longstride_add_host_code(longstride_tests
   core/overlap_test.cpp
   exp/reference.cpp
   generators/generators_test.cpp
+  io/output_file_test.cpp
   io/reader_test.cpp
   support/emulator.cpp
 )
 target_include_directories(longstride_tests_host PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(longstride_tests_host PRIVATE GTest::gmock)
+# These instantiate much and run little.
+set_source_files_properties(calls_test.cpp copy/drop_in_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(longstride_tests PRIVATE longstride_test_support)
 # Emulated warps spend their time switching stacks, so optimizing them only slows the build.
 set_source_files_properties(gemm/forms.cpp spgemm/forms.cpp triangular/forms.cpp
@@ -75,6 +80,7 @@ if(LONGSTRIDE_BUILD_BENCHMARKS)
 endif()
 if(LONGSTRIDE_BUILD_TOOL)
   add_python_test(Tool tool_test scripts)
+  add_python_test(ToolFiles tool_files_test scripts)
   add_python_test(Consumer consumer_test consumer)
 endif()
 

@@ -125,6 +125,7 @@ void expect_no_interference(void (*work)(Application&)) {
     application.step();
     alone.push_back(application.results());
   }
+  ASSERT_TRUE(applications[0].exec != applications[1].exec);
   std::vector<std::jthread> threads;
   threads.reserve(applications.size());
   for (Application& application : applications) {

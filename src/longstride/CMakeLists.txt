@@ -16,6 +16,7 @@ longstride_add_host_code(longstride
   copy/host/copy.cpp
   copy/host/fill.cpp
   core/array.cpp
+  core/home.cpp
   core/host_memory.cpp
   core/overlap.cpp
   elementwise/traversal.cpp

@@ -12,6 +12,8 @@ namespace longstride {
 
 /// A matrix in compressed sparse row form. It shares its three Views, as copies of it do. Row i
 /// has the entries from offsets(i) up to offsets(i + 1), in any order; duplicates count as a sum.
+///
+///     const ls::CsrMatrix m(rows, columns, offsets, column_indices, values);
 template <class Value, detail::IndexInteger Column = int, detail::IndexInteger Offset = Index,
           class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space>
 class CsrMatrix {
@@ -24,9 +26,11 @@ class CsrMatrix {
   using columns_view = Kokkos::View<Column*, MemorySpace>;
   using values_view = Kokkos::View<Value*, MemorySpace>;
 
+  /// A matrix of 0 x 0.
   CsrMatrix() = default;
 
   /// The Views may be longer than needed. Their contents are checked by each call that uses them.
+  /// Throws ShapeError if a count is negative, or there are not more offsets than rows.
   CsrMatrix(Index row_count, Index column_count, const offsets_view& offsets,
             const columns_view& columns, const values_view& values)
       : row_count_(row_count),
@@ -34,7 +38,7 @@ class CsrMatrix {
         offsets_(offsets),
         columns_(columns),
         values_(values) {
-    detail::require_csr_extents(row_count, column_count, static_cast<Index>(offsets.size()));
+    detail::require_csr_extents(row_count, column_count, detail::allocated_size(offsets));
   }
 
   /// Adds const.
@@ -54,7 +58,8 @@ class CsrMatrix {
   /// The last offset. Reading it fences, as Kokkos::deep_copy does.
   [[nodiscard]] Index entry_count() const {
     std::remove_const_t<Offset> last = 0;
-    if (offsets_.size() > 0) Kokkos::deep_copy(last, Kokkos::subview(offsets_, row_count_));
+    if (detail::allocated_size(offsets_) > 0)
+      Kokkos::deep_copy(last, Kokkos::subview(offsets_, row_count_));
     return static_cast<Index>(last);
   }
 

@@ -3,109 +3,118 @@
 #include <Kokkos_Core.hpp>
 #include <type_traits>
 
-#include <longstride/copy/convert.hpp>
-#include <longstride/copy/route.hpp>
 #include <longstride/fill.hpp>
 
 namespace longstride {
 namespace detail {
 
 template <class Output, class Input>
-concept CopyableViews =
-    WritableView<Output> && PlainView<Output> && PlainView<Input> &&
-    Output::rank() == Input::rank() && std::is_constructible_v<ElementOf<Output>, ElementOf<Input>>;
+concept SameRank = DynRankViewLike<Output> || DynRankViewLike<Input> ||
+                   InnerView<Output>::rank() == InnerView<Input>::rank();
 
-template <class View>
-using OwnSpace = typename View::memory_space::execution_space;
-
-/// The space that makes a copy when the caller's cannot: a device, if either side is on one.
 template <class Output, class Input>
-using CopySpace =
-    std::conditional_t<runs_on_host<OwnSpace<Output>>, OwnSpace<Input>, OwnSpace<Output>>;
+concept CopyableViews =
+    WritableView<InnerView<Output>> && ViewLike<Input> && SameRank<Output, Input> &&
+    CopyableFrom<InnerElement<Output>, InnerElement<Input>>;
 
-template <class Exec, class View>
-Side side_of(const View& view) {
-  constexpr bool local = runs_on_host<Exec> || !runs_on_host<OwnSpace<View>>;
-  return {lower(view), local                       ? Residence::local
-                       : ReachableFrom<View, Exec> ? Residence::pinned_host
-                                                   : Residence::paged_host};
-}
-
-template <class View>
-using ScalarView = Kokkos::View<ElementOf<View>, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
+template <class Input>
+concept ScalarView = ViewLike<Input> && (DynRankViewLike<Input> || InnerView<Input>::rank() == 0);
 
 struct DeepCopy {
   template <ExecutionSpace Exec, class Output, class Input>
     requires CopyableViews<Output, Input>
   void operator()(const Exec& exec, const Output& output, const Input& input) const {
-    constexpr int reached = int{ReachableFrom<Output, Exec>} + int{ReachableFrom<Input, Exec>};
-    if constexpr (reached == 2 || (reached == 1 && !runs_on_host<Exec>)) {
-      ElementKernel<Exec> conversion = nullptr;
-      if constexpr (!std::is_same_v<ElementOf<Output>, ElementOf<Input>>) {
-        conversion = convert<ElementOf<Output>, ElementOf<Input>, Exec>;
-      }
-      route_copy(exec, side_of<Exec>(output), side_of<Exec>(input), conversion);
-    } else {
-      hand_over<CopySpace<Output, Input>>(exec, output, input);
-    }
+    const ProfilingRegion region(name);
+    copy_elements(exec, elements_of(output), elements_of(input));
   }
 
-  template <ExecutionSpace Exec, WritableView Output>
-    requires PlainView<Output>
-  void operator()(const Exec& exec, const Output& output, const ElementOf<Output>& value) const {
-    if constexpr (ReachableFrom<Output, Exec>) {
-      Fill()(exec, output, value);
-    } else {
-      hand_over<OwnSpace<Output>>(exec, output, value);
-    }
+  template <ExecutionSpace Exec, FillableView Output>
+  void operator()(const Exec& exec, const Output& output, const InnerElement<Output>& value) const {
+    const ProfilingRegion region(name);
+    fill_elements(exec, elements_of(output), value);
   }
 
-  template <ExecutionSpace Exec, PlainView Input>
-    requires(Input::rank() == 0)
-  void operator()(const Exec& exec, ElementOf<Input>& value, const Input& input) const {
-    (*this)(exec, ScalarView<Input>(std::addressof(value)), input);
+  template <ExecutionSpace Exec, ScalarView Input>
+  void operator()(const Exec& exec, InnerElement<Input>& value, const Input& input) const {
+    const ProfilingRegion region(name);
+    copy_elements(exec, scalar_elements(value), elements_of(input));
+  }
+
+  template <ExecutionSpace Exec, DualViewLike Output, DualViewLike Input>
+  void operator()(const Exec& exec, Output& output, const Input& input) const {
+    copy_newer_side(output, input, exec);
+  }
+
+  template <ExecutionSpace Exec, class Output, class Input>
+    requires OnlyKokkosCopies<Output, Input>
+  void operator()(const Exec&, Output&& output, const Input& input) const {
+    (*this)(output, input);
   }
 
   template <class Output, class Input>
     requires CopyableViews<Output, Input>
   void operator()(const Output& output, const Input& input) const {
-    between_fences<CopySpace<Output, Input>>(output, input);
+    between_fences([&] {
+      copy_elements(CopySpace<Output, Input>(), elements_of(output), elements_of(input));
+    });
   }
 
-  template <WritableView Output>
-    requires PlainView<Output>
-  void operator()(const Output& output, const ElementOf<Output>& value) const {
-    between_fences<OwnSpace<Output>>(output, value);
+  template <FillableView Output>
+  void operator()(const Output& output, const InnerElement<Output>& value) const {
+    between_fences([&] { fill_elements(OwnSpace<Output>(), elements_of(output), value); });
   }
 
-  template <PlainView Input>
-    requires(Input::rank() == 0)
-  void operator()(ElementOf<Input>& value, const Input& input) const {
-    (*this)(ScalarView<Input>(std::addressof(value)), input);
+  template <ScalarView Input>
+  void operator()(InnerElement<Input>& value, const Input& input) const {
+    between_fences(
+        [&] { copy_elements(OwnSpace<Input>(), scalar_elements(value), elements_of(input)); });
+  }
+
+  template <DualViewLike Output, DualViewLike Input>
+  void operator()(Output& output, const Input& input) const {
+    copy_newer_side(output, input);
+  }
+
+  template <class Output, class Input>
+    requires OnlyKokkosCopies<Output, Input>
+  void operator()(Output&& output, const Input& input) const {
+    between_fences([&] { kokkos_own::copy(output, input); });
   }
 
  private:
-  /// `exec` cannot reach the memory, so another space does the work, in the order of `exec`.
-  template <class Other, class Exec, class Output, class Input>
-  void hand_over(const Exec& exec, const Output& output, const Input& input) const {
-    const Other other;
-    exec.fence("longstride::deep_copy::before");
-    (*this)(other, output, input);
-    other.fence("longstride::deep_copy::after");
+  static constexpr const char* name = "longstride::deep_copy";
+
+  template <class Work>
+  static void between_fences(const Work& work) {
+    const ProfilingRegion region(name);
+    Kokkos::fence("longstride::deep_copy::before");
+    work();
+    Kokkos::fence("longstride::deep_copy::after");
   }
 
-  template <class Exec, class Output, class Input>
-  void between_fences(const Output& output, const Input& input) const {
-    Kokkos::fence("longstride::deep_copy::before");
-    (*this)(Exec(), output, input);
-    Kokkos::fence("longstride::deep_copy::after");
+  template <class Output, class Input, class... Exec>
+  void copy_newer_side(Output& output, const Input& input, const Exec&... exec) const {
+    if (input.need_sync_device()) {
+      (*this)(exec..., output.view_host(), input.view_host());
+      output.modify_host();
+    } else {
+      (*this)(exec..., output.view_device(), input.view_device());
+      output.modify_device();
+    }
   }
 };
 
 }  // namespace detail
 
-/// Every View and scalar form of Kokkos::deep_copy, between any layouts and memory spaces.
-/// Overlapping Views behave as in memmove. Without an execution space, it fences before and after.
+/// deep_copy([exec,] output, input) takes the arguments of Kokkos::deep_copy: two Views or
+/// containers of the same extents, a View and a value for all its elements, or a variable and a
+/// View of rank 0. Layouts and memory spaces may be any, and overlapping Views behave as in
+/// memmove. Without `exec`, it fences before and after.
+///
+/// Throws ShapeError if the extents differ, OverlapError if the output overlaps itself, and
+/// MemoryError if there is no room for a temporary.
+///
+///     ls::deep_copy(exec, on_device, Kokkos::subview(on_host, Kokkos::ALL, 3));
 inline constexpr detail::DeepCopy deep_copy;
 
 }  // namespace longstride

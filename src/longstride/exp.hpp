@@ -2,9 +2,10 @@
 
 #include <Kokkos_Core.hpp>
 
-#include <longstride/base/scalar.hpp>
 #include <longstride/complex_exp.hpp>
 #include <longstride/core/lower.hpp>
+#include <longstride/core/native.hpp>
+#include <longstride/core/region.hpp>
 #include <longstride/errors.hpp>
 
 namespace longstride {
@@ -14,23 +15,31 @@ template <class Real, class Exec>
 void exp_of_array(const Exec& exec, const Array& output, const Array& input);
 
 template <class T>
-concept ComplexView = AnyView<T> && Computable<ElementOf<T>> && is_complex<ElementOf<T>>;
+concept ComplexView =
+    AnyView<T> && Computable<Native<ElementOf<T>>> && is_complex<Native<ElementOf<T>>>;
 
 template <class A, class B>
-concept SameElementAndRank = std::is_same_v<ElementOf<A>, ElementOf<B>> && A::rank() == B::rank();
+concept SameElementAndRank =
+    std::is_same_v<Native<ElementOf<A>>, Native<ElementOf<B>>> && A::rank() == B::rank();
 
 struct Exp {
   template <ExecutionSpace Exec, WritableView Output, ComplexView Input>
-    requires SameElementAndRank<Output, Input> && ReachableFrom<Output, Exec> &&
-             ReachableFrom<Input, Exec>
+    requires SameElementAndRank<Output, Input> && UsableOn<Output, Exec> && UsableOn<Input, Exec>
   void operator()(const Exec& exec, const Output& y, const Input& x) const {
+    const ProfilingRegion region("longstride::exp");
     exp_of_array<typename ElementOf<Input>::value_type>(exec, lower(y), lower(x));
   }
 };
 
 }  // namespace detail
 
-/// exp(exec, y, x) sets y = exp(x) element by element, for complex Views. y may be x.
+/// exp(exec, y, x) sets y = exp(x) element by element, and does not wait.
+///
+/// `x` and `y` are complex Views of one precision and the same extents, with any strides. `y` may
+/// be `x`. Throws ShapeError if the extents differ, and OverlapError if the Views share elements in
+/// any other way.
+///
+///     ls::exp(exec, phases, phases);
 inline constexpr detail::Exp exp;
 
 }  // namespace longstride

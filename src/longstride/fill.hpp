@@ -1,30 +1,35 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <type_traits>
 
-#include <longstride/core/lower.hpp>
-#include <longstride/elementwise/bytes.hpp>
+#include <longstride/copy/choose.hpp>
+#include <longstride/core/region.hpp>
 #include <longstride/errors.hpp>
 
 namespace longstride {
 namespace detail {
 
-/// Elements move as bytes. Kokkos' own half types qualify, though they are not trivially copyable.
-template <class T>
-concept PlainView = AnyView<T> && std::is_trivially_destructible_v<ElementOf<T>>;
+template <class Output>
+concept FillableView =
+    WritableView<InnerView<Output>> && CopyableFrom<InnerElement<Output>, InnerElement<Output>>;
 
 struct Fill {
-  template <ExecutionSpace Exec, WritableView View>
-    requires PlainView<View> && ReachableFrom<View, Exec>
-  void operator()(const Exec& exec, const View& view, const ElementOf<View>& value) const {
-    fill_bytes(exec, lower(view), reinterpret_cast<const std::byte*>(std::addressof(value)));
+  template <ExecutionSpace Exec, FillableView View>
+    requires ReachableFrom<View, Exec>
+  void operator()(const Exec& exec, const View& view, const InnerElement<View>& value) const {
+    const ProfilingRegion region("longstride::fill");
+    fill_elements(exec, elements_of(view), value);
   }
 };
 
 }  // namespace detail
 
-/// fill(exec, view, value) sets every element of a View of any rank and strides.
+/// fill(exec, view, value) assigns `value` to every element of `view`, and does not wait.
+///
+/// `view` is a View, DynRankView or OffsetView of any rank and strides, in memory that `exec` can
+/// reach. An unallocated one is left alone. Only an element's own assignment can throw.
+///
+///     ls::fill(exec, Kokkos::subview(a, Kokkos::ALL, 3), 0.5);
 inline constexpr detail::Fill fill;
 
 }  // namespace longstride

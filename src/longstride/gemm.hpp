@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include <longstride/errors.hpp>
+#include <longstride/gemm/checks.hpp>
 #include <longstride/operands.hpp>
 #include <longstride/workspace.hpp>
 
@@ -19,31 +20,48 @@ template <class T>
 inline constexpr std::size_t bytes_per_part = sizeof(T) / (is_complex<T> ? 2 : 1);
 
 /// Every value of Input's type is exactly a value of Scalar.
-template <class Input, class Scalar,
-          class Element = std::remove_const_t<typename Input::value_type>>
+template <class Input, class Scalar, class Element = Native<typename Input::value_type>>
 concept WidensTo = (is_complex<Scalar> || !is_complex<Element>) &&
                    bytes_per_part<Element> <= bytes_per_part<Scalar>;
 
-template <class Exec, class A, class B, class C>
-concept GemmArguments = Computable<typename C::value_type> && WidensTo<A, typename C::value_type> &&
-                        WidensTo<B, typename C::value_type> && ReachableFrom<A, Exec> &&
-                        ReachableFrom<B, Exec> && ReachableFrom<C, Exec>;
+template <class Exec, class A, class B, class C, class Scalar = Native<typename C::value_type>>
+concept GemmArguments =
+    !std::is_const_v<typename C::value_type> && Computable<Scalar> && WidensTo<A, Scalar> &&
+    WidensTo<B, Scalar> && UsableOn<A, Exec> && UsableOn<B, Exec> && UsableOn<C, Exec>;
 
 }  // namespace detail
 
-/// C = alpha A B + beta C. Once `workspace` has served a shape, the call neither allocates nor
-/// waits.
+/// C = alpha A B + beta C. With beta = 0, C is not read.
+///
+/// Each matrix is a View of rank 1 or 2 with any strides, or an adaptor from operands.hpp. A and B
+/// may have narrower types than C. Once `workspace` has served a shape, the call neither allocates
+/// nor waits.
+///
+/// Throws ShapeError if the extents do not fit, OverlapError if C shares elements with itself, A or
+/// B (unless it is A, with at most 64 columns), MemoryError if the workspace cannot grow, and Error
+/// if a Selection belongs to another device.
+///
+///     ls::gemm(exec, 1, ls::transposed(q), q, 0, gram, workspace);
 template <detail::ExecutionSpace Exec, detail::DenseOperand A, detail::DenseOperand B,
           detail::DenseOperand C>
   requires detail::GemmArguments<Exec, A, B, C>
 void gemm(const Exec& exec, const typename C::value_type& alpha, const A& a, const B& b,
           const typename C::value_type& beta, const C& c, Workspace& workspace) {
-  detail::checked_gemm(exec, detail::to_parts(alpha), detail::as_operand(a).selected,
-                       detail::as_operand(b).selected, detail::to_parts(beta),
-                       detail::as_operand(c).selected, workspace);
+  const detail::ProfilingRegion region("longstride::gemm");
+  using Scalar = detail::Native<typename C::value_type>;
+  const detail::Parts factor = detail::to_parts(Scalar(alpha));
+  const auto left = detail::as_operand(a);
+  const auto right = detail::as_operand(b);
+  const auto result = detail::as_operand(c);
+  detail::check_memory(detail::home_of(exec), factor, left.selected, right.selected,
+                       result.selected);
+  detail::checked_gemm(exec, factor, left.selected, right.selected, detail::to_parts(Scalar(beta)),
+                       result.selected, workspace);
 }
 
 /// The same, with any memory it needs allocated for the one call.
+///
+///     ls::gemm(exec, 2, a, b, 1, c);
 template <detail::ExecutionSpace Exec, detail::DenseOperand A, detail::DenseOperand B,
           detail::DenseOperand C>
   requires detail::GemmArguments<Exec, A, B, C>

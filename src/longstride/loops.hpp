@@ -50,7 +50,11 @@ struct BatchedLoop {
 
 }  // namespace detail
 
-/// Calls functor(i) once for each i in [0, count), on `exec`.
+/// Calls functor(i) once for each i in [0, count), on `exec`, and does not wait. Kokkos Tools see
+/// one kernel named `label`. Throws ShapeError if `count` is negative. A functor whose index has
+/// fewer than 64 bits does not compile.
+///
+///     ls::for_each_index("scale", exec, n, KOKKOS_LAMBDA(ls::Index i) { x(i) *= 2; });
 template <detail::ExecutionSpace Exec, class Functor>
   requires(!detail::TakesNarrowIndex<Functor>)
 void for_each_index(const std::string& label, const Exec& exec, Index count,
@@ -66,7 +70,11 @@ void for_each_index(const std::string& label, const Exec& exec, Index count,
 }
 
 /// Calls functor(i, partial) once for each i in [0, count). `result` is a scalar, for which the
-/// call waits, a View or a Kokkos reducer.
+/// call waits, a View or a Kokkos reducer. The rest is as in for_each_index.
+///
+///     double total = 0;
+///     ls::reduce_indices(
+///         "sum", exec, n, KOKKOS_LAMBDA(ls::Index i, double& sum) { sum += x(i); }, total);
 template <detail::ExecutionSpace Exec, class Functor, class Result>
   requires(!detail::TakesNarrowIndex<
            Functor, typename detail::ReducedValue<std::remove_cvref_t<Result>>::type>)

@@ -4,8 +4,7 @@
 
 #include <Kokkos_Core.hpp>
 
-#include <longstride/base/scalar.hpp>
-#include <longstride/core/lower.hpp>
+#include <longstride/core/native.hpp>
 #include <longstride/selection.hpp>
 
 namespace longstride {
@@ -22,12 +21,13 @@ struct OperandOf {
 };
 
 template <AnyView View>
-  requires((View::rank() == 1 || View::rank() == 2) && Storable<ElementOf<View>>)
+  requires((View::rank() == 1 || View::rank() == 2) && Storable<Native<ElementOf<View>>>)
 OperandOf<View> as_operand(const View& view) {
   const Array array = lower(view);
   const Axis rows{array.extent[0], array.stride[0]};
   const Axis columns = array.rank == 2 ? Axis{array.extent[1], array.stride[1]} : Axis{};
-  return {view, {{array.data, scalar_type_of<ElementOf<View>>, false, rows, columns}, {}, {}}};
+  return {view,
+          {{array.data, scalar_type_of<Native<ElementOf<View>>>, false, rows, columns}, {}, {}}};
 }
 
 template <class View>
@@ -45,6 +45,10 @@ concept SelectableIn =
 
 }  // namespace detail
 
+/// `matrix`, a View of rank 1 or 2 or another adaptor, with its rows and columns swapped. It cannot
+/// fail.
+///
+///     ls::gemm(exec, 1, ls::transposed(a), b, 0, c);
 template <detail::DenseOperand Matrix>
 auto transposed(const Matrix& matrix) {
   auto result = detail::as_operand(matrix);
@@ -52,16 +56,22 @@ auto transposed(const Matrix& matrix) {
   return result;
 }
 
+/// The same, with complex elements conjugated. gemm refuses it as C, with a ShapeError.
+///
+///     ls::gemm(exec, 1, ls::conjugate_transposed(q), q, 0, gram);
 template <detail::DenseOperand Matrix>
 auto conjugate_transposed(const Matrix& matrix) {
   auto result = transposed(matrix);
-  if constexpr (detail::is_complex<std::remove_const_t<typename Matrix::value_type>>) {
+  if constexpr (detail::is_complex<detail::Native<typename Matrix::value_type>>) {
     result.selected.operand.conjugate = !result.selected.operand.conjugate;
   }
   return result;
 }
 
-/// Row i of the result is row selection[i] of `matrix`.
+/// Row i of the result is row selection[i] of `matrix`. Throws ShapeError if the selection was made
+/// for another extent or the rows are selected already, and Error if the selection is empty.
+///
+///     ls::gemm(exec, 1, ls::rows(a, active), b, 0, c);
 template <class MemorySpace, detail::SelectableIn<MemorySpace> Matrix>
 auto rows(const Matrix& matrix, const Selection<MemorySpace>& selection) {
   auto result = detail::as_operand(matrix);
@@ -69,7 +79,9 @@ auto rows(const Matrix& matrix, const Selection<MemorySpace>& selection) {
   return result;
 }
 
-/// Column j of the result is column selection[j] of `matrix`.
+/// Column j of the result is column selection[j] of `matrix`. The errors are those of rows().
+///
+///     ls::gemm(exec, 1, a, b, 0, ls::columns(c, active));
 template <class MemorySpace, detail::SelectableIn<MemorySpace> Matrix>
 auto columns(const Matrix& matrix, const Selection<MemorySpace>& selection) {
   auto result = transposed(matrix);

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <memory>
 #include <type_traits>
 
+#include <longstride/core/plan_handle.hpp>
+#include <longstride/core/region.hpp>
 #include <longstride/sparse/traits.hpp>
 #include <longstride/spgemm/plan.hpp>
 
@@ -24,7 +25,11 @@ using ProductType = std::conditional_t<std::is_void_v<Chosen>, OwningOf<A>, Chos
 }  // namespace detail
 
 /// The symbolic phase of C = A B, for products with the same two patterns. It is move-only, and
-/// serves one call at a time.
+/// serves one call at a time. Using an empty plan, or one of another device, is an Error.
+///
+///     const ls::SpgemmPlan plan(exec, a, b);
+///     const auto c = plan.multiply(exec, a, b);
+///     plan.multiply(exec, a, b, c);  // after the values of a or b have changed
 template <detail::SparseMatrix A, detail::SparseMatrix B = A,
           detail::SparseMatrix C = detail::OwningOf<A>,
           detail::ExecutionSpace Exec =
@@ -36,52 +41,73 @@ class SpgemmPlan {
   /// An empty plan, to be assigned later.
   SpgemmPlan() = default;
 
-  /// Waits for `exec`. Throws OverflowError if the index types of C cannot hold the product.
-  SpgemmPlan(const Exec& exec, const A& a, const B& b)
-      : plan_(std::make_unique<detail::SpgemmAnalysis>(detail::analyse_product(
-            "SpgemmPlan", exec, detail::lower_sparse(a), detail::lower_sparse(b)))) {
+  /// Analyses the patterns of `a` and `b`, and waits for `exec`. The errors are those of spgemm().
+  SpgemmPlan(const Exec& exec, const A& a, const B& b) {
+    const detail::ProfilingRegion region("longstride::SpgemmPlan");
+    plan_ = {detail::home_of(exec),
+             detail::analyse_product("SpgemmPlan", exec, detail::lower_sparse(a),
+                                     detail::lower_sparse(b))};
     detail::require_index_range("SpgemmPlan", detail::lower_sparse(detail::WritableCsr<C>()),
-                                plan_->b.column_count, plan_->entry_count);
+                                plan_.get("SpgemmPlan").b.column_count, entry_count());
   }
 
-  /// A new product, with sorted rows. Waits for `exec` to check the patterns.
+  /// A new product, with sorted rows. Waits for `exec` to check the patterns. Throws StructureError
+  /// if they are not the analysed ones, and MemoryError if the product does not fit.
   template <detail::SparseMatrixLike<A, Exec> Left, detail::SparseMatrixLike<A, Exec> Right>
   [[nodiscard]] C multiply(const Exec& exec, const Left& a, const Right& b) const {
+    const detail::ProfilingRegion region("longstride::SpgemmPlan::multiply");
+    const detail::SpgemmAnalysis& plan = plan_for(exec);
     const detail::Csr left = detail::lower_sparse(a);
     const detail::Csr right = detail::lower_sparse(b);
-    detail::check_factors(exec, plan(), left, right);
-    return detail::new_product<C>("SpgemmPlan::multiply", exec, plan(), left, right);
+    detail::check_factors(exec, plan, left, right);
+    return detail::new_product<C>("SpgemmPlan::multiply", exec, plan, left, right);
   }
 
-  /// Puts new values into an earlier product, and allocates nothing.
+  /// Puts new values into `c`, an earlier product. It allocates nothing unless `c` shares its
+  /// columns with a factor. Throws ShapeError or StructureError if a size or a pattern is not the
+  /// analysed one, and OverlapError if writing `c` would change a factor.
   template <detail::SparseMatrixLike<A, Exec> Left, detail::SparseMatrixLike<A, Exec> Right,
             detail::SparseMatrixLike<A, Exec> Result>
     requires detail::HasWritableValues<Result>
   void multiply(const Exec& exec, const Left& a, const Right& b, const Result& c) const {
-    detail::refresh_product(exec, plan(), detail::lower_sparse(a), detail::lower_sparse(b),
+    const detail::ProfilingRegion region("longstride::SpgemmPlan::multiply");
+    detail::refresh_product(exec, plan_for(exec), detail::lower_sparse(a), detail::lower_sparse(b),
                             detail::lower_sparse(c));
   }
 
-  [[nodiscard]] Index multiplication_count() const { return plan().multiplication_count; }
-  [[nodiscard]] Index entry_count() const { return plan().entry_count; }
-
- private:
-  [[nodiscard]] const detail::SpgemmAnalysis& plan() const {
-    detail::require_plan("SpgemmPlan", plan_.get());
-    return *plan_;
+  /// The pairs of a stored entry of A and one of B that meet.
+  [[nodiscard]] Index multiplication_count() const {
+    return plan_.get("SpgemmPlan::multiplication_count").multiplication_count;
+  }
+  /// The entries of the product.
+  [[nodiscard]] Index entry_count() const {
+    return plan_.get("SpgemmPlan::entry_count").entry_count;
   }
 
-  std::unique_ptr<detail::SpgemmAnalysis> plan_;
+ private:
+  [[nodiscard]] const detail::SpgemmAnalysis& plan_for(const Exec& exec) const {
+    return plan_.for_work_in(detail::home_of(exec), "SpgemmPlan::multiply");
+  }
+
+  detail::PlanHandle<detail::SpgemmAnalysis> plan_;
 };
 
 template <class Exec, class A, class B>
 SpgemmPlan(const Exec&, const A&, const B&) -> SpgemmPlan<A, B, detail::OwningOf<A>, Exec>;
 
-/// A B with sorted rows, as a C or by default in the owning form of A's type. Waits for `exec`.
+/// A B with sorted rows, as a C or by default in the owning form of A's type. `a` and `b` are
+/// sparse matrices with one value type. Waits for `exec`.
+///
+/// Throws ShapeError if the inner sizes differ, StructureError if a factor is invalid,
+/// OverflowError if the index types of C cannot hold the product, and MemoryError if it does not
+/// fit.
+///
+///     const auto coarse = ls::spgemm(exec, r, ls::spgemm(exec, a, p));
 template <class C = void, detail::ExecutionSpace Exec, detail::SparseMatrixOn<Exec> A,
           detail::SparseMatrixLike<A, Exec> B>
   requires detail::SparseMatrixLike<detail::ProductType<C, A>, A, Exec>
 detail::ProductType<C, A> spgemm(const Exec& exec, const A& a, const B& b) {
+  const detail::ProfilingRegion region("longstride::spgemm");
   const detail::Csr left = detail::lower_sparse(a);
   const detail::Csr right = detail::lower_sparse(b);
   return detail::new_product<detail::ProductType<C, A>>(

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <memory>
 
+#include <longstride/core/plan_handle.hpp>
+#include <longstride/core/region.hpp>
 #include <longstride/sparse/traits.hpp>
 #include <longstride/triangular/plan.hpp>
 
@@ -11,12 +12,15 @@ namespace detail {
 
 template <class View, class Scalar, class Exec>
 concept VectorsOf = AnyView<View> && (View::rank() == 1 || View::rank() == 2) &&
-                    std::is_same_v<ElementOf<View>, Scalar> && ReachableFrom<View, Exec>;
+                    std::is_same_v<Native<ElementOf<View>>, Native<Scalar>> && UsableOn<View, Exec>;
 
 }  // namespace detail
 
 /// Solves with one triangle of a sparse matrix. It keeps a copy of that triangle, is move-only,
-/// and serves one call at a time.
+/// and serves one call at a time. Using an empty solver, or one of another device, is an Error.
+///
+///     const ls::TriangularSolver upper(exec, m, {.triangle = ls::Triangle::upper});
+///     upper.solve(exec, b, x);
 template <detail::SparseMatrix Matrix,
           detail::ExecutionSpace Exec =
               typename detail::SharedCsr<Matrix>::memory_space::execution_space>
@@ -28,38 +32,45 @@ class TriangularSolver {
   /// An empty solver, to be assigned later.
   TriangularSolver() = default;
 
-  /// Analyses the matrix. Waits for `exec`.
-  TriangularSolver(const Exec& exec, const Matrix& matrix, const TriangularOptions& options = {})
-      : plan_(std::make_unique<detail::TriangularPlan>(
-            detail::make_triangular_plan(exec, detail::lower_sparse(matrix), options))) {}
+  /// Analyses the triangle of `matrix` that `options` names, and waits for `exec`. Throws
+  /// ShapeError if the matrix is not square, StructureError if it is invalid, SingularError if a
+  /// diagonal entry is missing or zero, and MemoryError if the copy does not fit.
+  TriangularSolver(const Exec& exec, const Matrix& matrix, const TriangularOptions& options = {}) {
+    const detail::ProfilingRegion region("longstride::TriangularSolver");
+    plan_ = {detail::home_of(exec), detail::guard_host_memory("TriangularSolver", [&] {
+               return detail::make_triangular_plan(exec, detail::lower_sparse(matrix), options);
+             })};
+  }
 
-  /// Solves for each column of b. x may be b.
+  /// Solves for each column of `b`, and does not wait. `b` and `x` are Views of rank 1 or 2 with
+  /// any strides, and `x` may be `b`. Throws ShapeError if their extents do not fit, and
+  /// OverlapError if they share elements in any other way.
   template <detail::VectorsOf<value_type, Exec> B, detail::VectorsOf<value_type, Exec> X>
     requires(detail::WritableView<X> && B::rank() == X::rank())
   void solve(const Exec& exec, const B& b, const X& x) const {
-    detail::solve_with_plan(exec, plan("TriangularSolver::solve"), detail::lower(b),
-                            detail::lower(x));
+    const detail::ProfilingRegion region("longstride::TriangularSolver::solve");
+    detail::solve_with_plan(exec,
+                            plan_.for_work_in(detail::home_of(exec), "TriangularSolver::solve"),
+                            detail::lower(b), detail::lower(x));
   }
 
-  /// Takes new values in the same pattern. After an error the solver is as it was.
+  /// Takes the values of `matrix`, and waits for `exec`. Throws StructureError if its pattern is
+  /// not the analysed one, and SingularError as above. After an error the solver is as it was.
   template <detail::SparseMatrixLike<Matrix, Exec> Same>
   void update_values(const Exec& exec, const Same& matrix) {
-    detail::update_triangular_plan(exec, plan("TriangularSolver::update_values"),
-                                   detail::lower_sparse(matrix));
+    const detail::ProfilingRegion region("longstride::TriangularSolver::update_values");
+    detail::update_triangular_plan(
+        exec, plan_.for_work_in(detail::home_of(exec), "TriangularSolver::update_values"),
+        detail::lower_sparse(matrix));
   }
 
   /// The length of the longest chain of rows that need one another.
   [[nodiscard]] Index level_count() const {
-    return plan("TriangularSolver::level_count").level_count;
+    return plan_.get("TriangularSolver::level_count").level_count;
   }
 
  private:
-  detail::TriangularPlan& plan(const char* function) const {
-    detail::require_plan(function, plan_.get());
-    return *plan_;
-  }
-
-  std::unique_ptr<detail::TriangularPlan> plan_;
+  detail::PlanHandle<detail::TriangularPlan> plan_;
 };
 
 template <class Exec, class Matrix>

@@ -1,14 +1,13 @@
 #pragma once
 
-#include <string_view>
-
 #include <longstride/core/buffer.hpp>
+#include <longstride/core/home.hpp>
 
 namespace longstride {
 namespace detail {
 
 struct GemmBuffers {
-  std::string_view memory_space;
+  Home home;
   Buffer panels;
   Buffer partial_sums;
   Buffer result;
@@ -16,13 +15,17 @@ struct GemmBuffers {
 
 }  // namespace detail
 
-/// Memory that gemm keeps between calls. It grows to the largest need, and serves one call at a
-/// time. Like a View, it must be gone before Kokkos is finalized.
+/// Memory that gemm keeps between calls. It grows to the largest need, starts afresh when it meets
+/// another device, and serves one call at a time. Like a View, it must be gone before Kokkos is
+/// finalized.
+///
+///     ls::Workspace workspace;
+///     for (int step = 0; step < steps; ++step) ls::gemm(exec, 1, a, b, 1, c, workspace);
 class Workspace {
  public:
   /// For the library.
-  detail::GemmBuffers& buffers_in(std::string_view memory_space) {
-    if (buffers_.memory_space != memory_space) buffers_ = {memory_space, {}, {}, {}};
+  detail::GemmBuffers& buffers_in(const detail::Home& home) {
+    if (buffers_.home != home) buffers_ = {home, {}, {}, {}};
     return buffers_;
   }
 

@@ -10,12 +10,20 @@
 namespace longstride::detail {
 namespace {
 
+/// Returns whether there is anything to copy. As in Kokkos, there is not if a View is unallocated.
+bool check_copy(const Array& output, const Array& input) {
+  require_same_shape("deep_copy", output, input);
+  require_distinct_elements("deep_copy", output);
+  return output.size() > 0 && output.data != nullptr && input.data != nullptr;
+}
+
 template <class Exec>
 void copy_directly(const Exec& exec, const Array& output, const Array& input,
-                   ElementKernel<Exec> kernel, bool converts) {
+                   ElementKernel<Exec> kernel, bool converts, ElementKernel<Exec> if_overlapping) {
   const Overlap shared = overlap(output, input);
   if (shared == Overlap::disjoint) return kernel(exec, output, input);
   if (shared == Overlap::identical && !converts) return;
+  if (if_overlapping) return if_overlapping(exec, output, input);
   const Temporary original("longstride::deep_copy::temporary", exec, input);
   kernel(exec, output, original.array);
 }
@@ -70,10 +78,8 @@ void copy_with_pinned_host(const Exec& exec, ElementKernel<Exec> kernel, const S
 
 template <class Exec>
 void route_copy(const Exec& exec, const Side& output, const Side& input,
-                ElementKernel<Exec> convert) {
-  require_same_shape("deep_copy", output.array, input.array);
-  require_distinct_elements("deep_copy", output.array);
-  if (output.array.size() == 0) return;
+                ElementKernel<Exec> convert, ElementKernel<Exec> if_overlapping) {
+  if (!check_copy(output.array, input.array)) return;
   const ElementKernel<Exec> kernel = convert ? convert : copy_bytes<Exec>;
 
   if constexpr (!runs_on_host<Exec>) {
@@ -89,11 +95,32 @@ void route_copy(const Exec& exec, const Side& output, const Side& input,
     if (output.residence != input.residence)
       return copy_with_pinned_host(exec, kernel, output, input);
   }
-  copy_directly(exec, output.array, input.array, kernel, convert != nullptr);
+  copy_directly(exec, output.array, input.array, kernel, convert != nullptr, if_overlapping);
 }
 
-#define LONGSTRIDE_INSTANTIATE(Exec) \
-  template void route_copy(const Exec&, const Side&, const Side&, ElementKernel<Exec>);
+template <class Exec>
+void download_and_assign(const Exec& exec, const Array& output, const Side& input,
+                         ElementKernel<Kokkos::DefaultHostExecutionSpace> assign) {
+  constexpr const char* label = "longstride::deep_copy::staging";
+  if (!check_copy(output, input.array)) return;
+  const Kokkos::DefaultHostExecutionSpace host;
+  const Index element_bytes = input.array.element_bytes;
+  const Boxes boxes(input.array, (Index{64} << 20) / element_bytes);
+  const Buffer buffer = allocate(label, host, boxes.cut(input.array, 0).size() * element_bytes);
+  for (Index box = 0; box < boxes.count(); ++box) {
+    const Side from{boxes.cut(input.array, box), input.residence};
+    const Side staged{from.array.packed_at(buffer.data()), Residence::paged_host};
+    route_copy<Exec>(exec, staged, from, nullptr);
+    exec.fence(label);
+    assign(host, boxes.cut(output, box), staged.array);
+  }
+}
+
+#define LONGSTRIDE_INSTANTIATE(Exec)                                                   \
+  template void route_copy(const Exec&, const Side&, const Side&, ElementKernel<Exec>, \
+                           ElementKernel<Exec>);                                       \
+  template void download_and_assign(const Exec&, const Array&, const Side&,            \
+                                    ElementKernel<Kokkos::DefaultHostExecutionSpace>);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 
 }  // namespace longstride::detail

@@ -5,10 +5,17 @@
 
 #include <longstride/arch/device.hpp>
 #include <longstride/core/buffer.hpp>
+#include <longstride/core/home.hpp>
 #include <longstride/core/host_memory.hpp>
 #include <longstride/core/spaces.hpp>
 
 namespace longstride::detail {
+
+template <class Exec>
+Home home_of(const Exec& exec) {
+  return {Exec::memory_space::name(),
+          Kokkos::Tools::Experimental::DeviceTypeTraits<Exec>::device_id(exec)};
+}
 
 template <class Space, class Exec>
 Index available_memory(const Exec& exec) {
@@ -44,13 +51,25 @@ void deallocate(const char* label, void* data, Index bytes) {
   Space().deallocate(label, data, static_cast<std::size_t>(bytes));
 }
 
-/// `label` must outlive the buffer. Freeing device memory waits for the kernels that use it.
+/// A memory space frees from Kokkos' default device, and need not wait for any other.
+template <class Space>
+void deallocate_from_other_device(const char* label, void* data, Index bytes) {
+  Kokkos::fence(label);
+  deallocate<Space>(label, data, bytes);
+}
+
+/// `label` must outlive the buffer. Freeing it waits for the kernels that use it.
 template <class Space, class Exec>
 Buffer allocate_in(const char* label, const Exec& exec, Index bytes) {
   if (bytes == 0) return {};
   void* data = guard_allocation<Space>(label, exec, bytes, [&] {
     return Space().allocate(exec, label, static_cast<std::size_t>(bytes));
   });
+  if constexpr (!runs_on_host<Exec>) {
+    if (home_of(exec) != home_of(Exec())) {
+      return {data, {deallocate_from_other_device<Space>, label, bytes}};
+    }
+  }
   return {data, {deallocate<Space>, label, bytes}};
 }
 

@@ -42,6 +42,12 @@ std::string Array::shape() const {
   return text;
 }
 
+void require_allocated(const char* function, const char* name, const Array& array) {
+  if (array.data == nullptr && array.size() > 0) {
+    throw ShapeError(message(function, name, " (", array.shape(), ") is not allocated"));
+  }
+}
+
 void require_same_shape(const char* function, const Array& output, const Array& input) {
   if (output.rank != input.rank ||
       !std::equal(output.extent.begin(), output.extent.begin() + output.rank,

@@ -27,6 +27,10 @@ struct Array {
   [[nodiscard]] std::string shape() const;
 };
 
+/// Throws ShapeError if the array has elements but no memory, as a default-constructed View with
+/// static extents has.
+void require_allocated(const char* function, const char* name, const Array& array);
+
 /// Throws ShapeError unless the extents agree.
 void require_same_shape(const char* function, const Array& output, const Array& input);
 

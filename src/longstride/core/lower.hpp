@@ -26,6 +26,12 @@ concept ReachableFrom =
 template <AnyView View>
 using ElementOf = typename View::non_const_value_type;
 
+/// A View with static extents has them even without memory, and so may one that was moved from.
+template <AnyView View>
+Index allocated_size(const View& view) {
+  return view.data() == nullptr ? 0 : static_cast<Index>(view.size());
+}
+
 template <AnyView View>
 Array lower(const View& view) {
   Array array;

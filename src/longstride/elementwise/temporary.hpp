@@ -31,6 +31,8 @@ class SafeInput {
   SafeInput(const char* function, const char* label, const Exec& exec, const Array& output,
             const Array& input)
       : input_(input) {
+    require_allocated(function, "the output", output);
+    require_allocated(function, "the input", input);
     require_distinct_elements(function, output);
     const Overlap shared = overlap(output, input);
     if (shared == Overlap::partial) {

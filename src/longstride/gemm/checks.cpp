@@ -81,7 +81,32 @@ bool is_same_matrix(const SelectedOperand& a, const SelectedOperand& c) {
          overlap(Footprint(a).possible(), Footprint(c).possible()) == Overlap::identical;
 }
 
+void check_selection(const Home& home, const Axis& axis, const SelectedIndices* selected) {
+  if (axis.selection == nullptr) return;
+  require_made("gemm", "an operand with a Selection", selected);
+  require_same_home("gemm", "a Selection", selected->home, home);
+}
+
+void check_operand(const Home& home, const char* name, const SelectedOperand& matrix,
+                   bool is_used) {
+  const Operand& operand = matrix.operand;
+  check_selection(home, operand.rows, matrix.rows.get());
+  check_selection(home, operand.columns, matrix.columns.get());
+  if (is_used && operand.data == nullptr) {
+    require_allocated("gemm", name, {nullptr, 1, 2, {operand.rows.extent, operand.columns.extent}});
+  }
+}
+
 }  // namespace
+
+void check_memory(const Home& home, const Parts& alpha, const SelectedOperand& a,
+                  const SelectedOperand& b, const SelectedOperand& c) {
+  const bool multiplies =
+      !is_zero(alpha) && c.operand.rows.extent > 0 && c.operand.columns.extent > 0;
+  check_operand(home, "A", a, multiplies);
+  check_operand(home, "B", b, multiplies);
+  check_operand(home, "C", c, true);
+}
 
 void check_shapes(const SelectedOperand& a, const SelectedOperand& b, const SelectedOperand& c) {
   if (a.operand.rows.extent != c.operand.rows.extent ||

@@ -6,6 +6,11 @@
 
 namespace longstride::detail {
 
+/// Throws unless every operand that the product uses is allocated, and every selection lies in
+/// `home`.
+void check_memory(const Home& home, const Parts& alpha, const SelectedOperand& a,
+                  const SelectedOperand& b, const SelectedOperand& c);
+
 /// Throws unless the extents fit and every element of C is a different one.
 void check_shapes(const SelectedOperand& a, const SelectedOperand& b, const SelectedOperand& c);
 

@@ -49,7 +49,7 @@ void check_and_multiply(const Exec& exec, const Parts& alpha, const SelectedOper
   const bool only_scales = product.k() == 0 || is_zero(alpha);
   if (product.m() == 0 || product.n() == 0) return;
   if (only_scales && beta.real == 1 && beta.imaginary == 0) return;
-  GemmBuffers& buffers = workspace.buffers_in(Exec::memory_space::name());
+  GemmBuffers& buffers = workspace.buffers_in(home_of(exec));
 
   with_scalar(product.c.type, [&]<class Scalar>(Scalar) {
     using Sum = typename SumIn<Form, Scalar>::type;

@@ -61,11 +61,12 @@ std::shared_ptr<const SelectedIndices> select_indices(const Exec& exec, IndexArr
   }
   const Span bounds = count > 0 ? Span{found.least, found.greatest + 1} : Span{};
   return std::make_shared<SelectedIndices>(
-      SelectedIndices{std::move(indices), count, extent, bounds, found.repeated});
+      SelectedIndices{std::move(indices), count, extent, bounds, found.repeated, home_of(exec)});
 }
 
 SelectedOperand SelectedOperand::with_rows(const char* function,
                                            std::shared_ptr<const SelectedIndices> chosen) const {
+  require_made(function, "the Selection", chosen.get());
   if (rows) throw ShapeError(message(function, "these ", function, " are selected already"));
   if (chosen->extent != operand.rows.extent) {
     throw ShapeError(message(function, "the selection was made for an extent of ", chosen->extent,

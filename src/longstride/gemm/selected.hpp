@@ -3,6 +3,7 @@
 #include <memory>
 
 #include <longstride/core/buffer.hpp>
+#include <longstride/core/home.hpp>
 #include <longstride/core/index_array.hpp>
 #include <longstride/gemm/product.hpp>
 
@@ -15,6 +16,7 @@ struct SelectedIndices {
   Index extent = 0;
   Span bounds;          ///< From the least index to just past the greatest.
   Index repeated = -1;  ///< An index that occurs twice, if any.
+  Home home;
 };
 
 /// `step` is the distance between the given indices, in elements. Waits for `exec`.

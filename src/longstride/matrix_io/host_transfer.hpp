@@ -26,9 +26,9 @@ Matrix from_host(const char* function, const Exec& exec, const HostCsr& host) {
   deep_copy(exec, matrix.columns(), host_view<const Index>(host.columns.get(), entries));
   if (host.parts == 1) {
     deep_copy(exec, matrix.values(), host_view<const double>(host.values.get(), entries));
-  } else if constexpr (is_complex<ValueOf<Matrix>>) {
+  } else if constexpr (is_complex<Native<ValueOf<Matrix>>>) {
     deep_copy(exec, matrix.values(),
-              host_view<const Kokkos::complex<double>>(host.values.get(), entries));
+              host_view<const WideLike<ValueOf<Matrix>>>(host.values.get(), entries));
   }
   exec.fence("longstride::transfer");
   return SparseTraits<Matrix>::adopt(matrix);
@@ -37,7 +37,7 @@ Matrix from_host(const char* function, const Exec& exec, const HostCsr& host) {
 /// Checks the matrix, and keeps its entries as they are stored. Waits for `exec`.
 template <class Exec, SparseMatrixOn<Exec> Matrix>
 HostCsr to_host(const char* function, const Exec& exec, const Matrix& given) {
-  using Value = Wide<ValueOf<Matrix>>;
+  using Value = WideLike<ValueOf<Matrix>>;
   const auto& matrix = SparseTraits<Matrix>::share(given);
   const Index rows = matrix.row_count();
   const Index entries = inspect(function, "the matrix", exec, lower_sparse(given)).entry_count;
@@ -46,14 +46,11 @@ HostCsr to_host(const char* function, const Exec& exec, const Matrix& given) {
     return Kokkos::subview(view, std::pair<Index, Index>(0, count));
   };
 
-  HostCsr host{rows,
-               matrix.column_count(),
-               is_complex<Value> ? 2 : 1,
-               std::vector<Index>(static_cast<std::size_t>(rows) + 1),
-               {},
-               {}};
-  host.offsets.back() = entries;
-  host.allocate_entries();
+  HostCsr host{rows, matrix.column_count(), is_complex<Native<Value>> ? 2 : 1, {}, {}, {}};
+  guard_host_memory(function, [&] {
+    host.offsets.assign(static_cast<std::size_t>(rows) + 1, entries);
+    host.allocate_entries();
+  });
   deep_copy(exec, host_view<Index>(host.offsets.data(), rows), first(matrix.offsets(), rows));
   deep_copy(exec, host_view<Index>(host.columns.get(), entries), first(matrix.columns(), entries));
   deep_copy(exec, host_view<Value>(host.values.get(), entries), first(matrix.values(), entries));

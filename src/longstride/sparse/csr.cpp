@@ -66,8 +66,4 @@ void require_separate_entries(const char* function, const Csr& output, Index out
   }
 }
 
-void require_plan(const char* function, const void* plan) {
-  if (plan == nullptr) throw Error(message(function, "the plan is empty or was moved from"));
-}
-
 }  // namespace longstride::detail

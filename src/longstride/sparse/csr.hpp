@@ -43,7 +43,4 @@ void require_index_range(const char* function, const Csr& matrix, Index column_c
 void require_separate_entries(const char* function, const Csr& output, Index output_entries,
                               const Csr& input, Index input_entries);
 
-/// Throws unless `plan` is set: it may be default-constructed or moved from.
-void require_plan(const char* function, const void* plan);
-
 }  // namespace longstride::detail

@@ -74,6 +74,10 @@ struct ReadIndex {
 template <class Exec>
 Pattern inspect(const char* function, const char* name, const Exec& exec, const Csr& matrix) {
   constexpr const char* label = "longstride::sparse::inspect";
+  if (matrix.offset_count == 0 && matrix.row_count > 0) {
+    throw StructureError(message(function, name, " has ", matrix.row_count,
+                                 " rows but no offsets; it may have been moved from"));
+  }
   if (matrix.offset_count == 0) return {0, matrix.column_count, 0, InspectPattern::scramble(1, 0)};
 
   const Index threads =

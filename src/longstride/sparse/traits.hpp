@@ -8,8 +8,8 @@
 #include <string>
 #include <type_traits>
 
-#include <longstride/base/scalar.hpp>
 #include <longstride/core/allocate.hpp>
+#include <longstride/core/native.hpp>
 #include <longstride/csr_matrix.hpp>
 
 namespace longstride::detail {
@@ -76,15 +76,15 @@ using ValueOf = typename WritableCsr<Matrix>::value_type;
 
 /// A CsrMatrix or a KokkosSparse::CrsMatrix of float, double or their complex types.
 template <class Matrix>
-concept SparseMatrix = Computable<ValueOf<Matrix>>;
+concept SparseMatrix = Computable<Native<ValueOf<Matrix>>>;
 
 template <class Matrix, class Exec>
-concept SparseMatrixOn = SparseMatrix<Matrix> && ReachableFrom<SharedCsr<Matrix>, Exec>;
+concept SparseMatrixOn = SparseMatrix<Matrix> && UsableOn<SharedCsr<Matrix>, Exec>;
 
 /// Can stand in for Planned in a call on Exec: only the value type has to be the same.
 template <class Matrix, class Planned, class Exec>
-concept SparseMatrixLike =
-    SparseMatrixOn<Matrix, Exec> && std::is_same_v<ValueOf<Matrix>, ValueOf<Planned>>;
+concept SparseMatrixLike = SparseMatrixOn<Matrix, Exec> &&
+                           std::is_same_v<Native<ValueOf<Matrix>>, Native<ValueOf<Planned>>>;
 
 template <class Matrix>
 concept HasWritableValues = !std::is_const_v<typename SharedCsr<Matrix>::value_type>;
@@ -94,12 +94,12 @@ Csr lower_sparse(const Matrix& given) {
   const auto& matrix = SparseTraits<Matrix>::share(given);
   return {matrix.row_count(),
           matrix.column_count(),
-          static_cast<Index>(matrix.offsets().size()),
-          static_cast<Index>(std::min(matrix.columns().size(), matrix.values().size())),
+          allocated_size(matrix.offsets()),
+          std::min(allocated_size(matrix.columns()), allocated_size(matrix.values())),
           IndexArray::of(matrix.offsets().data()),
           IndexArray::of(matrix.columns().data()),
           const_cast<ValueOf<Matrix>*>(matrix.values().data()),
-          scalar_type_of<ValueOf<Matrix>>};
+          scalar_type_of<Native<ValueOf<Matrix>>>};
 }
 
 /// Checks that the index types and the memory suffice, and only then allocates.
