@@ -26,9 +26,11 @@ add_executable(longstride_tests
   gemm/forms.cpp
   gemm/property_test.cpp
   io/matrix_market_test.cpp
+  sparse/extremes_test.cpp
   sparse/transpose_test.cpp
   spgemm/forms.cpp
   spgemm/spgemm_test.cpp
+  std_complex_test.cpp
   triangular/forms.cpp
   triangular/property_test.cpp
   triangular/solver_test.cpp
@@ -45,7 +47,8 @@ longstride_add_host_code(longstride_tests
 target_include_directories(longstride_tests_host PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(longstride_tests_host PRIVATE GTest::gmock)
 # These instantiate much and run little.
-set_source_files_properties(calls_test.cpp copy/drop_in_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(calls_test.cpp copy/drop_in_test.cpp sparse/extremes_test.cpp
+                            std_complex_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(longstride_tests PRIVATE longstride_test_support)
 # Emulated warps spend their time switching stacks, so optimizing them only slows the build.
 set_source_files_properties(gemm/forms.cpp spgemm/forms.cpp triangular/forms.cpp

@@ -4,6 +4,7 @@ add_library(longstride STATIC
   exp/exp.cpp
   gemm/gemm.cpp
   gemm/selected.cpp
+  sparse/duplicates.cpp
   sparse/groups.cpp
   sparse/inspect.cpp
   spgemm/spgemm.cpp

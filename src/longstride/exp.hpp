@@ -18,10 +18,6 @@ template <class T>
 concept ComplexView =
     AnyView<T> && Computable<Native<ElementOf<T>>> && is_complex<Native<ElementOf<T>>>;
 
-template <class A, class B>
-concept SameElementAndRank =
-    std::is_same_v<Native<ElementOf<A>>, Native<ElementOf<B>>> && A::rank() == B::rank();
-
 struct Exp {
   template <ExecutionSpace Exec, WritableView Output, ComplexView Input>
     requires SameElementAndRank<Output, Input> && UsableOn<Output, Exec> && UsableOn<Input, Exec>

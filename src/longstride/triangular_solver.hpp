@@ -10,9 +10,12 @@
 namespace longstride {
 namespace detail {
 
+/// Vectors have the matrix's type, or the double-precision type of its kind.
 template <class View, class Scalar, class Exec>
-concept VectorsOf = AnyView<View> && (View::rank() == 1 || View::rank() == 2) &&
-                    std::is_same_v<Native<ElementOf<View>>, Native<Scalar>> && UsableOn<View, Exec>;
+concept VectorsOf =
+    AnyView<View> && (View::rank() == 1 || View::rank() == 2) && UsableOn<View, Exec> &&
+    (std::is_same_v<Native<ElementOf<View>>, Native<Scalar>> ||
+     std::is_same_v<Native<ElementOf<View>>, Wide<Native<Scalar>>>);
 
 }  // namespace detail
 
@@ -43,10 +46,11 @@ class TriangularSolver {
   }
 
   /// Solves for each column of `b`, and does not wait. `b` and `x` are Views of rank 1 or 2 with
-  /// any strides, and `x` may be `b`. Throws ShapeError if their extents do not fit, and
-  /// OverlapError if they share elements in any other way.
+  /// any strides, and `x` may be `b`. They may be in double precision for a matrix in single.
+  /// Throws ShapeError if their extents do not fit, and OverlapError if they share elements in any
+  /// other way.
   template <detail::VectorsOf<value_type, Exec> B, detail::VectorsOf<value_type, Exec> X>
-    requires(detail::WritableView<X> && B::rank() == X::rank())
+    requires(detail::WritableView<X> && detail::SameElementAndRank<B, X>)
   void solve(const Exec& exec, const B& b, const X& x) const {
     const detail::ProfilingRegion region("longstride::TriangularSolver::solve");
     detail::solve_with_plan(exec,

@@ -54,12 +54,15 @@ TEST(Transpose, TeamsSortGroupsOfAnyLength) {
     detail::upload(Exec(), copy.storage.data<Index>(), values.data(), std::ssize(values));
     return copy;
   };
-  const detail::Groups groups{std::ssize(offsets) - 1, offsets.back(), buffer(offsets),
+  std::vector<Index> with_flag = offsets;
+  with_flag.push_back(0);
+  const detail::Groups groups{std::ssize(offsets) - 1, offsets.back(), buffer(with_flag),
                               buffer(keys), buffer(keys)};
   detail::sort_groups_by_team(Exec(), groups);
   for (std::size_t g = 1; g < offsets.size(); ++g)
     std::sort(keys.begin() + offsets[g - 1], keys.begin() + offsets[g]);
   EXPECT_EQ(to_vector(Vector<Index>(groups.keys.storage.data<Index>(), keys.size())), keys);
+  EXPECT_EQ(detail::download_one(Exec(), groups.offsets.storage.data<Index>() + offsets.size()), 1);
 }
 
 }  // namespace

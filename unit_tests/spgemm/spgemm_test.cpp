@@ -52,11 +52,14 @@ TEST_P(SpgemmForms, MultiplyRandomMatrices) {
       Random random(seed);
       const Index inner = random.below(one_of<Index>(random, {5, 300}));
       const Index columns = random.below(one_of<Index>(random, {5, 200, 20'000, 700'000}));
-      const Rows a = Rows::random(random, random.below(is_slow ? 30 : 200), inner,
-                                  one_of<Index>(random, {3, 12, 40}), 200, is_complex);
-      expect_product<Sparse>(GetParam(), a,
-                             Rows::random(random, inner, columns,
-                                          one_of<Index>(random, {3, 12, 70}), 300, is_complex));
+      Rows a = Rows::random(random, random.below(is_slow ? 30 : 200), inner,
+                            one_of<Index>(random, {3, 12, 40}), 200, is_complex);
+      Rows b =
+          Rows::random(random, inner, columns, one_of<Index>(random, {3, 12, 70}), 300, is_complex);
+      // A factor with duplicates reaches the kernels sorted.
+      if (seed / 4 % 2 == 0) a.drop_duplicates();
+      if (seed / 8 % 2 == 0) b.drop_duplicates();
+      expect_product<Sparse>(GetParam(), a, b);
     });
   }
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include <longstride/base/scalar.hpp>
 #include <longstride/csr_matrix.hpp>
 #include <longstride/sparse/host_csr.hpp>
@@ -61,6 +63,13 @@ struct Rows {
       }
     }
     return result;
+  }
+
+  void drop_duplicates() {
+    for (auto& row : rows) {
+      std::set<Index> seen;
+      std::erase_if(row, [&seen](const Entry& entry) { return !seen.insert(entry.column).second; });
+    }
   }
 
   Index column_count = 0;

@@ -32,6 +32,10 @@ concept NativeOrOnHost = is_native<T> || runs_on_host<Exec>;
 template <class T, class Exec>
 concept UsableOn = ReachableFrom<T, Exec> && NativeOrOnHost<typename T::value_type, Exec>;
 
+template <class A, class B>
+concept SameElementAndRank =
+    std::is_same_v<Native<ElementOf<A>>, Native<ElementOf<B>>> && A::rank() == B::rank();
+
 /// The double-precision type of the same family.
 template <class T>
 using WideLike = std::conditional_t<is_native<T>, Wide<T>, std::complex<double>>;

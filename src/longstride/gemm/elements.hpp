@@ -3,7 +3,7 @@
 // Reading A and B, and updating C, one element at a time.
 
 #include <longstride/arch/bits.hpp>
-#include <longstride/base/scalar.hpp>
+#include <longstride/base/unaligned.hpp>
 #include <longstride/gemm/product.hpp>
 
 namespace longstride::detail {
@@ -36,7 +36,7 @@ class Update {
   /// With beta = 0, C is not read.
   [[nodiscard]] LONGSTRIDE_INLINE Sum beta_times_c(const std::byte* element) const {
     if (beta_ == Sum{}) return {};
-    return scaled(beta_, Sum(*reinterpret_cast<const Scalar*>(element)));
+    return scaled(beta_, Sum(load_value<Scalar>(element)));
   }
 
   LONGSTRIDE_INLINE void operator()(std::byte* element, const Sum& sum, const Sum& kept) const {
@@ -48,7 +48,7 @@ class Update {
   }
 
   LONGSTRIDE_INLINE static void store(std::byte* element, const Sum& value) {
-    *reinterpret_cast<Scalar*>(element) = static_cast<Scalar>(value);
+    store_value(static_cast<Scalar>(value), element);
   }
 
  private:

@@ -1,5 +1,7 @@
 #include <longstride/sparse/csr.hpp>
 
+#include <algorithm>
+
 #include <longstride/base/message.hpp>
 #include <longstride/core/overlap.hpp>
 #include <longstride/errors.hpp>
@@ -12,9 +14,17 @@ std::string describe(const Pattern& pattern) {
                      " entries");
 }
 
-Array values_of(const Csr& matrix, Index entries) {
-  const Index bytes = element_bytes(matrix.type);
-  return {static_cast<std::byte*>(matrix.values), bytes, 1, {entries}, {bytes}};
+Array array_of(void* data, Index bytes, Index count) {
+  return {static_cast<std::byte*>(data), bytes, 1, {count}, {bytes}};
+}
+
+bool shares_memory(const Array& array, const Csr& matrix, Index entries) {
+  const Index offset_count = std::min(matrix.offset_count, matrix.row_count + 1);
+  return std::ranges::any_of(
+      std::array{array_of(matrix.values, element_bytes(matrix.type), entries),
+                 array_of(matrix.columns.data, matrix.columns.width(), entries),
+                 array_of(matrix.offsets.data, matrix.offsets.width(), offset_count)},
+      [&array](const Array& part) { return overlap(array, part) != Overlap::disjoint; });
 }
 
 }  // namespace
@@ -57,12 +67,18 @@ void require_index_range(const char* function, const Csr& matrix, Index column_c
   }
 }
 
+bool shares_columns(const Csr& output, Index output_entries, const Csr& input,
+                    Index input_entries) {
+  return shares_memory(array_of(output.columns.data, output.columns.width(), output_entries), input,
+                       input_entries);
+}
+
 void require_separate_entries(const char* function, const Csr& output, Index output_entries,
                               const Csr& input, Index input_entries) {
-  if (overlap(values_of(output, output_entries), values_of(input, input_entries)) !=
-      Overlap::disjoint) {
+  if (shares_memory(array_of(output.values, element_bytes(output.type), output_entries), input,
+                    input_entries)) {
     throw OverlapError(message(function, "the ", output_entries,
-                               " values of the result share memory with those of an input"));
+                               " values of the result share memory with an input"));
   }
 }
 

@@ -27,6 +27,7 @@ struct Pattern {
   Index column_count = 0;
   Index entry_count = 0;
   std::uint64_t hash = 0;
+  bool is_ascending = false;  ///< Every row, strictly. Only set if that was asked for.
 };
 
 void require_csr_extents(Index row_count, Index column_count, Index offset_count);
@@ -39,7 +40,10 @@ void require_same_pattern(const char* function, const char* name, const Pattern&
 void require_index_range(const char* function, const Csr& matrix, Index column_count,
                          Index entry_count);
 
-/// Throws OverlapError if writing the entries of `output` would change `input`.
+/// Whether the first `output_entries` columns of `output` share memory with any array of `input`.
+bool shares_columns(const Csr& output, Index output_entries, const Csr& input, Index input_entries);
+
+/// Throws OverlapError if writing the values of `output` would change `input`.
 void require_separate_entries(const char* function, const Csr& output, Index output_entries,
                               const Csr& input, Index input_entries);
 

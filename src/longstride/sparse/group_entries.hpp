@@ -51,13 +51,14 @@ struct Grouping {
 template <class Exec, class Rule>
 Groups group_entries(const char* label, const Exec& exec, const Csr& matrix, Index entry_count,
                      const Grouping& grouping, const Rule& rule) {
-  const Index offset_count = saturating_sum(grouping.group_count, 1);
+  // A zero follows the offsets, for Groups::has_repeats().
+  const Index offset_count = saturating_sum(grouping.group_count, 2);
   const Buffer cursor_buffer = allocate<Index>(label, exec, offset_count);
   auto* cursors = cursor_buffer.data<Index>();
   set_bytes(exec, cursors, cursor_buffer.bytes(), 0);
   for_each_row_piece(label, exec, matrix, entry_count,
                      AdvanceCursors<Rule, false>{rule, matrix.columns, cursors, {}});
-  const Index kept = counts_to_offsets(label, exec, cursors, offset_count);
+  const Index kept = counts_to_offsets(label, exec, cursors, offset_count - 1);
 
   Groups groups{grouping.group_count, kept, IndexBuffer(label, exec, offset_count, kept),
                 IndexBuffer(label, exec, kept, grouping.key_count - 1),

@@ -1,5 +1,6 @@
 #include <longstride/sparse/groups.hpp>
 
+#include <longstride/sparse/offsets.hpp>
 #include <longstride/sparse/sort_groups.hpp>
 
 namespace longstride::detail {
@@ -7,13 +8,88 @@ namespace longstride::detail {
 template <class Exec>
 void sort_groups(const Exec& exec, const Groups& groups) {
   if constexpr (runs_on_host<Exec>) {
-    sort_groups_by_thread(exec, groups);
+    sort_groups_by_thread(KokkosHostExecutor<Exec>(exec), groups);
   } else {
     sort_groups_by_team(exec, groups);
   }
 }
 
-#define LONGSTRIDE_INSTANTIATE(Exec) template void sort_groups(const Exec&, const Groups&);
+struct MarkNewKeys {
+  IndexArray keys;
+  Index count;
+  Index* marks;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    marks[i] = i == 0 || i == count || keys[i] != keys[i - 1] ? 1 : 0;
+  }
+};
+
+struct MarkGroupStarts {
+  IndexArray offsets;
+  Index* marks;
+
+  KOKKOS_FUNCTION void operator()(Index group) const { marks[offsets[group]] = 1; }
+};
+
+/// `ranks` counts the marks before each entry.
+struct KeepMarked {
+  GroupArrays all;
+  Index count;
+  Index group_count;
+  const Index* ranks;
+  IndexArray keys;
+  IndexArray first_sources;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    if (i <= group_count) all.offsets.set(i, ranks[all.offsets[i]]);
+    if (i == count) first_sources.set(ranks[i], i);
+    if (i >= count || ranks[i + 1] == ranks[i]) return;
+    keys.set(ranks[i], all.keys[i]);
+    first_sources.set(ranks[i], i);
+  }
+};
+
+template <class Exec>
+void merge_repeats(const char* label, const Exec& exec, Groups& groups) {
+  const Index count = groups.entry_count;
+  const Buffer mark_buffer = allocate<Index>(label, exec, count + 1);
+  auto* marks = mark_buffer.data<Index>();
+  for_each_index(label, exec, count + 1, MarkNewKeys{groups.keys.array, count, marks});
+  for_each_index(label, exec, groups.group_count, MarkGroupStarts{groups.offsets.array, marks});
+  groups.entry_count = counts_to_offsets(label, exec, marks, count + 1) - 1;
+
+  IndexBuffer keys(label, exec, groups.entry_count, groups.keys.array.largest());
+  groups.first_sources = IndexBuffer(label, exec, groups.entry_count + 1, count);
+  for_each_index(label, exec, larger(count, groups.group_count) + 1,
+                 KeepMarked{groups.arrays(), count, groups.group_count, marks, keys.array,
+                            groups.first_sources.array});
+  groups.keys = std::move(keys);
+}
+
+template <class Scalar>
+struct GatherValues {
+  SourceValues<Scalar> source;
+  void* values;
+  bool conjugate;
+
+  KOKKOS_FUNCTION void operator()(Index entry) const {
+    store_value(conjugate_if(conjugate, source[entry]), values, entry);
+  }
+};
+
+template <class Exec>
+void gather_values(const char* label, const Exec& exec, const Groups& groups, const Csr& matrix,
+                   void* values, bool conjugate) {
+  with_scalar(matrix.type, [&]<class Scalar>(Scalar) {
+    for_each_index(label, exec, groups.entry_count,
+                   GatherValues<Scalar>{{groups, matrix.values}, values, conjugate});
+  });
+}
+
+#define LONGSTRIDE_INSTANTIATE(Exec)                              \
+  template void sort_groups(const Exec&, const Groups&);          \
+  template void merge_repeats(const char*, const Exec&, Groups&); \
+  template void gather_values(const char*, const Exec&, const Groups&, const Csr&, void*, bool);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 
 }  // namespace longstride::detail

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <longstride/base/unaligned.hpp>
 #include <longstride/core/geometry.hpp>
+#include <longstride/sparse/csr.hpp>
 #include <longstride/sparse/index_buffer.hpp>
 
 namespace longstride::detail {
@@ -16,18 +18,66 @@ struct GroupArrays {
   }
 };
 
+/// One word in the memory of the execution space, which starts as zero.
+struct Flag {
+  IndexArray words;
+  Index position;
+
+  LONGSTRIDE_INLINE void raise() const { words.set(position, 1); }
+  [[nodiscard]] LONGSTRIDE_INLINE bool is_raised() const { return words[position] != 0; }
+};
+
 struct Groups {
   Index group_count = 0;
   Index entry_count = 0;
-  IndexBuffer offsets;
+  IndexBuffer offsets;  ///< And after them, has_repeats().
   IndexBuffer keys;
   IndexBuffer sources;
+  /// Once repeats are merged, where the sources of each entry begin.
+  IndexBuffer first_sources{};
 
   [[nodiscard]] GroupArrays arrays() const { return {offsets.array, keys.array, sources.array}; }
+  /// Sorting raises it if a group has a key twice. It sees that for free.
+  [[nodiscard]] Flag has_repeats() const { return {offsets.array, group_count + 1}; }
 };
 
 /// Sorts each group by key and then by source, which makes the order the same on every run.
 template <class Exec>
 void sort_groups(const Exec& exec, const Groups& groups);
+
+/// Makes one entry of those that have one key in a sorted group. Waits for `exec`.
+template <class Exec>
+void merge_repeats(const char* label, const Exec& exec, Groups& groups);
+
+/// The value of each entry of some groups: its source's, or the sum of them in their stored order.
+template <class Scalar>
+class SourceValues {
+ public:
+  SourceValues(const Groups& groups, const void* stored)
+      : sources_(groups.sources.array),
+        first_sources_(groups.first_sources.array),
+        stored_(stored) {}
+
+  LONGSTRIDE_INLINE Scalar operator[](Index entry) const {
+    if (first_sources_.data == nullptr) return source(entry);
+    Scalar sum = source(first_sources_[entry]);
+    for (Index i = first_sources_[entry] + 1; i < first_sources_[entry + 1]; ++i) sum += source(i);
+    return sum;
+  }
+
+ private:
+  [[nodiscard]] LONGSTRIDE_INLINE Scalar source(Index i) const {
+    return load_value<Scalar>(stored_, sources_[i]);
+  }
+
+  IndexArray sources_;
+  IndexArray first_sources_;
+  const void* stored_;
+};
+
+/// Writes those values in the order of the entries.
+template <class Exec>
+void gather_values(const char* label, const Exec& exec, const Groups& groups, const Csr& matrix,
+                   void* values, bool conjugate = false);
 
 }  // namespace longstride::detail

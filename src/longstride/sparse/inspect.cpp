@@ -14,20 +14,23 @@ struct InspectPattern {
     Index entry_count;
     Index first_bad_offset;
     Index first_bad_column;
+    Index descents;  ///< Columns no greater than the one before, less those that start a row.
   };
   static constexpr int steps = 8;  // Loads in flight for each thread.
 
   Csr matrix;
   Index threads;
+  bool notes_order;
 
   KOKKOS_FUNCTION void init(value_type& found) const {
-    found = {0, 0, largest_index, largest_index};
+    found = {0, 0, largest_index, largest_index, 0};
   }
 
   KOKKOS_FUNCTION void join(value_type& found, const value_type& other) const {
     found = {found.hash + other.hash, larger(found.entry_count, other.entry_count),
              smaller(found.first_bad_offset, other.first_bad_offset),
-             smaller(found.first_bad_column, other.first_bad_column)};
+             smaller(found.first_bad_column, other.first_bad_column),
+             found.descents + other.descents};
   }
 
   KOKKOS_FUNCTION void operator()(Index thread, value_type& found) const {
@@ -44,6 +47,8 @@ struct InspectPattern {
       const Index i = thread + step * threads;
       if (i >= entries) break;
       found.hash += scramble(2 * i, columns[step]);
+      if (notes_order && i > 0 && columns[step] <= matrix.columns.unchecked(i - 1))
+        ++found.descents;
       if (columns[step] < 0 || columns[step] >= matrix.column_count) {
         found.first_bad_column = smaller(found.first_bad_column, i);
       }
@@ -55,6 +60,11 @@ struct InspectPattern {
                  : offset >= matrix.offsets.unchecked(i - 1) && offset <= matrix.capacity;
       if (!valid) found.first_bad_offset = smaller(found.first_bad_offset, i);
       found.hash += scramble(2 * i + 1, offset);
+      if (notes_order && i > 0 && offset > larger<Index>(matrix.offsets.unchecked(i - 1), 0) &&
+          offset < entries &&
+          matrix.columns.unchecked(offset) <= matrix.columns.unchecked(offset - 1)) {
+        --found.descents;
+      }
     }
   }
 
@@ -72,7 +82,8 @@ struct ReadIndex {
 };
 
 template <class Exec>
-Pattern inspect(const char* function, const char* name, const Exec& exec, const Csr& matrix) {
+Pattern inspect(const char* function, const char* name, const Exec& exec, const Csr& matrix,
+                bool notes_order) {
   constexpr const char* label = "longstride::sparse::inspect";
   if (matrix.offset_count == 0 && matrix.row_count > 0) {
     throw StructureError(message(function, name, " has ", matrix.row_count,
@@ -83,7 +94,7 @@ Pattern inspect(const char* function, const char* name, const Exec& exec, const 
   const Index threads =
       ceil_div(larger(matrix.capacity, matrix.row_count + 1), InspectPattern::steps);
   InspectPattern::value_type found{};
-  reduce_indices(label, exec, threads, InspectPattern{matrix, threads}, found);
+  reduce_indices(label, exec, threads, InspectPattern{matrix, threads, notes_order}, found);
 
   const auto read = [&](IndexArray array, Index position) {
     Index value = 0;
@@ -105,11 +116,12 @@ Pattern inspect(const char* function, const char* name, const Exec& exec, const 
                                  read(matrix.columns, i), ", outside its ", matrix.column_count,
                                  " columns"));
   }
-  return {matrix.row_count, matrix.column_count, found.entry_count, found.hash};
+  return {matrix.row_count, matrix.column_count, found.entry_count, found.hash,
+          notes_order && found.descents == 0};
 }
 
 #define LONGSTRIDE_INSTANTIATE(Exec) \
-  template Pattern inspect(const char*, const char*, const Exec&, const Csr&);
+  template Pattern inspect(const char*, const char*, const Exec&, const Csr&, bool);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 
 }  // namespace longstride::detail

@@ -14,13 +14,11 @@ namespace longstride::detail {
 struct SortableGroups : GroupArrays {
   static constexpr Index longest_short = 32;
 
+  Flag has_repeats;
+
   struct Entry {
     Index key;
     Index source;
-
-    LONGSTRIDE_INLINE bool operator<(const Entry& other) const {
-      return key < other.key || (key == other.key && source < other.source);
-    }
   };
 
   [[nodiscard]] LONGSTRIDE_INLINE Entry get(Index i) const { return {keys[i], sources[i]}; }
@@ -30,33 +28,56 @@ struct SortableGroups : GroupArrays {
     sources.set(i, entry.source);
   }
 
+  /// Every sort must compare the entries that end as neighbours, so no repeat escapes this.
+  [[nodiscard]] LONGSTRIDE_INLINE bool precedes(const Entry& first, const Entry& second) const {
+    if (first.key != second.key) return first.key < second.key;
+    has_repeats.raise();
+    return first.source < second.source;
+  }
+
   LONGSTRIDE_INLINE void insertion_sort(Span span) const {
     for (Index next = span.begin + 1; next < span.end; ++next) {
       const Entry entry = get(next);
       Index place = next;
-      for (; place > span.begin && entry < get(place - 1); --place) put(place, get(place - 1));
+      for (; place > span.begin && precedes(entry, get(place - 1)); --place) {
+        put(place, get(place - 1));
+      }
       if (place != next) put(place, entry);
     }
   }
 };
 
-template <class Exec>
-void sort_groups_by_thread(const Exec& exec, const Groups& groups) {
-  const SortableGroups arrays{groups.arrays()};
-  for_each_index("longstride::sparse::sort_groups", exec, groups.group_count, [arrays](Index g) {
-    const Span span = arrays.group(g);
-    if (span.size() <= SortableGroups::longest_short) return arrays.insertion_sort(span);
-    Index sorted_end = span.begin + 1;
-    while (sorted_end < span.end && arrays.get(sorted_end - 1) < arrays.get(sorted_end))
-      ++sorted_end;
-    if (sorted_end == span.end) return;
+inline void sort_long_group(const SortableGroups& groups, Span span) {
+  using Entry = SortableGroups::Entry;
+  Index sorted_end = span.begin + 1;
+  while (sorted_end < span.end &&
+         groups.precedes(groups.get(sorted_end - 1), groups.get(sorted_end))) {
+    ++sorted_end;
+  }
+  if (sorted_end == span.end) return;
 
-    std::vector<SortableGroups::Entry> entries;
-    entries.reserve(static_cast<std::size_t>(span.size()));
-    for (Index i = span.begin; i < span.end; ++i) entries.push_back(arrays.get(i));
-    std::sort(entries.begin(), entries.end());
-    Index place = span.begin;
-    for (const auto& entry : entries) arrays.put(place++, entry);
+  std::vector<Entry> entries;
+  entries.reserve(static_cast<std::size_t>(span.size()));
+  for (Index i = span.begin; i < span.end; ++i) entries.push_back(groups.get(i));
+  // std::sort may compare an entry with itself.
+  std::sort(entries.begin(), entries.end(), [&groups](const Entry& first, const Entry& second) {
+    return first.source != second.source && groups.precedes(first, second);
+  });
+  Index place = span.begin;
+  for (const Entry& entry : entries) groups.put(place++, entry);
+}
+
+inline void sort_groups_by_thread(const HostExecutor& host, const Groups& groups) {
+  guard_host_memory("sparse::sort_groups", [&] {
+    host.run_shares(
+        "longstride::sparse::sort_groups", groups.group_count, host.concurrency(), [&](Span mine) {
+          const SortableGroups arrays{groups.arrays(), groups.has_repeats()};
+          for (Index g = mine.begin; g < mine.end; ++g) {
+            const Span span = arrays.group(g);
+            span.size() <= SortableGroups::longest_short ? arrays.insertion_sort(span)
+                                                         : sort_long_group(arrays, span);
+          }
+        });
   });
 }
 
@@ -100,7 +121,7 @@ struct SortLongGroups {
       if (high >= span.size()) continue;
       const auto first = groups.get(span.begin + low);
       const auto second = groups.get(span.begin + high);
-      if (second < first) {
+      if (groups.precedes(second, first)) {
         groups.put(span.begin + low, second);
         groups.put(span.begin + high, first);
       }
@@ -113,7 +134,7 @@ struct SortLongGroups {
 template <class Exec>
 void sort_groups_by_team(const Exec& exec, const Groups& groups) {
   constexpr const char* label = "longstride::sparse::sort_groups";
-  const SortableGroups arrays{groups.arrays()};
+  const SortableGroups arrays{groups.arrays(), groups.has_repeats()};
   const Buffer list =
       allocate<Index>(label, exec, 1 + groups.entry_count / SortableGroups::longest_short);
   auto* count = list.data<Index>();

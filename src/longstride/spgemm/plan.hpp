@@ -3,7 +3,7 @@
 #include <array>
 
 #include <longstride/core/buffer.hpp>
-#include <longstride/sparse/csr.hpp>
+#include <longstride/sparse/duplicates.hpp>
 
 namespace longstride::detail {
 
@@ -27,6 +27,8 @@ struct SpgemmAnalysis {
   Index multiplication_count = 0;
   Index entry_count = 0;
   Buffer row_words;
+  MergedRows merged_a;
+  MergedRows merged_b;
 
   std::array<Index, bin_count> bin_sizes{};
 
@@ -34,13 +36,16 @@ struct SpgemmAnalysis {
   Index table_slots = 0;
   Buffer tables;
 
-  [[nodiscard]] Index row_word_count() const { return 3 * a.row_count + 1 + Index{2} * bin_count; }
+  [[nodiscard]] Index row_word_count() const { return 3 * a.row_count + 2 + Index{2} * bin_count; }
 
   [[nodiscard]] RowArrays rows() const {
     auto* words = row_words.data<Index>();
     const Index n = a.row_count;
-    return {words, words + n + 1, words + 2 * n + 1, words + 3 * n + 1};
+    return {words, words + n + 1, words + 2 * n + 2, words + 3 * n + 2};
   }
+
+  /// Of the first looks for duplicates. It follows the multiplications.
+  [[nodiscard]] Index* findings() const { return rows().multiplications + a.row_count; }
 };
 
 /// The symbolic phase.

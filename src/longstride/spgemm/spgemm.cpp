@@ -6,6 +6,28 @@ namespace {
 constexpr const char* reuse = "SpgemmPlan::multiply";
 constexpr const char* offsets_label = "longstride::spgemm::offsets";
 
+/// Kernels write the columns of C with its values. Where those columns are a factor's too, the
+/// product goes to a temporary, and C takes only its values.
+template <class Exec>
+void refresh_only_values(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, const Csr& b,
+                         const Csr& c) {
+  constexpr const char* label = "longstride::spgemm::temporary";
+  const Index bytes = plan.entry_count * element_bytes(c.type);
+  const IndexBuffer columns(label, exec, plan.entry_count, c.column_count - 1);
+  const Buffer values = allocate(label, exec, bytes);
+  Csr product = c;
+  product.columns = columns.array;
+  product.values = values.data();
+  numeric_phase<FormOf<Exec>>(exec, plan, a, b, product);
+  if (!same_indices(label, exec, c.columns, product.columns, plan.entry_count)) {
+    throw OverlapError(
+        message(reuse, "C shares its ", plan.entry_count,
+                " columns with a factor, but they are not the sorted columns of the product"));
+  }
+  copy_bytes(exec, Array{static_cast<std::byte*>(c.values), 1, 1, {bytes}, {1}},
+             Array{values.data(), 1, 1, {bytes}, {1}});
+}
+
 }  // namespace
 
 template <class Exec>
@@ -15,7 +37,7 @@ SpgemmAnalysis analyse_product(const char* function, const Exec& exec, const Csr
 
 template <class Exec>
 void check_factors(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, const Csr& b) {
-  const auto [first, second] = inspect_factors(reuse, exec, a, b);
+  const auto [first, second] = inspect_factors(reuse, exec, a, b, false);
   require_same_pattern(reuse, "A", first, plan.a);
   require_same_pattern(reuse, "B", second, plan.b);
 }
@@ -42,6 +64,10 @@ void refresh_product(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a,
                     std::min(c.offset_count, c.row_count + 1))) {
     throw StructureError(message(reuse, "C does not have the pattern of this product, with its ",
                                  plan.entry_count, " entries"));
+  }
+  if (shares_columns(c, plan.entry_count, a, plan.a.entry_count) ||
+      shares_columns(c, plan.entry_count, b, plan.b.entry_count)) {
+    return refresh_only_values(exec, plan, a, b, c);
   }
   numeric_phase<FormOf<Exec>>(exec, plan, a, b, c);
 }

@@ -10,6 +10,7 @@
 #include <longstride/core/allocate.hpp>
 #include <longstride/elementwise/bytes.hpp>
 #include <longstride/loops.hpp>
+#include <longstride/spgemm/long_rows.hpp>
 #include <longstride/spgemm/plan.hpp>
 
 namespace longstride::detail {
@@ -26,15 +27,14 @@ class ColumnTable {
     return smaller(column_count, Index{1} << arch::ceil_log2(wanted));
   }
 
-  LONGSTRIDE_INLINE ColumnTable(Index* keys, Index most_entries, Index column_count)
+  LONGSTRIDE_INLINE ColumnTable(Index* keys, Index slots, Index column_count)
       : keys_(keys),
-        slots_(slots_for(most_entries, column_count)),
+        slots_(slots),
         is_direct_(slots_ == column_count),
         shift_(64 - arch::ceil_log2(slots_)) {
     for (Index slot = 0; slot < slots_; ++slot) keys[slot] = empty;
   }
 
-  [[nodiscard]] LONGSTRIDE_INLINE Index slots() const { return slots_; }
   [[nodiscard]] LONGSTRIDE_INLINE bool is_direct() const { return is_direct_; }
 
   /// The slot that holds `column`, or the empty one where it belongs.
@@ -64,24 +64,6 @@ class ColumnTable {
   int shift_;
 };
 
-/// For devices, which have no std::sort.
-LONGSTRIDE_INLINE void heap_sort(Index* items, Index count) {
-  const auto sift_down = [items](Index item, Index place, Index end) {
-    for (Index child = 2 * place + 1; child < end; place = child, child = 2 * place + 1) {
-      if (child + 1 < end && items[child + 1] > items[child]) ++child;
-      if (items[child] <= item) break;
-      items[place] = items[child];
-    }
-    items[place] = item;
-  };
-  for (Index root = count / 2 - 1; root >= 0; --root) sift_down(items[root], root, count);
-  for (Index end = count - 1; end > 0; --end) {
-    const Index displaced = items[end];
-    items[end] = items[0];
-    sift_down(displaced, 0, end);
-  }
-}
-
 struct CountRow {
   static constexpr Index bytes_per_slot = bytes_of<Index>;
 
@@ -90,10 +72,16 @@ struct CountRow {
   RowArrays rows;
   Index b_entries;
 
-  LONGSTRIDE_INLINE void operator()(Index row, std::byte* memory, Index) const {
+  LONGSTRIDE_INLINE void operator()(Index row, std::byte* memory, Index capacity) const {
     const Index most_entries = smaller(rows.multiplications[row], b_entries);
     if (most_entries == 0) return;
-    const ColumnTable table(reinterpret_cast<Index*>(memory), most_entries, b.column_count);
+    auto* keys = reinterpret_cast<Index*>(memory);
+    const Index slots = ColumnTable::slots_for(most_entries, b.column_count);
+    if (slots >= capacity) {
+      rows.offsets[row] = LongRow{a, b, row, keys, capacity}.count();
+      return;
+    }
+    const ColumnTable table(keys, slots, b.column_count);
     Index count = 0;
     for (Index i = a.offsets[row], a_end = a.offsets[row + 1]; i < a_end; ++i) {
       for (Index j = b.offsets[a.columns[i]], end = b.offsets[a.columns[i] + 1]; j < end; ++j) {
@@ -121,17 +109,20 @@ struct MultiplyRow {
     auto* sums = reinterpret_cast<Scalar*>(memory);
     auto* keys = reinterpret_cast<Index*>(sums + capacity);
     Index* columns = keys + capacity;
-    const ColumnTable table(keys, entries.size(), b.column_count);
-    for (Index slot = 0; slot < table.slots(); ++slot) sums[slot] = Scalar{};
+    const Index slots = ColumnTable::slots_for(entries.size(), b.column_count);
+    if (slots >= capacity)
+      return LongRow{a, b, row, keys, 2 * capacity}.multiply<Scalar>(c, entries);
+    const ColumnTable table(keys, slots, b.column_count);
+    for (Index slot = 0; slot < slots; ++slot) sums[slot] = Scalar{};
 
     Index count = 0;
     for (Index i = a.offsets[row], a_end = a.offsets[row + 1]; i < a_end; ++i) {
-      const Scalar factor = static_cast<const Scalar*>(a.values)[i];
+      const auto factor = load_value<Scalar>(a.values, i);
       for (Index j = b.offsets[a.columns[i]], end = b.offsets[a.columns[i] + 1]; j < end; ++j) {
         const Index column = columns[count] = b.columns[j];
         const Index slot = table.find(column);
         count += table.occupy(slot, column);
-        sums[slot] += factor * static_cast<const Scalar*>(b.values)[j];
+        sums[slot] += factor * load_value<Scalar>(b.values, j);
       }
     }
 
@@ -141,12 +132,11 @@ struct MultiplyRow {
         found += keys[slot] != ColumnTable::empty ? 1 : 0;
       }
     } else {
-      KOKKOS_IF_ON_HOST((std::sort(columns, columns + count);))
-      KOKKOS_IF_ON_DEVICE((heap_sort(columns, count);))
+      sort_columns(columns, count);
     }
     for (Index i = 0; i < count; ++i) {
       c.columns.set(entries.begin + i, columns[i]);
-      static_cast<Scalar*>(c.values)[entries.begin + i] = sums[table.find(columns[i])];
+      store_value(sums[table.find(columns[i])], c.values, entries.begin + i);
     }
   }
 };
@@ -172,13 +162,15 @@ struct TakeRows {
   }
 };
 
-/// Gives `plan` tables for rows of `most_entries`, and as many workers as the memory bound allows.
+/// Gives `plan` tables for rows of `most_entries`, and as many workers, as far as the memory bound
+/// allows.
 template <class Exec>
 void allocate_tables(const Exec& exec, SpgemmAnalysis& plan, Index most_entries,
                      Index bytes_per_slot) {
   const Index budget = (Index{192} << 20) + plan.entry_count;
   // The spare slot lets a full list of columns take one more, which is then dropped.
-  plan.table_slots = round_up(ColumnTable::slots_for(most_entries, plan.b.column_count) + 1, 16);
+  const Index wanted = ColumnTable::slots_for(most_entries, plan.b.column_count) + 1;
+  plan.table_slots = round_up(std::min(wanted, budget / bytes_per_slot), 16);
   const Index table_bytes = saturating_product(plan.table_slots, bytes_per_slot);
   plan.worker_count = std::clamp<Index>(
       std::min(budget / table_bytes, plan.multiplication_count / 4096), 1, exec.concurrency());

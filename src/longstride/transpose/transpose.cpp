@@ -9,15 +9,6 @@ struct SwapRowAndColumn {
   LONGSTRIDE_INLINE Destination operator()(Index row, Index column) const { return {column, row}; }
 };
 
-template <class Scalar>
-struct GatherValues {
-  Scalar* to;
-  const Scalar* from;
-  IndexArray sources;
-
-  KOKKOS_FUNCTION void operator()(Index i) const { to[i] = from[sources[i]]; }
-};
-
 namespace {
 
 constexpr const char* label = "longstride::transpose::entries";
@@ -28,16 +19,6 @@ Groups group_by_column(const Exec& exec, const Csr& matrix, Index entry_count) {
                        {matrix.column_count, matrix.row_count, true}, SwapRowAndColumn{});
 }
 
-template <class Exec>
-void gather_values(const Exec& exec, const Csr& matrix, const Groups& groups, const Csr& result) {
-  with_scalar(matrix.type, [&]<class Scalar>(Scalar) {
-    for_each_index(
-        label, exec, groups.entry_count,
-        GatherValues<Scalar>{static_cast<Scalar*>(result.values),
-                             static_cast<const Scalar*>(matrix.values), groups.sources.array});
-  });
-}
-
 }  // namespace
 
 template <class Exec>
@@ -46,7 +27,7 @@ void write_transpose(const Exec& exec, const Csr& matrix, Index entry_count, con
   for_each_index(label, exec, result.offset_count,
                  CopyIndices{result.offsets, groups.offsets.array});
   for_each_index(label, exec, entry_count, CopyIndices{result.columns, groups.keys.array});
-  gather_values(exec, matrix, groups, result);
+  gather_values(label, exec, groups, matrix, result.values);
 }
 
 template <class Exec>
@@ -67,7 +48,7 @@ void refresh_transpose(const Exec& exec, const Csr& matrix, const Csr& result) {
         entries, " entries"));
   }
   require_separate_entries("transpose", result, entries, matrix, entries);
-  gather_values(exec, matrix, groups, result);
+  gather_values(label, exec, groups, matrix, result.values);
 }
 
 #define LONGSTRIDE_INSTANTIATE(Exec)                                         \

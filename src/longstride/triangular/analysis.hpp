@@ -78,8 +78,6 @@ TriangularPlan analyse(const Exec& exec, const Csr& matrix, const TriangularOpti
                     {2 * size, size, true},
                     PlanRule{Substitution(size, options), positions.array, TeamForm<Form>});
   if constexpr (TeamForm<Form>) plan.position_of_row = std::move(positions);
-  plan.values = allocate("longstride::triangular::values", exec,
-                         plan.entries.entry_count * element_bytes(plan.type));
   load_values(function, exec, matrix, plan);
   return plan;
 }

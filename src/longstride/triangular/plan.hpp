@@ -39,11 +39,10 @@ struct TriangularPlan {
   Index level_count = 0;
 
   IndexBuffer row_at_position;
-  /// Group 2p holds the off-diagonal entries of position p, and group 2p + 1 its diagonal ones.
+  /// Group 2p holds the off-diagonal entries of position p, and group 2p + 1 its diagonal one.
   /// Keys name unknowns: by position for teams, and otherwise by row.
   Groups entries;
-  /// By entry. The first entry of a diagonal group holds the sum of the group.
-  Buffer values;
+  Buffer values;  ///< By entry.
 
   Stages stages;
 
@@ -72,9 +71,13 @@ struct Vectors {
     return later;
   }
 
+  [[nodiscard]] LONGSTRIDE_INLINE std::byte* address(Index row, Index column) const {
+    return data + row * row_stride + column * column_stride;
+  }
+
   template <class Scalar>
   [[nodiscard]] LONGSTRIDE_INLINE Scalar& at(Index row, Index column) const {
-    return *reinterpret_cast<Scalar*>(data + row * row_stride + column * column_stride);
+    return *reinterpret_cast<Scalar*>(address(row, column));
   }
 };
 

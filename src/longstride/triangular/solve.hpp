@@ -8,6 +8,19 @@
 
 namespace longstride::detail {
 
+/// The vectors and all the arithmetic have the type Scalar, and the plan's values the type Stored.
+template <class Form, class Scalar, class Stored, class Exec>
+void solve_as(const Exec& exec, TriangularPlan& plan, const Vectors& b, const Vectors& x,
+              Index columns) {
+  if constexpr (!TeamForm<Form>) {
+    solve_in_stages<Scalar, Stored>(exec, plan, b, x, columns);
+  } else if (columns == 1) {
+    solve_on_teams<Form, Scalar, Stored, 1>(exec, plan, b, x, columns);
+  } else {
+    solve_on_teams<Form, Scalar, Stored, 16 / sizeof(Scalar)>(exec, plan, b, x, columns);
+  }
+}
+
 template <class Form, class Exec>
 void check_and_solve(const Exec& exec, TriangularPlan& plan, const Array& b, const Array& x) {
   constexpr const char* function = "TriangularSolver::solve";
@@ -19,16 +32,13 @@ void check_and_solve(const Exec& exec, TriangularPlan& plan, const Array& b, con
   const SafeInput input(function, "longstride::triangular::temporary", exec, x, b);
   if (x.size() == 0) return;
 
-  const Index columns = x.rank == 2 ? x.extent[1] : 1;
-  const Vectors from(input.array());
-  const Vectors to(x);
-  with_scalar(plan.type, [&]<class Scalar>(Scalar) {
-    if constexpr (!TeamForm<Form>) {
-      solve_in_stages<Scalar>(exec, plan, from, to, columns);
-    } else if (columns == 1) {
-      solve_on_teams<Form, Scalar, 1>(exec, plan, from, to, columns);
+  with_scalar(plan.type, [&]<class Stored>(Stored) {
+    const Vectors from(input.array());
+    const Index columns = x.rank == 2 ? x.extent[1] : 1;
+    if (x.element_bytes == bytes_of<Stored>) {
+      solve_as<Form, Stored, Stored>(exec, plan, from, Vectors(x), columns);
     } else {
-      solve_on_teams<Form, Scalar, 16 / sizeof(Scalar)>(exec, plan, from, to, columns);
+      solve_as<Form, Wide<Stored>, Stored>(exec, plan, from, Vectors(x), columns);
     }
   });
 }

@@ -1,17 +1,18 @@
 #pragma once
 
+#include <longstride/base/divide.hpp>
 #include <longstride/core/spaces.hpp>
 #include <longstride/triangular/plan.hpp>
 
 namespace longstride::detail {
 
 /// Indices is IndexArray, or a plain pointer where all of the plan's indices are narrow.
-template <class Scalar, class Indices>
+template <class Scalar, class Stored, class Indices>
 struct SolveRows {
   Indices offsets;
   Indices unknowns;
   Indices rows;
-  const Scalar* values;
+  const Stored* values;
   bool unit_diagonal;
   Vectors b;
   Vectors x;
@@ -20,9 +21,9 @@ struct SolveRows {
   LONGSTRIDE_INLINE void solve(Index position, Index column) const {
     const Index row = rows[position];
     const Index end = offsets[2 * position + 1];
-    Scalar sum = b.at<Scalar>(row, column);
+    auto sum = load_value<Scalar>(b.address(row, column));
     const auto term = [&](Index entry) {
-      return values[entry] * x.at<Scalar>(unknowns[entry], column);
+      return Scalar(values[entry]) * load_value<Scalar>(x.address(unknowns[entry], column));
     };
     Index entry = offsets[2 * position];
     // In a long row, only one addition in four waits for the one before.
@@ -30,7 +31,7 @@ struct SolveRows {
       sum -= (term(entry) + term(entry + 1)) + (term(entry + 2) + term(entry + 3));
     }
     for (; entry < end; ++entry) sum -= term(entry);
-    x.at<Scalar>(row, column) = unit_diagonal ? sum : sum / values[end];
+    store_value(unit_diagonal ? sum : divide(sum, Scalar(values[end])), x.address(row, column));
   }
 };
 
@@ -53,18 +54,18 @@ void solve_in_tasks(const HostExecutor& host, const Stages& stages, const Solver
   }
 }
 
-template <class Scalar, class Exec>
+template <class Scalar, class Stored, class Exec>
 void solve_in_stages(const Exec& exec, const TriangularPlan& plan, const Vectors& b,
                      const Vectors& x, Index columns) {
   const auto solver_with = [&]<class Indices>(Indices offsets, Indices unknowns, Indices rows) {
-    return SolveRows<Scalar, Indices>{offsets,
-                                      unknowns,
-                                      rows,
-                                      plan.values.data<Scalar>(),
-                                      plan.options.diagonal == Diagonal::unit,
-                                      b,
-                                      x,
-                                      columns};
+    return SolveRows<Scalar, Stored, Indices>{offsets,
+                                              unknowns,
+                                              rows,
+                                              plan.values.data<Stored>(),
+                                              plan.options.diagonal == Diagonal::unit,
+                                              b,
+                                              x,
+                                              columns};
   };
   const GroupArrays entries = plan.entries.arrays();
   const KokkosHostExecutor<Exec> host(exec);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <longstride/base/divide.hpp>
 #include <longstride/core/teams.hpp>
 #include <longstride/triangular/plan.hpp>
 #include <longstride/triangular/team/pack.hpp>
@@ -13,7 +14,7 @@ namespace longstride::detail {
 ///
 /// If teams may wait, the run is the whole solve, and lanes poll their unknowns. Otherwise it is
 /// one level for many teams, or many levels for one team, with a barrier after each.
-template <class Team, class Scalar, int Count>
+template <class Team, class Scalar, class Stored, int Count>
 struct SliceSolve {
   using Unknown = Pack<Scalar, Count>;
   static constexpr int warps_shift = 3;
@@ -25,7 +26,7 @@ struct SliceSolve {
   const Slice* slices;
   GroupArrays entries;
   IndexArray row_at_position;
-  const Scalar* values;
+  const Stored* values;
   bool unit_diagonal;
   Vectors b;
   Vectors x;
@@ -85,7 +86,7 @@ struct SliceSolve {
     Row row;
     if (lane.leads) {
       row.number = row_at_position[lane.position];
-      if (!unit_diagonal) row.diagonal = values[lane.entries.end];
+      if (!unit_diagonal) row.diagonal = Scalar(values[lane.entries.end]);
       LONGSTRIDE_UNROLL
       for (int c = 0; c < Count; ++c) {
         const int column = lane.pack * Count + c;
@@ -183,7 +184,7 @@ struct SliceSolve {
     for (int t = 0; t < entries_per_lane; ++t, lane.entries.begin += lane.lanes) {
       const bool present = lane.entries.size() > 0;
       const Index position = present ? entries.keys[lane.entries.begin] : 0;
-      terms.factor[t] = present ? values[lane.entries.begin] : Scalar{};
+      terms.factor[t] = present ? Scalar(values[lane.entries.begin]) : Scalar{};
       terms.address[t] = position >= first_near ? near + place(position - first_near, lane)
                                                 : unknowns + place(position, lane);
       terms.unknown[t] = present ? Unknown::unsolved() : Unknown{};
@@ -227,7 +228,7 @@ struct SliceSolve {
                                 Unknown total, const Scalar& diagonal, Unknown* near) const {
     if (!unit_diagonal) {
       LONGSTRIDE_UNROLL
-      for (Scalar& value : total.value) value /= diagonal;
+      for (Scalar& value : total.value) value = divide(value, diagonal);
     }
     if constexpr (Team::may_wait) {
       team.publish(unknowns + place(lane.position, lane), total.marked_solved());

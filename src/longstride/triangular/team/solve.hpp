@@ -37,10 +37,10 @@ void launch_levels(const Exec& exec, const Kernel& kernel, const std::vector<Ind
 }
 
 /// Solves for up to eight packs of columns at a time, which bounds the memory for the unknowns.
-template <class Team, class Scalar, int Count, class Exec>
+template <class Team, class Scalar, class Stored, int Count, class Exec>
 void solve_on_teams(const Exec& exec, TriangularPlan& plan, const Vectors& b, const Vectors& x,
                     Index columns) {
-  using Kernel = SliceSolve<Team, Scalar, Count>;
+  using Kernel = SliceSolve<Team, Scalar, Stored, Count>;
   constexpr Index counter_bytes = 128;
   for_each_tile({0, columns}, Index{Count} << Kernel::warps_shift, [&](Span pass) {
     const int packs_shift = arch::ceil_log2(ceil_div(pass.size(), Count));
@@ -50,11 +50,11 @@ void solve_on_teams(const Exec& exec, TriangularPlan& plan, const Vectors& b, co
     const Kernel kernel{plan.slices.data<Slice>(),
                         plan.entries.arrays(),
                         plan.row_at_position.array,
-                        plan.values.data<Scalar>(),
+                        plan.values.data<Stored>(),
                         plan.options.diagonal == Diagonal::unit,
                         b.from_column(pass.begin),
                         x.from_column(pass.begin),
-                        !writes_afterwards(plan, x, pass.size()),
+                        !writes_afterwards(plan, x, pass.size(), bytes_of<Scalar>),
                         static_cast<int>(pass.size()),
                         packs_shift,
                         reinterpret_cast<Index*>(memory),

@@ -7,9 +7,9 @@ namespace longstride::detail {
 
 /// Whether x should be written after the solve. The rows of a level are scattered, so a short or
 /// strided row fills only part of a memory sector, which is slow once x has outgrown the cache.
-inline bool writes_afterwards(const TriangularPlan& plan, const Vectors& x, Index columns) {
+inline bool writes_afterwards(const TriangularPlan& plan, const Vectors& x, Index columns,
+                              Index value_bytes) {
   constexpr Index sector_bytes = 32;
-  const Index value_bytes = element_bytes(plan.type);
   const Index row_bytes = columns * value_bytes;
   const bool fills_sectors = x.column_stride == value_bytes && row_bytes >= sector_bytes;
   return !fills_sectors && plan.pattern.row_count * row_bytes > plan.cached_bytes;

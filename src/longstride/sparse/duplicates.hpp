@@ -1,0 +1,41 @@
+#pragma once
+
+// Duplicates count as their sum. A kernel that took them one by one would lose whatever it adds
+// between two that cancel, so a matrix that has any is merged first.
+
+#include <longstride/sparse/groups.hpp>
+
+namespace longstride::detail {
+
+/// What a first look finds out, as bits.
+inline constexpr Index has_duplicates = 1;
+inline constexpr Index has_long_unsorted_rows = 2;
+inline constexpr int finding_bits = 2;
+
+/// Queues a first look at a checked matrix, which sets its bits in `*findings` from bit `shift` on.
+template <class Exec>
+void look_for_duplicates(const Exec& exec, const Csr& matrix, const Pattern& pattern,
+                         Index* findings, int shift);
+
+/// The sorted and merged rows of a matrix, and room for their values. Empty if it has no
+/// duplicates.
+struct MergedRows {
+  Groups rows;
+  Buffer values;
+
+  /// `matrix`, or the merged matrix with its values, once `exec` has summed them.
+  template <class Exec>
+  Csr apply(const Exec& exec, const Csr& matrix) const {
+    if (rows.entry_count == 0) return matrix;
+    gather_values("longstride::sparse::duplicates", exec, rows, matrix, values.data());
+    return {matrix.row_count,   matrix.column_count, matrix.row_count + 1, rows.entry_count,
+            rows.offsets.array, rows.keys.array,     values.data(),        matrix.type};
+  }
+};
+
+/// Does nothing if the first look found nothing, and otherwise waits for `exec`.
+template <class Exec>
+MergedRows merge_duplicates(const Exec& exec, const Csr& matrix, const Pattern& pattern,
+                            Index findings);
+
+}  // namespace longstride::detail
