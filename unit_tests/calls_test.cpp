@@ -1,5 +1,6 @@
 #include <longstride/longstride.hpp>
 #include <longstride/matrix_market.hpp>
+#include "support/instances.hpp"
 #include "support/sparse.hpp"
 
 // What docs/contract.md says of where a call may be made, with what, and what a tool sees of it.
@@ -163,15 +164,7 @@ TEST(ContractCalls, NoExceptionLeavesAParallelRegion) {
   EXPECT_EQ(finished, 4);
 }
 
-#if defined(KOKKOS_ENABLE_SERIAL) || defined(KOKKOS_ENABLE_OPENMP)
 #ifdef KOKKOS_ENABLE_SERIAL
-using Inner = Kokkos::Serial;
-Inner own_instance() { return Kokkos::Experimental::partition_space(Inner(), std::vector{1})[0]; }
-#else
-using Inner = Kokkos::OpenMP;
-Inner own_instance() { return Inner(1); }
-#endif
-
 template <class T>
 using OnHost = Kokkos::View<T*, Kokkos::HostSpace>;
 
@@ -182,12 +175,12 @@ struct WarmCalls {
     const HostMatrix m(1, 1, OnHost<Index>("offsets", 2), OnHost<int>("columns", 1), y);
     m.offsets()(1) = 1;
     y(0) = 2;
-    solver = {own_instance(), m};
-    run(own_instance());
+    solver = {exec, m};
+    run();
     z(0) = 0;
   }
 
-  void run(const Inner& exec) {
+  void run() {
     fill(exec, x, 6);
     solver.solve(exec, x, x);
     gemm(exec, 1, x, x, 0, y, workspace);
@@ -196,17 +189,18 @@ struct WarmCalls {
     longstride::exp(exec, z, z);
   }
 
+  Kokkos::Serial exec = instances<Kokkos::Serial>(1)[0];
   OnHost<double> x{"x", 1};
   OnHost<double> y{"y", 1};
   OnHost<Complex> z{"z", 1};
-  TriangularSolver<CsrMatrix<double, int, Index, Kokkos::HostSpace>, Inner> solver;
+  TriangularSolver<CsrMatrix<double, int, Index, Kokkos::HostSpace>, Kokkos::Serial> solver;
   Workspace workspace;
 };
 
 TEST(ContractCalls, WarmCallsRunInsideAHostKernel) {
   std::vector<WarmCalls> tasks(4);
   for_each_index("test", Kokkos::DefaultHostExecutionSpace(), 4,
-                 [&](Index task) { tasks[task].run(own_instance()); });
+                 [&](Index task) { tasks[task].run(); });
   Kokkos::fence();
   for (const WarmCalls& task : tasks) EXPECT_EQ(task.z(0), complex_exp(Complex(1)));
 }
