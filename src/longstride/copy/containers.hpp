@@ -55,10 +55,11 @@ struct Elements {
 };
 
 template <ViewLike T>
-Elements<InnerElement<T>, typename InnerView<T>::memory_space> elements_of(const T& container) {
-  Array array = lower(detail::inner_view(container));
-  if constexpr (DynRankViewLike<T>) array.rank = static_cast<int>(container.rank());
-  return {array};
+auto elements_of(const T& container) {
+  Elements<InnerElement<T>, typename InnerView<T>::memory_space> elements{
+      lower(detail::inner_view(container))};
+  if constexpr (DynRankViewLike<T>) elements.array.rank = static_cast<int>(container.rank());
+  return elements;
 }
 
 template <class T>

@@ -66,14 +66,15 @@ void merge_repeats(const char* label, const Exec& exec, Groups& groups) {
   groups.keys = std::move(keys);
 }
 
-template <class Scalar>
+template <class Scalar, bool IsMerged>
 struct GatherValues {
-  SourceValues<Scalar> source;
+  SourceValues<Scalar> from;
   void* values;
   bool conjugate;
 
   KOKKOS_FUNCTION void operator()(Index entry) const {
-    store_value(conjugate_if(conjugate, source[entry]), values, entry);
+    const Scalar value = IsMerged ? from.sum({entry, entry + 1}) : from.source(entry);
+    store_value(conjugate_if(conjugate, value), values, entry);
   }
 };
 
@@ -81,8 +82,14 @@ template <class Exec>
 void gather_values(const char* label, const Exec& exec, const Groups& groups, const Csr& matrix,
                    void* values, bool conjugate) {
   with_scalar(matrix.type, [&]<class Scalar>(Scalar) {
-    for_each_index(label, exec, groups.entry_count,
-                   GatherValues<Scalar>{{groups, matrix.values}, values, conjugate});
+    const SourceValues<Scalar> from(groups, matrix.values);
+    if (from.first_sources.data != nullptr) {
+      for_each_index(label, exec, groups.entry_count,
+                     GatherValues<Scalar, true>{from, values, conjugate});
+    } else {
+      for_each_index(label, exec, groups.entry_count,
+                     GatherValues<Scalar, false>{from, values, conjugate});
+    }
   });
 }
 

@@ -49,33 +49,32 @@ void sort_groups(const Exec& exec, const Groups& groups);
 template <class Exec>
 void merge_repeats(const char* label, const Exec& exec, Groups& groups);
 
-/// The value of each entry of some groups: its source's, or the sum of them in their stored order.
+/// The stored values behind the entries of some groups.
 template <class Scalar>
-class SourceValues {
- public:
-  SourceValues(const Groups& groups, const void* stored)
-      : sources_(groups.sources.array),
-        first_sources_(groups.first_sources.array),
-        stored_(stored) {}
+struct SourceValues {
+  IndexArray sources;
+  IndexArray first_sources;
+  const void* stored;
 
-  LONGSTRIDE_INLINE Scalar operator[](Index entry) const {
-    if (first_sources_.data == nullptr) return source(entry);
-    Scalar sum = source(first_sources_[entry]);
-    for (Index i = first_sources_[entry] + 1; i < first_sources_[entry + 1]; ++i) sum += source(i);
-    return sum;
-  }
+  SourceValues(const Groups& groups, const void* values)
+      : sources(groups.sources.array), first_sources(groups.first_sources.array), stored(values) {}
 
- private:
   [[nodiscard]] LONGSTRIDE_INLINE Scalar source(Index i) const {
-    return load_value<Scalar>(stored_, sources_[i]);
+    return load_value<Scalar>(stored, sources[i]);
   }
 
-  IndexArray sources_;
-  IndexArray first_sources_;
-  const void* stored_;
+  /// Of at least one entry, merged or not, in the stored order.
+  [[nodiscard]] LONGSTRIDE_INLINE Scalar sum(Span entries) const {
+    if (first_sources.data != nullptr) {
+      entries = {first_sources[entries.begin], first_sources[entries.end]};
+    }
+    Scalar total = source(entries.begin);
+    while (++entries.begin < entries.end) total += source(entries.begin);
+    return total;
+  }
 };
 
-/// Writes those values in the order of the entries.
+/// Writes the value of each entry: its source's in `matrix`, or the sum of its sources'.
 template <class Exec>
 void gather_values(const char* label, const Exec& exec, const Groups& groups, const Csr& matrix,
                    void* values, bool conjugate = false);

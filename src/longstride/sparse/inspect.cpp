@@ -20,6 +20,7 @@ struct InspectPattern {
 
   Csr matrix;
   Index threads;
+  std::uint64_t column_limit;  ///< Columns are read as unsigned, so negative ones exceed it too.
   bool notes_order;
 
   KOKKOS_FUNCTION void init(value_type& found) const {
@@ -33,39 +34,47 @@ struct InspectPattern {
              found.descents + other.descents};
   }
 
-  KOKKOS_FUNCTION void operator()(Index thread, value_type& found) const {
+  LONGSTRIDE_INLINE void operator()(Index thread, value_type& found) const {
+    if (matrix.columns.wide) {
+      scan(static_cast<const std::uint64_t*>(matrix.columns.data), thread, found);
+    } else {
+      scan(static_cast<const std::uint32_t*>(matrix.columns.data), thread, found);
+    }
+  }
+
+  template <class Column>
+  LONGSTRIDE_INLINE void scan(const Column* all, Index thread, value_type& found) const {
     const Index entries = smaller(matrix.offsets.unchecked(matrix.row_count), matrix.capacity);
-    found.entry_count = entries;
-    Index columns[steps];
+    std::uint64_t hash = 0;  // Local sums stay in registers.
+    Index descents = 0;
+    Column columns[steps];
     LONGSTRIDE_UNROLL
     for (int step = 0; step < steps; ++step) {
       const Index i = thread + step * threads;
-      columns[step] = i < entries ? matrix.columns.unchecked(i) : 0;
+      columns[step] = i < entries ? all[i] : 0;
     }
     LONGSTRIDE_UNROLL
     for (int step = 0; step < steps; ++step) {
       const Index i = thread + step * threads;
       if (i >= entries) break;
-      found.hash += scramble(2 * i, columns[step]);
-      if (notes_order && i > 0 && columns[step] <= matrix.columns.unchecked(i - 1))
-        ++found.descents;
-      if (columns[step] < 0 || columns[step] >= matrix.column_count) {
+      hash += scramble(2 * i, static_cast<Index>(columns[step]));
+      if (columns[step] >= column_limit)
         found.first_bad_column = smaller(found.first_bad_column, i);
-      }
+      if (notes_order && i > 0) descents += columns[step] <= all[i - 1] ? 1 : 0;
     }
     for (Index i = thread; i <= matrix.row_count; i += threads) {
       const Index offset = matrix.offsets.unchecked(i);
-      const bool valid =
-          i == 0 ? offset == 0
-                 : offset >= matrix.offsets.unchecked(i - 1) && offset <= matrix.capacity;
-      if (!valid) found.first_bad_offset = smaller(found.first_bad_offset, i);
-      found.hash += scramble(2 * i + 1, offset);
-      if (notes_order && i > 0 && offset > larger<Index>(matrix.offsets.unchecked(i - 1), 0) &&
-          offset < entries &&
-          matrix.columns.unchecked(offset) <= matrix.columns.unchecked(offset - 1)) {
-        --found.descents;
+      const Index before = i == 0 ? 0 : matrix.offsets.unchecked(i - 1);
+      hash += scramble(2 * i + 1, offset);
+      if (offset < before || offset > (i == 0 ? 0 : matrix.capacity)) {
+        found.first_bad_offset = smaller(found.first_bad_offset, i);
+      } else if (notes_order && offset > larger<Index>(before, 0) && offset < entries) {
+        descents -= all[offset] <= all[offset - 1] ? 1 : 0;
       }
     }
+    found.entry_count = entries;
+    found.hash += hash;
+    found.descents += descents;
   }
 
   LONGSTRIDE_INLINE static std::uint64_t scramble(Index place, Index value) {
@@ -93,8 +102,11 @@ Pattern inspect(const char* function, const char* name, const Exec& exec, const 
 
   const Index threads =
       ceil_div(larger(matrix.capacity, matrix.row_count + 1), InspectPattern::steps);
+  const auto column_limit =
+      static_cast<std::uint64_t>(smaller(matrix.column_count - 1, matrix.columns.largest()) + 1);
   InspectPattern::value_type found{};
-  reduce_indices(label, exec, threads, InspectPattern{matrix, threads, notes_order}, found);
+  reduce_indices(label, exec, threads, InspectPattern{matrix, threads, column_limit, notes_order},
+                 found);
 
   const auto read = [&](IndexArray array, Index position) {
     Index value = 0;

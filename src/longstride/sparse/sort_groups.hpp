@@ -37,6 +37,7 @@ struct SortableGroups : GroupArrays {
 
   LONGSTRIDE_INLINE void insertion_sort(Span span) const {
     for (Index next = span.begin + 1; next < span.end; ++next) {
+      if (keys[next - 1] < keys[next]) continue;
       const Entry entry = get(next);
       Index place = next;
       for (; place > span.begin && precedes(entry, get(place - 1)); --place) {

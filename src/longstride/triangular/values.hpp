@@ -18,13 +18,11 @@ struct CheckEntries {
   Flag has_repeats;
   bool stored_diagonal;
 
-  KOKKOS_FUNCTION void operator()(Index position, Index& first) const {
+  LONGSTRIDE_INLINE void operator()(Index position, Index& first) const {
     if (position == 0 && has_repeats.is_raised()) first = smaller(first, Index{only_repeats});
     if (!stored_diagonal) return;
     const Span span = entries.group(2 * position + 1);
-    Scalar diagonal{};
-    for (Index entry = span.begin; entry < span.end; ++entry) diagonal += source[entry];
-    if (diagonal != Scalar{}) return;
+    if (span.size() > 0 && source.sum(span) != Scalar{}) return;
     first = smaller(first, 2 * row_at_position[position] + (span.size() > 0 ? 1 : 0));
   }
 };
