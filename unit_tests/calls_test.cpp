@@ -10,6 +10,29 @@ namespace {
 using Matrix = CsrMatrix<double>;
 using testing::AllOf;
 
+template <class... Kinds>
+constexpr bool are_errors = (std::is_base_of_v<Error, Kinds> && ...);
+static_assert(std::is_base_of_v<std::runtime_error, Error> &&
+              are_errors<ShapeError, OverlapError, StructureError, SingularError, OverflowError,
+                         MemoryError, FileError>);
+
+template <class Plan>
+constexpr bool is_move_only =
+    std::is_move_assignable_v<Plan> && !std::is_copy_constructible_v<Plan>;
+static_assert(is_move_only<TriangularSolver<Matrix>> && is_move_only<SpgemmPlan<Matrix>>);
+
+template <class Output, class Input>
+constexpr bool copies = std::is_invocable_v<decltype(deep_copy), Exec, Output, Input>;
+static_assert(copies<Vector<float>, Vector<const double>> &&
+              !copies<Vector<const float>, Vector<float>> &&
+              !copies<Vector<float>, Strided<float>> && !copies<Vector<float>, Vector<Complex>>);
+
+template <class A, class C>
+concept Multiplies = requires(Vector<A> a, Vector<C> c) { gemm(Exec(), 1, a, a, 0, c); };
+static_assert(Multiplies<float, Complex> && !Multiplies<double, float> &&
+              !Multiplies<Complex, double> && !Multiplies<float, const float> &&
+              Multiplies<float, std::complex<float>> == on_host);
+
 Matrix two() { return Rows{1, {{{0, 2}}}}.as<Matrix>(); }
 
 /// The outermost regions that Kokkos Tools see during `body`, which must close each.
@@ -163,6 +186,18 @@ TEST(ContractCalls, NoExceptionLeavesAParallelRegion) {
               HasSubstr("longstride::test: needs more"));
   EXPECT_EQ(finished, 4);
 }
+
+#ifdef KOKKOS_ENABLE_OPENMP
+TEST(ContractCalls, SmallHostWorkStaysOutOfAParallelRegion) {
+  const Kokkos::OpenMP team = instances<Kokkos::OpenMP>(1)[0];
+  for (const Index tasks : {1, 3}) {
+    std::atomic<int> threads = 0;
+    detail::KokkosHostExecutor(team).run("test", tasks,
+                                         [&](Index) { threads = omp_get_num_threads(); });
+    EXPECT_EQ(threads, tasks);
+  }
+}
+#endif
 
 #ifdef KOKKOS_ENABLE_SERIAL
 template <class T>

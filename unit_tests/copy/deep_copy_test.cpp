@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "support/device.hpp"
+#include "support/recorder.hpp"
 
 namespace longstride::tests {
 
@@ -146,6 +147,18 @@ TEST(CopyViews, CrossMemorySpacesOnAnyExecutionSpace) {
   expect_round_trip<HostSpace>(Kokkos::DefaultHostExecutionSpace());
   expect_round_trip<Kokkos::SharedHostPinnedSpace>(Exec());
   expect_round_trip<Kokkos::SharedSpace>(Exec());
+}
+
+TEST(CopyViews, ContiguousTransfersNeitherWaitNorAllocate) {
+  const auto on_device = counting<int>(1000);
+  const Kokkos::View<int*, HostSpace> paged("paged", 1000);
+  const Recorder recorder;
+  deep_copy(Exec(), paged, on_device);
+  deep_copy(Exec(), on_device, paged);
+  EXPECT_THAT(recorder.fences, ElementsAre());
+  EXPECT_THAT(recorder.allocations, ElementsAre());
+  Exec().fence();
+  EXPECT_EQ(paged(999), 999);
 }
 
 }  // namespace

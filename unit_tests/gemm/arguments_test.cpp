@@ -82,6 +82,20 @@ TEST(GemmArguments, AreGatheredAndScattered) {
       HasSubstr("index 4294967296"));
 }
 
+TEST(GemmArguments, MayNestAdaptorsAndOutliveTheirIndices) {
+  const Matrix<> a(2, 3, {1, 2, 3, 4, 5, 6});
+  const auto indices = to_device<int>({2});
+  const Selection last(Exec(), indices, 3);
+  Kokkos::deep_copy(indices, 0);
+  const auto c = make_vector<double>(1);
+  gemm(Exec(), 1, rows(transposed(a.view), last), to_device<double>({1, 10}), 0, c);
+  EXPECT_THAT(to_vector(c), ElementsAre(63));
+
+  const auto z = to_device<Complex>({1});
+  EXPECT_THAT(message_of<ShapeError>([&] { gemm(Exec(), 1, c, c, 0, conjugate_transposed(z)); }),
+              HasSubstr("conjugated"));
+}
+
 TEST(GemmArguments, ThatDoNotFitOrOverlapWriteNothing) {
   const Matrix<> x(2, 3, {1, 2, 3, 4, 5, 6});
   const Matrix<> square(2, 2, {1, 1, 0, 1});
@@ -111,6 +125,13 @@ TEST(GemmArguments, InterleavedSelectionsOfOneArrayWork) {
   gemm(Exec(), 1, columns(x.view, even), Matrix<>(2, 2, {1, 2, 3, 4}).view, 1,
        columns(x.view, odd));
   EXPECT_THAT(x.values(), ElementsAre(1, 6, 2, 9));
+
+  // Only the middle indices agree, so the overlap is not proven.
+  const Matrix<> y(1, 6, {1, -1, 2, -1, 3, -1});
+  gemm(Exec(), 1, columns(y.view, Selection(Exec(), to_device<int>({0, 2, 4}), 6)),
+       Matrix<>(3, 3, std::vector(9, 1.0)).view, 0,
+       columns(y.view, Selection(Exec(), to_device<int>({1, 2, 5}), 6)));
+  EXPECT_THAT(y.values(), ElementsAre(1, 6, 6, -1, 3, 6));
 }
 
 }  // namespace

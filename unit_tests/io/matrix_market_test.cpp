@@ -70,11 +70,22 @@ TEST(MatrixMarket, ReplacesAFileOnlyWithAWholeOne) {
   EXPECT_EQ(std::distance(fs::directory_iterator(folder.path), {}), 2);
 }
 
+TEST(MatrixMarket, HandsWarningsToTheCaller) {
+  const TemporaryFolder folder;
+  folder.write("m.mtx", "%%MatrixMarket matrix array integer general\n1 1\n16777217\n");
+  std::string warnings;
+  read_matrix_market<CsrMatrix<float>>(Exec(), folder.path / "m.mtx", {},
+                                       [&](const std::string& warning) { warnings += warning; });
+  EXPECT_THAT(warnings, HasSubstr("line 3: float cannot hold"));
+}
+
 TEST(MatrixMarket, RefusesColumnsThatTheTypeCannotHold) {
   const TemporaryFolder folder;
   folder.write("m.mtx",
                "%%MatrixMarket matrix coordinate real general\n1 5000000000 1\n1 5000000000 2\n");
-  EXPECT_THROW(read_matrix_market<CsrMatrix<double>>(Exec(), folder.path / "m.mtx"), OverflowError);
+  EXPECT_THAT(message_of<OverflowError>(
+                  [&] { read_matrix_market<CsrMatrix<double>>(Exec(), folder.path / "m.mtx"); }),
+              HasSubstr("m.mtx"));
   EXPECT_THAT(
       to_vector(
           read_matrix_market<CsrMatrix<double, Index>>(Exec(), folder.path / "m.mtx").columns()),

@@ -1,6 +1,7 @@
 #include "io/output_file.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include "support/testing.hpp"
 
@@ -36,6 +37,18 @@ TEST(MatrixMarketOutput, ContinuesAnOpenDescriptor) {
   write_text(concatenate("/dev/fd/", descriptor), "new");
   close(descriptor);
   EXPECT_EQ(contents_of(folder.path / "log"), "old new");
+}
+
+TEST(MatrixMarketOutput, GoesStraightIntoAPipe) {
+  const TemporaryFolder folder;
+  const fs::path pipe = folder.path / "pipe";
+  ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
+  const int reader = open(pipe.c_str(), O_RDONLY | O_NONBLOCK);
+  write_text(pipe, "text");
+  char received[8] = {};
+  EXPECT_EQ(read(reader, received, sizeof(received) - 1), 4);
+  close(reader);
+  EXPECT_STREQ(received, "text");
 }
 
 TEST(MatrixMarketOutput, AnAbandonedFileLeavesNothing) {

@@ -135,6 +135,10 @@ TEST(MatrixMarketReader, NamesTheFileTheLineAndTheCause) {
     EXPECT_THAT(message_of<FileError>([&text = body] { read_text(real_banner + text); }),
                 HasSubstr("m.mtx: " + cause));
   }
+  EXPECT_THAT(message_of<FileError>([] { read_text("\xff\xfe%"); }), HasSubstr("UTF-16"));
+  EXPECT_THAT(message_of<FileError>([] { read_text("\x28\xb5\x2f\xfd"); }), HasSubstr("zstd -dc"));
+  EXPECT_THAT(message_of<FileError>([] { read_text("%%MatrixMarket vector array real general"); }),
+              HasSubstr("'vector', not matrix"));
   EXPECT_THAT(message_of<FileError>([] { read_file("/no/such.mtx"); }),
               HasSubstr("cannot open /no/such.mtx"));
   EXPECT_THAT(message_of<FileError>([] { read_file(testing::TempDir()); }), HasSubstr("directory"));

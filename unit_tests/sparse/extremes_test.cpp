@@ -4,6 +4,7 @@
 #include <longstride/spgemm/long_rows.hpp>
 #include <longstride/triangular_solver.hpp>
 #include "checks/memory_meter.hpp"
+#include "support/instances.hpp"
 #include "support/recorder.hpp"
 #include "support/sparse.hpp"
 #include "triangular/forms.hpp"
@@ -219,6 +220,14 @@ TEST(Spgemm, BuildsALongRowInBatchesOfAnySize) {
     row.multiply<double>(lower_sparse(c), {0, count});
     EXPECT_TRUE(same_entries(c, expected)) << capacity;
   }
+}
+
+TEST(Spgemm, RepeatsBitForBitOnAnyNumberOfHostThreads) {
+  using Host = Kokkos::DefaultHostExecutionSpace;
+  Random random(0);
+  const auto a = host_matrix(300, 300, 40, [&](Index) { return random.below(300); });
+  for (Index i = 0; i < std::ssize(a.values()); ++i) a.values()(i) = random.signed_fraction();
+  EXPECT_TRUE(same_entries(spgemm(Host(), a, a), spgemm(instances<Host>(1)[0], a, a)));
 }
 
 TEST(Spgemm, KeepsItsMemoryBoundForAVeryLongRow) {

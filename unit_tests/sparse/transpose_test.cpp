@@ -40,6 +40,8 @@ TEST(Transpose, RefusesAnotherPattern) {
   EXPECT_THROW(transpose(Exec(), rows.as<Matrix>(), result), StructureError);
   EXPECT_THROW(transpose(Exec(), Rows{3, {{}}}.as<Matrix>(), result), ShapeError);
   EXPECT_EQ(Rows::of(result), rows);
+  const auto diagonal = Rows{1, {{{0, 5}}}}.as<Matrix>();
+  EXPECT_THROW(transpose(Exec(), diagonal, diagonal), OverlapError);
 }
 
 TEST(Transpose, TeamsSortGroupsOfAnyLength) {

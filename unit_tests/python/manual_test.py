@@ -1,0 +1,34 @@
+"""Statements of the manual that are checked against the build itself."""
+
+import json
+import re
+
+from support import BUILD, ROOT, Test
+from tool_test import TOOL
+
+
+class Manual(Test):
+    def test_the_tool_reports_the_listed_keys(self):
+        page = (ROOT / "docs/tool.md").read_text()
+        for command in "check", "info", "solve", "spgemm":
+            listed = page.partition(f"## {command}\n")[2].partition("JSON:")[2].partition("\n\n")[0]
+            matrix = [] if command == "check" else ["chain:3"]
+            done = self.call(TOOL, command, *matrix, "--json", LONGSTRIDE_MAX_MEMORY="30M")
+            report = json.loads(done.stdout)
+            self.assertEqual(
+                {*report, *report.get("cases", [{}])[0]},
+                {*re.findall(r"`(\w+)`", listed), "backend", "device"},
+            )
+
+    def test_the_libraries_have_no_mutable_statics(self):
+        libraries = BUILD / "src/longstride/liblongstride.a", BUILD / "src/io/liblongstride_io.a"
+        symbols = self.call("nm", "--format=sysv", *libraries).stdout
+        ours = re.findall(r"(?m)^(_ZZ?NK?10longstride\S*) *\|.*\|(\S+)$", symbols)
+        self.assertGreater(len(ours), 100)
+        writable = re.compile(r"\.t?(bss|data)(?!\.rel\.ro)")
+        self.assertEqual([name for name, section in ours if writable.match(section)], [])
+
+    def test_a_parents_fast_math_does_not_reach_exp_on_the_host(self):
+        commands = json.loads((BUILD / "compile_commands.json").read_text())
+        command = next(c["command"] for c in commands if c["file"].endswith("exp/host/exp.cpp"))
+        self.assertEqual(re.findall(r"-f(?:no-)?fast-math", command)[-1:], ["-fno-fast-math"])
