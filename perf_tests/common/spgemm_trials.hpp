@@ -77,7 +77,7 @@ struct LongstridePlan {
   peers::Multiply<Matrix> operator()(const Matrix& a, const Matrix& b) const {
     return [a, b] {
       const auto plan = std::make_shared<SpgemmPlan<Matrix>>(Exec(), a, b);
-      const Matrix c = plan->multiply(Exec(), a, b);
+      Matrix c = plan->multiply(Exec(), a, b);
       return peers::Product<Matrix>{[c] { return c; }, [=] { plan->multiply(Exec(), a, b, c); }};
     };
   }
