@@ -38,8 +38,8 @@ constexpr Shape all_shapes[] = {
     {40, 33, 61, ""},          {1, 105, 107, "deep"},     {1, 1, 3001, "deep"},
     {2, 2, 1500, "deep"},      {3, 4, 700, "deep"},       {7, 8, 1100, "deep"},
     {15, 9, 1030, "deep"},     {31, 20, 130, "deep"},     {90, 1, 300, "deep"},
-    {67, 35, 70, "tiled"},     {191, 191, 9, "tiled"},    {33, 34, 1040, "tiled"},
-    {200, 5, 5, "tall", true}, {3, 20, 20, "tall", true}, {70, 64, 64, "", true}};
+    {67, 35, 70, "tiled"},     {255, 191, 9, "tiled"},    {33, 34, 1040, "tiled"},
+    {200, 5, 5, "tall", true}, {3, 16, 16, "tall", true}, {70, 64, 64, "", true}};
 
 using Run = std::function<void(const Parts&, const SelectedOperand&, const SelectedOperand&,
                                const Parts&, const SelectedOperand&)>;

@@ -20,4 +20,10 @@ LONGSTRIDE_INLINE To bit_cast(const From& from) {
   return to;
 }
 
+/// Flips the sign of `value` if the first bit of `sign` is set.
+template <class Real, class Bits>
+LONGSTRIDE_INLINE Real flip_sign(Real value, Bits sign) {
+  return detail::bit_cast<Real>(detail::bit_cast<Bits>(value) ^ (sign & ~(~Bits{0} >> 1)));
+}
+
 }  // namespace longstride::detail

@@ -26,12 +26,6 @@ LONGSTRIDE_INLINE Real taylor_sum([[maybe_unused]] Real z) {
   }
 }
 
-/// Flips the sign of `value` if the first bit of `sign` is set.
-template <class Real, class Bits>
-LONGSTRIDE_INLINE Real flip_sign(Real value, Bits sign) {
-  return detail::bit_cast<Real>(detail::bit_cast<Bits>(value) ^ (sign & ~(~Bits{0} >> 1)));
-}
-
 /// The cosine and sine of `angle`, or of its negative if `y` is negative.
 template <class Result, class Real>
 LONGSTRIDE_INLINE PartsOf<Real> cosine_and_sine(const Angle<Real>& angle, Real y) {

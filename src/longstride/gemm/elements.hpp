@@ -18,12 +18,24 @@ LONGSTRIDE_INLINE Scalar load_element(ScalarType type, const std::byte* element)
   }
 }
 
-/// The values as factors of a sum: conjugated if the operand is, and in the type of the sum.
+/// The value as a factor of a sum: conjugated if the operand is, and in the type of the sum.
+template <class Sum, class Scalar>
+LONGSTRIDE_INLINE Sum to_factor([[maybe_unused]] const Operand& operand, const Scalar& value) {
+  if constexpr (is_complex<Scalar>) {
+    // One integer instruction. A negation and a choice would take three, one of them in double.
+    using Bits = std::conditional_t<sizeof(Scalar) == 8, std::uint32_t, std::uint64_t>;
+    const Bits sign = Bits{operand.conjugate} << (8 * sizeof(Bits) - 1);
+    return {value.real(), flip_sign(value.imag(), sign)};
+  } else {
+    return value;
+  }
+}
+
 template <class Sum, class Scalar, int Count>
 LONGSTRIDE_INLINE void to_factors(const Operand& operand, const Scalar (&values)[Count],
                                   Sum (&factors)[Count]) {
   LONGSTRIDE_UNROLL
-  for (int i = 0; i < Count; ++i) factors[i] = Sum(conjugate_if(operand.conjugate, values[i]));
+  for (int i = 0; i < Count; ++i) factors[i] = to_factor<Sum>(operand, values[i]);
 }
 
 /// C = alpha sum + beta C for one element. It holds no double unless Sum does.
@@ -44,7 +56,8 @@ class Update {
   }
 
   LONGSTRIDE_INLINE void operator()(std::byte* element, const Sum& sum) const {
-    (*this)(element, sum, beta_times_c(element));
+    const Sum added = scaled(alpha_, sum);
+    store(element, added + beta_times_c(element));
   }
 
   LONGSTRIDE_INLINE static void store(std::byte* element, const Sum& value) {

@@ -15,7 +15,7 @@ class TeamGemm {
   static constexpr bool on_matrix_units = Team::multiplies_matrices;
 
   // The stages must fit in 48 KiB, so they are shallow and the register tiles are large.
-  using LargeTile = TileShape<128, 64, 8, Team::copies_async ? 3 : 2, bytes == 4 ? 3 : 2>;
+  using LargeTile = TileShape<128, bytes == 4 ? 128 : 64, 8, Team::copies_async ? 3 : 2, 2>;
   using SmallTile =
       TileShape<64, 64, 64 / bytes, Team::copies_async ? 4 : 2, is_complex<Scalar> ? 2 : 3>;
   /// The other types have no registers to spare, nor has float if its sums are doubles.

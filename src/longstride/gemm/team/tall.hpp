@@ -80,6 +80,7 @@ class TallProduct {
   LONGSTRIDE_INLINE void load_b(const Team& team, Sum* b) const {
     const auto size = static_cast<int>(ceil_div(product_.n(), side)) * block_size;
     const int in_block = column_given_by(Lanes::group(team.lane()));
+    LONGSTRIDE_NO_UNROLL
     for (int place = team.thread(); place < size; place += threads) {
       const int depth = depth_of(place / Team::lanes % Steps, Lanes::depth(team.lane()));
       const int column = place / block_size * side + in_block;
@@ -87,7 +88,7 @@ class TallProduct {
       if (depth < product_.k() && column < product_.n()) {
         value = load_element<Scalar, Converts>(product_.b.type, product_.b.at(depth, column));
       }
-      b[place] = Sum(conjugate_if(product_.b.conjugate, value));
+      b[place] = to_factor<Sum>(product_.b, value);
     }
   }
 
