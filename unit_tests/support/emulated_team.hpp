@@ -47,10 +47,10 @@ class EmulatedTeam : public arch::BasicTeam<Lanes> {
   }
 
   template <class Exec, class Kernel>
-  static void launch(const char* label, const Exec&, Index first_team, int teams, int threads,
+  static void launch(const char* label, const Exec&, Index first_team, int teams,
                      const Kernel& kernel) {
     Recorder::note_kernel(label);
-    emulate_teams({teams, threads, Lanes, Kernel::scratch_bytes},
+    emulate_teams({teams, Kernel::threads, Lanes, Kernel::scratch_bytes},
                   [&](const EmulatedThread& self, Index rank, int thread) {
                     kernel(EmulatedTeam(self, first_team + rank, thread));
                   });

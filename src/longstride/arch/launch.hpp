@@ -21,12 +21,12 @@ struct TeamKernel {
   }
 };
 
-/// A team is `threads` / `vector_length` of Kokkos' threads, each with `vector_length` lanes.
+/// A team is Kernel::threads / `vector_length` of Kokkos' threads, each with `vector_length` lanes.
 template <class Team, class Bounds, class Kernel>
 void launch_policy(const char* label, const typename Team::Exec& exec, Index first_team, int teams,
-                   int threads, int vector_length, const Kernel& kernel) {
+                   int vector_length, const Kernel& kernel) {
   Kokkos::TeamPolicy<typename Team::Exec, Bounds, Kokkos::IndexType<Index>> policy(
-      exec, teams, threads / vector_length, vector_length);
+      exec, teams, Kernel::threads / vector_length, vector_length);
   policy.set_scratch_size(0, Kokkos::PerTeam(Kernel::scratch_bytes + scratch_alignment));
   Kokkos::parallel_for(label, policy, TeamKernel<Team, Kernel>{kernel, first_team});
 }

@@ -8,14 +8,13 @@
 namespace longstride::detail {
 
 /// Runs `count` teams with Kernel::scratch_bytes of scratch memory each, in as many launches as
-/// the back end needs. `threads` is a whole number of warps, and at most Kernel::threads.
+/// the back end needs.
 template <class Team, class Exec, class Kernel>
-void launch_teams(const char* label, const Exec& exec, Index count, const Kernel& kernel,
-                  int threads = Kernel::threads) {
+void launch_teams(const char* label, const Exec& exec, Index count, const Kernel& kernel) {
   static_assert(Kernel::threads % Team::lanes == 0 && Kernel::threads <= Team::largest_team);
   static_assert(Kernel::scratch_bytes <= Team::largest_scratch(Kernel::threads));
-  for_each_tile({0, count}, Team::largest_league(threads), [&](Span league) {
-    Team::launch(label, exec, league.begin, static_cast<int>(league.size()), threads, kernel);
+  for_each_tile({0, count}, Team::largest_league(Kernel::threads), [&](Span league) {
+    Team::launch(label, exec, league.begin, static_cast<int>(league.size()), kernel);
   });
 }
 

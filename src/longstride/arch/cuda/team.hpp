@@ -73,12 +73,12 @@ class CudaTeam : public BasicTeam<32> {
 
   /// Registers are limited so that Kernel::teams_per_processor teams fit together.
   template <class Kernel>
-  static void launch(const char* label, const Exec& exec, Index first_team, int teams, int threads,
+  static void launch(const char* label, const Exec& exec, Index first_team, int teams,
                      const Kernel& kernel) {
     constexpr int resident =
         detail::smaller(int{Kernel::teams_per_processor}, resident_threads / Kernel::threads);
     launch_policy<CudaTeam, Kokkos::LaunchBounds<Kernel::threads, resident>>(
-        label, exec, first_team, teams, threads, 1, kernel);
+        label, exec, first_team, teams, 1, kernel);
   }
 
   template <class Member>

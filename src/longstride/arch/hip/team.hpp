@@ -41,13 +41,13 @@ class HipTeam : public BasicTeam<Kokkos::Impl::HIPTraits::WarpSize> {
 
   /// The second launch bound counts warps on each of a processor's four units, and not teams.
   template <class Kernel>
-  static void launch(const char* label, const Exec& exec, Index first_team, int teams, int threads,
+  static void launch(const char* label, const Exec& exec, Index first_team, int teams,
                      const Kernel& kernel) {
     constexpr int resident = detail::smaller(int{Kernel::teams_per_processor},
                                              64 * 1024 / (Kernel::scratch_bytes + 1024));
     constexpr int warps_per_unit = detail::larger(1, resident * Kernel::threads / (4 * lanes));
     launch_policy<HipTeam, Kokkos::LaunchBounds<Kernel::threads, warps_per_unit>>(
-        label, exec, first_team, teams, threads, 1, kernel);
+        label, exec, first_team, teams, 1, kernel);
   }
 
   template <class Member>

@@ -18,7 +18,7 @@ class SyclTeam : public BasicTeam<32> {
 
   /// Intel's integrated GPUs take no more.
   static constexpr int largest_team = 512;
-  /// The compiler assumes that a launch's threads can be counted in `int`.
+  /// Unless it is told otherwise, the compiler counts a launch's threads in `int`.
   static constexpr Index largest_league(int threads) { return INT32_MAX / threads; }
   /// Intel's GPUs have at least this much.
   static constexpr int largest_scratch(int threads) { return usable_scratch(64 * 1024, threads); }
@@ -48,10 +48,9 @@ class SyclTeam : public BasicTeam<32> {
 
   /// Lanes are Kokkos' vector lanes, because some devices form sub-groups along that axis only.
   template <class Kernel>
-  static void launch(const char* label, const Exec& exec, Index first_team, int teams, int threads,
+  static void launch(const char* label, const Exec& exec, Index first_team, int teams,
                      const Kernel& kernel) {
-    launch_policy<SyclTeam, Kokkos::LaunchBounds<>>(label, exec, first_team, teams, threads, lanes,
-                                                    kernel);
+    launch_policy<SyclTeam, Kokkos::LaunchBounds<>>(label, exec, first_team, teams, lanes, kernel);
   }
 
   template <class Member>

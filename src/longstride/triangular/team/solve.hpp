@@ -9,31 +9,30 @@
 
 namespace longstride::detail {
 
-/// Runs the slices `run` on teams of `threads`: on one, or on as many as they fill.
-template <class Team, class Exec, class Kernel>
-void launch_slices(const Exec& exec, Kernel kernel, Span run, int threads, bool one_team) {
+template <class Team, bool OneLevel, class Exec, class Scalar, class Stored, int Count>
+void launch_slices(const Exec& exec, const SolveArrays<Scalar, Stored, Count>& arrays, Span run) {
+  using Kernel = SliceSolve<Team, Scalar, Stored, Count, OneLevel>;
   if (run.size() == 0) return;
-  kernel.run = run;
-  kernel.slices_per_team = threads / Team::lanes >> kernel.packs_shift;
-  const Index teams = one_team ? 1 : ceil_div(run.size(), kernel.slices_per_team);
-  kernel.slices_per_round = teams * kernel.slices_per_team;
-  launch_teams<Team>("longstride::triangular::solve", exec, teams, kernel, threads);
+  const int slices_per_team = Kernel::threads / Team::lanes >> arrays.packs_shift;
+  launch_teams<Team>("longstride::triangular::solve", exec,
+                     Team::may_wait || OneLevel ? ceil_div(run.size(), slices_per_team) : 1,
+                     Kernel{arrays, run, slices_per_team});
 }
 
 /// A launch for each wide level, and one team for each run of narrow ones.
-template <class Team, class Exec, class Kernel>
-void launch_levels(const Exec& exec, const Kernel& kernel, const std::vector<Index>& level_starts) {
+template <class Team, class Exec, class Arrays>
+void launch_levels(const Exec& exec, const Arrays& arrays, const std::vector<Index>& level_starts) {
   // A launch costs about as much as one and a half rounds of a team.
-  const Index widest_narrow = Index{3} * Kernel::threads / Team::lanes / 2 >> kernel.packs_shift;
+  const Index widest_narrow = Index{3} * Team::largest_team / Team::lanes / 2 >> arrays.packs_shift;
   Index done = 0;
   for (std::size_t level = 0; level + 1 < level_starts.size(); ++level) {
     const Span slices{level_starts[level], level_starts[level + 1]};
     if (slices.size() <= widest_narrow) continue;
-    launch_slices<Team>(exec, kernel, {done, slices.begin}, Kernel::threads, true);
-    launch_slices<Team>(exec, kernel, slices, Kernel::usual_threads, false);
+    launch_slices<Team, false>(exec, arrays, {done, slices.begin});
+    launch_slices<Team, true>(exec, arrays, slices);
     done = slices.end;
   }
-  launch_slices<Team>(exec, kernel, {done, level_starts.back()}, Kernel::threads, true);
+  launch_slices<Team, false>(exec, arrays, {done, level_starts.back()});
 }
 
 /// Solves for up to eight packs of columns at a time, which bounds the memory for the unknowns.
@@ -47,29 +46,30 @@ void solve_on_teams(const Exec& exec, TriangularPlan& plan, const Vectors& b, co
     const Index bytes = counter_bytes + (plan.pattern.row_count << packs_shift) *
                                             bytes_of<typename Kernel::Unknown>;
     std::byte* memory = reserve(plan.unknowns, "longstride::triangular::unknowns", exec, bytes);
-    const Kernel kernel{plan.slices.data<Slice>(),
-                        plan.entries.arrays(),
-                        plan.row_at_position.array,
-                        plan.values.data<Stored>(),
-                        plan.options.diagonal == Diagonal::unit,
-                        b.from_column(pass.begin),
-                        x.from_column(pass.begin),
-                        !writes_afterwards(plan, x, pass.size(), bytes_of<Scalar>),
-                        static_cast<int>(pass.size()),
-                        packs_shift,
-                        reinterpret_cast<Index*>(memory),
-                        reinterpret_cast<typename Kernel::Unknown*>(memory + counter_bytes)};
+    const SolveArrays<Scalar, Stored, Count> arrays{
+        plan.slices.data<Slice>(),
+        plan.entries.arrays(),
+        plan.row_at_position.array,
+        plan.values.data<Stored>(),
+        plan.options.diagonal == Diagonal::unit,
+        b.from_column(pass.begin),
+        x.from_column(pass.begin),
+        !writes_afterwards(plan, x, pass.size(), bytes_of<Scalar>),
+        static_cast<int>(pass.size()),
+        packs_shift,
+        reinterpret_cast<Index*>(memory),
+        reinterpret_cast<typename Kernel::Unknown*>(memory + counter_bytes)};
     if constexpr (Team::may_wait) {
       set_bytes(exec, memory, bytes, 0xff);
-      launch_slices<Team>(exec, kernel, {0, plan.slice_count}, Kernel::threads, false);
+      launch_slices<Team, false>(exec, arrays, {0, plan.slice_count});
     } else {
-      launch_levels<Team>(exec, kernel, plan.level_starts);
+      launch_levels<Team>(exec, arrays, plan.level_starts);
     }
-    if (kernel.writes_x) return;
+    if (arrays.writes_x) return;
     for_each_index(
         "longstride::triangular::write", exec, plan.pattern.row_count,
         WriteSolution<Scalar, Count, 1 << Kernel::warps_shift>{
-            kernel.unknowns, plan.position_of_row.array, kernel.x, kernel.columns, packs_shift});
+            arrays.unknowns, plan.position_of_row.array, arrays.x, arrays.columns, packs_shift});
   });
 }
 
