@@ -16,6 +16,7 @@ longstride_add_host_code(longstride
   arch/host/instruction_set.cpp
   copy/host/copy.cpp
   copy/host/fill.cpp
+  copy/team/permutation.cpp
   core/array.cpp
   core/home.cpp
   core/host_memory.cpp
@@ -36,7 +37,8 @@ if(NOT LONGSTRIDE_OPTIONAL_TRAITS)
   target_compile_definitions(longstride PUBLIC LONGSTRIDE_NO_OPTIONAL_TRAITS)
 endif()
 if(Kokkos_ENABLE_SYCL)
-  # The width of arch::SyclTeam.
-  target_compile_options(longstride PRIVATE -fsycl-default-sub-group-size=32)
+  # The width of arch::SyclTeam. And a first call should compile its own kernel, not all of them.
+  target_compile_options(longstride PRIVATE
+    -fsycl-default-sub-group-size=32 -fsycl-device-code-split=per_kernel)
 endif()
 target_link_libraries(longstride PUBLIC Kokkos::kokkos)

@@ -116,6 +116,55 @@ TEST_P(CopyForms, StrideEveryOneOfSevenDimensions) {
   EXPECT_TRUE(CopyCase(random, spread, Placement::random(random, extents), 4).passes(GetParam()));
 }
 
+/// The axes lie in memory in `order`, without gaps.
+Placement packed(const std::vector<Index>& extents, const std::vector<int>& order) {
+  Placement place{extents, extents};
+  Index stride = 1;
+  for (const int axis : order) place.strides[axis] = std::exchange(stride, stride * extents[axis]);
+  return place;
+}
+
+TEST_P(CopyForms, PermuteShortAxesInBoxesAndLongOnesInTiles) {
+  const auto kernel_of = [](const std::vector<Index>& extents, const std::vector<int>& order,
+                            Index bytes) {
+    Random random(bytes);
+    std::vector<int> natural(order.size());
+    std::iota(natural.begin(), natural.end(), 0);
+    const CopyCase copy(random, packed(extents, order), packed(extents, natural), bytes);
+    const Recorder recorder;
+    EXPECT_TRUE(copy.passes(GetParam())) << bytes << " bytes, " << testing::PrintToString(extents);
+    return recorder.kernels.back();
+  };
+  for (const Index bytes : {1, 2, 4, 8, 16}) {
+    const std::string kernels[] = {kernel_of({3, 47, 5, 7, 31}, {2, 4, 0, 3, 1}, bytes),
+                                   kernel_of({9, 101, 131}, {0, 2, 1}, bytes),
+                                   kernel_of({2, 2, 3, 11'003}, {1, 0, 3, 2}, bytes),
+                                   kernel_of({255, 190}, {1, 0}, bytes)};
+    if (on_host && GetParam() == Form::native) continue;
+    EXPECT_THAT(kernels, ElementsAre(HasSubstr("boxes"), HasSubstr("boxes"), HasSubstr("boxes"),
+                                     HasSubstr("tiles")));
+  }
+}
+
+TEST(CopyBoxes, FitTheirScratchAndCoverTheArray) {
+  for (Index seed = 0; seed < 3000; ++seed) {
+    Random random(seed);
+    std::vector<Index> extents(2 + random.below(5));
+    for (Index& extent : extents)
+      extent = 2 + random.below(one_of<Index>(random, {3, 12, 70, 900}));
+    const Index bytes = Index{1} << random.below(5);
+    const detail::Traversal traversal(Placement::random(random, extents).array_at(nullptr, bytes),
+                                      Placement::random(random, extents).array_at(nullptr, bytes));
+    const detail::Permutation permutation(traversal, bytes, 4096);
+    ASSERT_LE(permutation.box_size(), 4096) << seed;
+    ASSERT_GE(permutation.box_count() * permutation.box_size(), traversal.size()) << seed;
+    std::uint32_t offset[1]{};
+    std::uint32_t last_place[1]{};
+    permutation.reads().locate<1>(permutation.box_size() - 1, offset, last_place, 0);
+    ASSERT_LT(last_place[0], 4096 * 5 / 4) << seed;
+  }
+}
+
 TEST_P(CopyForms, TakeLongRunsInSeveralSteps) {
   Random random(0);
   for (const Index bytes : {1, 3, 8, 24}) {

@@ -26,6 +26,13 @@ class TransposeTiles {
 
   [[nodiscard]] Index teams() const { return tiles_.count(); }
 
+  /// Whether tiles of two loops are full enough for `size` words to beat boxes of many.
+  [[nodiscard]] bool suits(Index size) const {
+    // Small words are limited by instructions, which only the regular tile saves.
+    return (is_regular_ || sizeof(Word) >= 4) &&
+           size / teams() * 100 >= Index{Capacity} * (sizeof(Word) >= 8 ? 80 : 85);
+  }
+
   template <class Team>
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
     const auto tile = tiles_[team.rank()];
