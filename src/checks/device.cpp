@@ -6,6 +6,7 @@
 #include <KokkosKernels_config.h>
 #endif
 
+#include <longstride/arch/device.hpp>
 #include <longstride/base/message.hpp>
 
 namespace longstride::checks {
@@ -15,10 +16,19 @@ using detail::concatenate;
 
 [[maybe_unused]] std::string processor_name() {
   std::ifstream processors("/proc/cpuinfo");
-  for (std::string line; on_host && std::getline(processors, line);) {
+  for (std::string line; std::getline(processors, line);) {
     if (line.starts_with("model name")) return line.substr(line.find(':') + 2);
   }
   return "unknown";
+}
+
+template <class Space>
+std::pair<std::string, std::string> device_and_driver([[maybe_unused]] const Space& exec) {
+  if constexpr (detail::runs_on_host<Space>) {
+    return {processor_name(), "none"};
+  } else {
+    return {arch::TeamFor<Space>::device_name(exec), arch::TeamFor<Space>::driver(exec)};
+  }
 }
 
 std::string dotted(int version) {
@@ -28,15 +38,7 @@ std::string dotted(int version) {
 }  // namespace
 
 std::map<std::string, std::string> platform() {
-#ifdef KOKKOS_ENABLE_CUDA
-  int version = 0;
-  cudaDriverGetVersion(&version);
-  const std::string driver = concatenate("CUDA ", version / 1000, ".", version % 1000 / 10);
-  const std::string device = Exec().cuda_device_prop().name;
-#else
-  const std::string driver = "none";
-  const std::string device = processor_name();
-#endif
+  const auto [device, driver] = device_and_driver(Exec());
 #ifdef LONGSTRIDE_HAS_KOKKOS_KERNELS
   const std::string kernels = dotted(KOKKOSKERNELS_VERSION);
 #else

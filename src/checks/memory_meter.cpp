@@ -28,7 +28,7 @@ class Meter {
     const auto other_tool =
         Sign > 0 ? running->before_.allocate_data : running->before_.deallocate_data;
     if (other_tool != nullptr) other_tool(space, label, data, bytes);
-    // Kokkos reports an empty allocation at each team launch on CUDA.
+    // Kokkos reports an empty allocation at each team launch on some devices.
     if (bytes == 0 || std::string_view(space.name) != Memory::name()) return;
     MemoryUse& total = running->use;
     total.allocations += Sign > 0 ? 1 : 0;
