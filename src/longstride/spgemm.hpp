@@ -111,7 +111,7 @@ detail::ProductType<C, A> spgemm(const Exec& exec, const A& a, const B& b) {
   const detail::Csr left = detail::lower_sparse(a);
   const detail::Csr right = detail::lower_sparse(b);
   return detail::new_product<detail::ProductType<C, A>>(
-      "spgemm", exec, detail::analyse_product("spgemm", exec, left, right), left, right);
+      "spgemm", exec, detail::analyse_single_product(exec, left, right), left, right);
 }
 
 }  // namespace longstride

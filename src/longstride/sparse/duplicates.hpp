@@ -27,9 +27,19 @@ struct MergedRows {
   template <class Exec>
   Csr apply(const Exec& exec, const Csr& matrix) const {
     if (rows.entry_count == 0) return matrix;
-    gather_values("longstride::sparse::duplicates", exec, rows, matrix, values.data());
+    if (rows.sources.array.data != nullptr) {
+      gather_values("longstride::sparse::duplicates", exec, rows, matrix, values.data());
+    }
     return {matrix.row_count,   matrix.column_count, matrix.row_count + 1, rows.entry_count,
             rows.offsets.array, rows.keys.array,     values.data(),        matrix.type};
+  }
+
+  /// Sums the values for the last time, and frees what it took to do that.
+  template <class Exec>
+  void settle(const Exec& exec, const Csr& matrix) {
+    apply(exec, matrix);
+    rows.sources = {};
+    rows.first_sources = {};
   }
 };
 

@@ -52,6 +52,10 @@ struct SpgemmAnalysis {
 template <class Exec>
 SpgemmAnalysis analyse_product(const char* function, const Exec& exec, const Csr& a, const Csr& b);
 
+/// The same for a single product with today's values, for which a plan needs less memory.
+template <class Exec>
+SpgemmAnalysis analyse_single_product(const Exec& exec, const Csr& a, const Csr& b);
+
 /// Throws StructureError unless A and B have the analysed patterns.
 template <class Exec>
 void check_factors(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, const Csr& b);

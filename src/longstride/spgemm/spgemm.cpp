@@ -36,6 +36,14 @@ SpgemmAnalysis analyse_product(const char* function, const Exec& exec, const Csr
 }
 
 template <class Exec>
+SpgemmAnalysis analyse_single_product(const Exec& exec, const Csr& a, const Csr& b) {
+  SpgemmAnalysis plan = analyse_product("spgemm", exec, a, b);
+  plan.merged_a.settle(exec, a);
+  plan.merged_b.settle(exec, b);
+  return plan;
+}
+
+template <class Exec>
 void check_factors(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, const Csr& b) {
   const auto [first, second] = inspect_factors(reuse, exec, a, b, false);
   require_same_pattern(reuse, "A", first, plan.a);
@@ -74,6 +82,7 @@ void refresh_product(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a,
 
 #define LONGSTRIDE_INSTANTIATE(Exec)                                                         \
   template SpgemmAnalysis analyse_product(const char*, const Exec&, const Csr&, const Csr&); \
+  template SpgemmAnalysis analyse_single_product(const Exec&, const Csr&, const Csr&);       \
   template void check_factors(const Exec&, const SpgemmAnalysis&, const Csr&, const Csr&);   \
   template void write_product(const Exec&, const SpgemmAnalysis&, const Csr&, const Csr&,    \
                               const Csr&);                                                   \
