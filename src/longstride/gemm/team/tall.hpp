@@ -22,9 +22,12 @@ class TallProduct {
 
  public:
   static constexpr int threads = warps * Team::lanes;
-  static constexpr int teams_per_processor = Steps * sizeof(Sum) > 64                    ? 2
-                                             : sizeof(RealOf<Scalar>) == 4 && Steps >= 4 ? 3
-                                                                                         : 4;
+  /// Bytes that a lane holds of one row of A, once they are factors.
+  static constexpr int row_bytes = Steps * sizeof(Sum);
+  static constexpr bool is_single = sizeof(RealOf<Scalar>) == 4;
+  static constexpr int teams_per_processor = row_bytes > (is_single ? 128 : 64) ? 2
+                                             : is_single&& Steps >= 4           ? 3
+                                                                                : 4;
   static constexpr int widest = smaller(64, 32768 / (4 * Steps * static_cast<int>(sizeof(Sum))));
   static constexpr int scratch_bytes = widest / side * block_size * static_cast<int>(sizeof(Sum));
 
