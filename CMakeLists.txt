@@ -11,6 +11,13 @@ option(LONGSTRIDE_OPTIONAL_TRAITS
        "On CUDA, use matrix units, asynchronous copies, waiting teams and fast double" ON)
 option(LONGSTRIDE_INSTALL "Install and package rules" ${PROJECT_IS_TOP_LEVEL})
 
+# Intel's compiler rounds loosely and flushes subnormal numbers unless it is told not to.
+if(CMAKE_CXX_COMPILER_ID STREQUAL IntelLLVM)
+  set(longstride_exact_math -fp-model=precise)
+else()
+  set(longstride_exact_math -fno-fast-math)
+endif()
+
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -19,6 +26,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_CXX_EXTENSIONS OFF)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX,HIP>:-Wall;-Wextra;-Wshadow>")
+  add_compile_options($<$<CXX_COMPILER_ID:IntelLLVM>:-fp-model=precise>)
+  add_link_options($<$<CXX_COMPILER_ID:IntelLLVM>:-fp-model=precise>)
 endif()
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 

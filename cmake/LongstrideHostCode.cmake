@@ -11,6 +11,6 @@ function(longstride_add_host_code target)
   endif()
   # A parent project's -ffast-math must not reach the kernels.
   target_compile_options(${target}_host PRIVATE
-    -fno-fast-math -fno-math-errno -fno-trapping-math -ffp-contract=fast)
+    ${longstride_exact_math} -fno-math-errno -fno-trapping-math -ffp-contract=fast)
   target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_host>)
 endfunction()

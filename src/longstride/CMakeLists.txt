@@ -32,7 +32,7 @@ longstride_add_host_code(longstride
 add_library(Longstride::longstride ALIAS longstride)
 target_include_directories(longstride PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
 target_compile_features(longstride PUBLIC cxx_std_20)
-target_compile_options(longstride PRIVATE $<$<COMPILE_LANGUAGE:CXX,HIP>:-fno-fast-math>)
+target_compile_options(longstride PRIVATE "$<$<COMPILE_LANGUAGE:CXX,HIP>:${longstride_exact_math}>")
 if(NOT LONGSTRIDE_OPTIONAL_TRAITS)
   target_compile_definitions(longstride PUBLIC LONGSTRIDE_NO_OPTIONAL_TRAITS)
 endif()
