@@ -35,9 +35,14 @@ compile_for_hip() {
 # Builds the small tests for 64-bit Arm in build/arm, where CTest runs them under emulation.
 build_for_arm() {
   local prefix=$PWD/build/deps-arm
-  install_packages cmake ninja-build g++-aarch64-linux-gnu qemu-user python3
+  install_packages cmake ninja-build g++-aarch64-linux-gnu qemu-user python3 googletest
   [[ -f $prefix/toolchain.cmake ]] ||
-    architecture=arm64 unpack_kokkos "$prefix" libkokkos-dev zlib1g-dev zlib1g libgtest-dev libgmock-dev
+    architecture=arm64 unpack_kokkos "$prefix" libkokkos-dev zlib1g-dev zlib1g
+  # Unstable's static GoogleTest needs a newer C++ runtime than the cross compiler has.
+  cmake -S /usr/src/googletest -B "$prefix/googletest" -G Ninja --log-level=WARNING \
+    --toolchain "$prefix/toolchain.cmake" --install-prefix "$prefix/usr" \
+    -DCMAKE_INSTALL_LIBDIR=lib -DCMAKE_INSTALL_MESSAGE=NEVER
+  cmake --build "$prefix/googletest" --target install --parallel "$(nproc)"
   cmake --preset arm --log-level=WARNING
   cmake --build --preset arm --parallel "$(nproc)"
 }
