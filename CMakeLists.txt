@@ -13,7 +13,7 @@ option(LONGSTRIDE_INSTALL "Install and package rules" ${PROJECT_IS_TOP_LEVEL})
 
 # Intel's compiler rounds loosely and flushes subnormal numbers unless it is told not to.
 if(CMAKE_CXX_COMPILER_ID STREQUAL IntelLLVM)
-  set(longstride_exact_math -fp-model=precise)
+  set(longstride_exact_math -fp-model=precise -Wno-overriding-option)
 else()
   set(longstride_exact_math -fno-fast-math)
 endif()
