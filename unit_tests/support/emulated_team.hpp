@@ -75,8 +75,8 @@ class EmulatedTeam : public arch::BasicTeam<Lanes> {
   template <class T>
   [[nodiscard]] T shuffle(T value, int from_lane) const {
     static_assert(sizeof(T) <= sizeof(Offer));
-    std::memcpy(static_cast<void*>(&value), self_.exchange(&value, sizeof(T)) + from_lane,
-                sizeof(T));
+    std::memcpy(static_cast<void*>(&value),
+                self_.exchange(static_cast<const void*>(&value), sizeof(T)) + from_lane, sizeof(T));
     return value;
   }
 

@@ -22,7 +22,7 @@ concept DualViewLike = requires(const T& view) { view.view_host(), view.need_syn
 /// The View in a container. This form also takes a class that is derived from one.
 template <class Data, class... Properties>
 const Kokkos::View<Data, Properties...>& inner_view(const Kokkos::View<Data, Properties...>& view) {
-  return view;
+  return view;  // NOLINT(bugprone-return-const-ref-from-parameter): it is lowered at once.
 }
 
 template <DynRankViewLike T>

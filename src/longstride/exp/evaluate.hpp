@@ -104,7 +104,7 @@ LONGSTRIDE_COLD PartsOf<Real> general_exp(Real x, Real y) {
     const Real not_a_number = y * 0;
     return {x > P::largest ? x : not_a_number, not_a_number};
   }
-  if (x != x) return {x, y == 0 ? y : x};
+  if (x != x) return {x, y == 0 ? y : x};  // NOLINT(misc-redundant-expression)
 
   const auto direction =
       cosine_and_sine<Real>(size <= P::largest_ordinary_angle ? reduce_ordinary_angle<Real>(size)
