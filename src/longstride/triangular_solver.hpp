@@ -52,10 +52,11 @@ class TriangularSolver {
   template <detail::VectorsOf<value_type, Exec> B, detail::VectorsOf<value_type, Exec> X>
     requires(detail::WritableView<X> && detail::SameElementAndRank<B, X>)
   void solve(const Exec& exec, const B& b, const X& x) const {
+    constexpr const char* function = "TriangularSolver::solve";
     const detail::ProfilingRegion region("longstride::TriangularSolver::solve");
-    detail::solve_with_plan(exec,
-                            plan_.for_work_in(detail::home_of(exec), "TriangularSolver::solve"),
-                            detail::lower(b), detail::lower(x));
+    detail::solve_with_plans(exec, function,
+                             {&plan_.for_work_in(detail::home_of(exec), function), 1},
+                             detail::lower(b), detail::lower(x));
   }
 
   /// Takes the values of `matrix`, and waits for `exec`. Throws StructureError if its pattern is

@@ -26,7 +26,7 @@ class TriangularExtremes : public testing::TestWithParam<Form> {
     const auto x = to_device(b);
     const Index size = rows.column_count;
     const auto array = detail::lower(strided(x.data(), size, 1, std::ssize(b) / size, size));
-    solver_in(GetParam()).solve(Exec(), plan, array, array);
+    solver_in(GetParam()).solve(Exec(), "test", {&plan, 1}, array, array);
     return to_vector(x);
   }
 

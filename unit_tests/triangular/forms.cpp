@@ -1,16 +1,20 @@
 #include "triangular/forms.hpp"
 
-#include <longstride/triangular/analysis.hpp>
+#include <longstride/triangular/lu.hpp>
 #include <longstride/triangular/solve.hpp>
 
 namespace longstride::tests {
 
 SolverForm solver_in(Form form) {
+  using namespace detail;
   using checks::Exec;
-  if (form == Form::native)
-    return {detail::make_triangular_plan<Exec>, detail::solve_with_plan<Exec>};
+  if (form == Form::native) {
+    return {make_triangular_plan<Exec>, solve_with_plans<Exec>, make_lu_plan<Exec>,
+            update_lu_plan<Exec>};
+  }
   return with_emulated_team<SolverForm>(form, []<class F>(std::type_identity<F>) {
-    return SolverForm{detail::analyse<F, Exec>, detail::check_and_solve<F, Exec>};
+    return SolverForm{analyse<F, Exec>, check_and_solve<F, Exec>, analyse_and_factor<F, Exec>,
+                      factor_again<F, Exec>};
   });
 }
 

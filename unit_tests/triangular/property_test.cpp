@@ -51,7 +51,8 @@ void expect_solution(Form form, Random& random, const detail::Csr& matrix,
   auto plan = solver_in(form).analyse(Exec(), matrix, options);
   const auto solve = [&] {
     auto x = to_device(before);
-    solver_in(form).solve(Exec(), plan, in.array_at((in_place ? x : b).data(), sizeof(Value)),
+    solver_in(form).solve(Exec(), "test", {&plan, 1},
+                          in.array_at((in_place ? x : b).data(), sizeof(Value)),
                           out.array_at(x.data(), sizeof(Value)));
     return x;
   };
@@ -133,7 +134,7 @@ TEST_P(TriangularForms, PropagateEveryNaNAndInfinity) {
   for (const Index cached_bytes : {plan.cached_bytes, Index{0}}) {
     plan.cached_bytes = cached_bytes;
     const auto x = to_device<double>({all_ones, 1, 2, 1, 1});
-    solver_in(GetParam()).solve(Exec(), plan, detail::lower(x), detail::lower(x));
+    solver_in(GetParam()).solve(Exec(), "test", {&plan, 1}, detail::lower(x), detail::lower(x));
     EXPECT_THAT(to_vector(x),
                 ElementsAre(testing::IsNan(), testing::IsNan(), 2, -HUGE_VAL, testing::IsNan()));
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include <longstride/core/array.hpp>
@@ -88,7 +89,9 @@ TriangularPlan make_triangular_plan(const Exec& exec, const Csr& matrix,
 template <class Exec>
 void update_triangular_plan(const Exec& exec, TriangularPlan& plan, const Csr& matrix);
 
+/// Solves with each of the triangles in turn. They have one size and type.
 template <class Exec>
-void solve_with_plan(const Exec& exec, TriangularPlan& plan, const Array& b, const Array& x);
+void solve_with_plans(const Exec& exec, const char* function, std::span<TriangularPlan> plans,
+                      const Array& b, const Array& x);
 
 }  // namespace longstride::detail

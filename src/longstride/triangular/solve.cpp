@@ -3,12 +3,14 @@
 namespace longstride::detail {
 
 template <class Exec>
-void solve_with_plan(const Exec& exec, TriangularPlan& plan, const Array& b, const Array& x) {
-  check_and_solve<FormOf<Exec>>(exec, plan, b, x);
+void solve_with_plans(const Exec& exec, const char* function, std::span<TriangularPlan> plans,
+                      const Array& b, const Array& x) {
+  check_and_solve<FormOf<Exec>>(exec, function, plans, b, x);
 }
 
-#define LONGSTRIDE_INSTANTIATE(Exec) \
-  template void solve_with_plan(const Exec&, TriangularPlan&, const Array&, const Array&);
+#define LONGSTRIDE_INSTANTIATE(Exec)                                                  \
+  template void solve_with_plans(const Exec&, const char*, std::span<TriangularPlan>, \
+                                 const Array&, const Array&);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 
 }  // namespace longstride::detail

@@ -22,8 +22,9 @@ void solve_as(const Exec& exec, TriangularPlan& plan, const Vectors& b, const Ve
 }
 
 template <class Form, class Exec>
-void check_and_solve(const Exec& exec, TriangularPlan& plan, const Array& b, const Array& x) {
-  constexpr const char* function = "TriangularSolver::solve";
+void check_and_solve(const Exec& exec, const char* function, std::span<TriangularPlan> plans,
+                     const Array& b, const Array& x) {
+  const TriangularPlan& plan = plans.front();
   require_same_shape(function, x, b);
   if (x.extent[0] != plan.pattern.row_count) {
     throw ShapeError(message(function, "b and x have ", x.extent[0], " rows but the matrix has ",
@@ -33,12 +34,15 @@ void check_and_solve(const Exec& exec, TriangularPlan& plan, const Array& b, con
   if (x.size() == 0) return;
 
   with_scalar(plan.type, [&]<class Stored>(Stored) {
-    const Vectors from(input.array());
+    Vectors from(input.array());
     const Index columns = x.rank == 2 ? x.extent[1] : 1;
-    if (x.element_bytes == bytes_of<Stored>) {
-      solve_as<Form, Stored, Stored>(exec, plan, from, Vectors(x), columns);
-    } else {
-      solve_as<Form, Wide<Stored>, Stored>(exec, plan, from, Vectors(x), columns);
+    for (TriangularPlan& next : plans) {
+      if (x.element_bytes == bytes_of<Stored>) {
+        solve_as<Form, Stored, Stored>(exec, next, from, Vectors(x), columns);
+      } else {
+        solve_as<Form, Wide<Stored>, Stored>(exec, next, from, Vectors(x), columns);
+      }
+      from = Vectors(x);
     }
   });
 }

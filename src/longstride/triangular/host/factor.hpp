@@ -1,0 +1,78 @@
+#pragma once
+
+// ILU(0) on host threads: each row subtracts the rows that it needs, in the order of the solve
+// with L. Both are sorted, so a merge finds their common columns and a thread needs no memory.
+
+#include <longstride/base/divide.hpp>
+#include <longstride/core/host_executor.hpp>
+#include <longstride/triangular/lu_rows.hpp>
+#include <longstride/triangular/sorted_entries.hpp>
+
+namespace longstride::detail {
+
+template <class Scalar, class Column>
+struct FactorRows {
+  /// A merge that steps through one row is quicker than searching, unless the other is much
+  /// shorter.
+  static constexpr Index most_uneven = 8;
+
+  LuRows rows;
+  const Column* columns;
+  SortedValues<Scalar> given;
+  Scalar* values;
+
+  void operator()(Index row) const {
+    const Span own{rows.offsets[row], rows.offsets[row + 1]};
+    for (Index entry = own.begin; entry < own.end; ++entry) values[entry] = given[entry];
+    for (Index entry = own.begin, end = rows.diagonals[row]; entry < end; ++entry) {
+      const auto earlier = static_cast<Index>(columns[entry]);
+      const Index pivot = rows.pivot(earlier);
+      if (pivot == LuRows::missing) continue;
+      values[entry] = divide(values[entry], values[pivot]);
+      subtract(values[entry], {pivot + 1, rows.offsets[earlier + 1]}, {entry + 1, own.end});
+    }
+  }
+
+  void subtract(Scalar factor, Span from, Span to) const {
+    if (larger(from.size(), to.size()) > most_uneven * smaller(from.size(), to.size())) {
+      while (find_common(columns, from, columns, to)) {
+        values[to.begin++] -= factor * values[from.begin++];
+      }
+      return;
+    }
+    while (from.size() > 0 && to.size() > 0) {
+      if (columns[from.begin] == columns[to.begin]) {
+        values[to.begin++] -= factor * values[from.begin++];
+      } else if (columns[from.begin] < columns[to.begin]) {
+        ++from.begin;
+      } else {
+        ++to.begin;
+      }
+    }
+  }
+};
+
+template <class Scalar>
+void factor_on_threads(const HostExecutor& host, const LuPlan& plan,
+                       const SortedValues<Scalar>& given) {
+  const TriangularPlan& lower = plan.triangles[0];
+  const auto factor = [&]<class Column>(const Column* columns) {
+    const FactorRows<Scalar, Column> shared{LuRows(plan), columns, given, plan.work.data<Scalar>()};
+    const Stages& stages = lower.stages;
+    for (std::size_t stage = 0; stage + 1 < stages.stage_offsets.size(); ++stage) {
+      const Index* bounds = stages.task_offsets.data() + stages.stage_offsets[stage];
+      const Index tasks = stages.stage_offsets[stage + 1] - stages.stage_offsets[stage];
+      host.run("longstride::incomplete_lu::factor", tasks, [&](Index task) {
+        const auto factor_row = shared;  // A local copy stays in registers.
+        for (Index p = bounds[task]; p < bounds[task + 1]; ++p) {
+          factor_row(lower.row_at_position.array[p]);
+        }
+      });
+    }
+  };
+  if (plan.factors.columns.wide)
+    return factor(static_cast<const Index*>(plan.factors.columns.data));
+  factor(static_cast<const std::uint32_t*>(plan.factors.columns.data));
+}
+
+}  // namespace longstride::detail

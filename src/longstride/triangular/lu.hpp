@@ -1,0 +1,121 @@
+#pragma once
+
+// The steps of IncompleteLu that both forms share.
+
+#include <longstride/triangular/analysis.hpp>
+#include <longstride/triangular/host/factor.hpp>
+#include <longstride/triangular/team/factor.hpp>
+
+namespace longstride::detail {
+
+/// Copies the rows of a pattern, and notes where each meets the diagonal.
+struct CopyRows {
+  IndexArray offsets;
+  IndexArray columns;
+  Index size;
+  IndexArray new_offsets;
+  IndexArray diagonals;
+
+  KOKKOS_FUNCTION void operator()(Index row) const {
+    new_offsets.set(row, offsets[row]);
+    if (row < size)
+      diagonals.set(row, first_at_least(columns, {offsets[row], offsets[row + 1]}, row));
+  }
+};
+
+/// Finds the least of 2 row + (whether a diagonal entry is stored) over the singular rows. A row
+/// needs only earlier ones, so what follows from a bad pivot never hides it.
+template <class Scalar>
+struct FindBadPivot {
+  LuRows rows;
+  const Scalar* values;
+
+  LONGSTRIDE_INLINE void operator()(Index row, Index& first) const {
+    const Index pivot = rows.pivot(row);
+    if (pivot != LuRows::missing && values[pivot] != Scalar{}) return;
+    first = smaller(first, 2 * row + (pivot != LuRows::missing ? 1 : 0));
+  }
+};
+
+/// Sets the values of the factors, unless a pivot is bad. Waits for `exec`.
+template <class Form, class Exec>
+void factor(const char* function, const Exec& exec, const LuPlan& plan, const Csr& matrix) {
+  Index found = largest_index;
+  with_scalar(matrix.type, [&]<class Scalar>(Scalar) {
+    const SortedValues<Scalar> given(plan.sorted, matrix.values);
+    if constexpr (TeamForm<Form>) {
+      factor_on_teams<Form>(exec, plan, given);
+    } else {
+      factor_on_threads(KokkosHostExecutor<Exec>(exec), plan, given);
+    }
+    reduce_indices("longstride::incomplete_lu::pivots", exec, matrix.row_count,
+                   FindBadPivot<Scalar>{LuRows(plan), plan.work.data<Scalar>()},
+                   Kokkos::Min<Index>(found));
+  });
+  if (found != largest_index) {
+    throw SingularError(
+        message(function, "the factors are singular at row ", found / 2, " (counted from 0): its ",
+                found % 2 == 0 ? "diagonal entry is missing" : "pivot is zero"),
+        found / 2);
+  }
+  const auto bytes_at = [bytes = plan.entry_count * element_bytes(matrix.type)](void* data) {
+    return Array{static_cast<std::byte*>(data), 1, 1, {bytes}, {1}};
+  };
+  copy_bytes(exec, bytes_at(plan.factors.values), bytes_at(plan.work.data()));
+}
+
+template <class Form, class Exec>
+LuPlan analyse_and_factor(const Exec& exec, const Csr& matrix,
+                          const AllocateFactors& allocate_factors) {
+  constexpr const char* function = "IncompleteLu";
+  constexpr const char* label = "longstride::incomplete_lu::pattern";
+  const Index size = matrix.row_count;
+  LuPlan plan;
+  plan.pattern = inspect_square(function, exec, matrix);
+  plan.entry_count = plan.pattern.entry_count;
+  IndexArray offsets = matrix.offsets;
+  IndexArray columns = matrix.columns;
+  if (size > 0 && !plan.pattern.is_ascending) {
+    plan.sorted = sort_and_merge(label, exec, matrix, plan.entry_count, {});
+    plan.entry_count = plan.sorted.entry_count;
+    offsets = plan.sorted.offsets.array;
+    columns = plan.sorted.keys.array;
+  }
+  plan.factors = allocate_factors(plan.entry_count);
+  if (size == 0) {
+    set_bytes(exec, plan.factors.offsets.data, plan.factors.offsets.width(), 0);
+    return plan;
+  }
+
+  plan.diagonals = IndexBuffer(label, exec, size, plan.entry_count);
+  for_each_index(label, exec, size + 1,
+                 CopyRows{offsets, columns, size, plan.factors.offsets, plan.diagonals.array});
+  for_each_index(label, exec, plan.entry_count, CopyIndices{plan.factors.columns, columns});
+  plan.sorted.offsets = {};
+  plan.sorted.keys = {};
+
+  auto& [lower, upper] = plan.triangles;
+  lower = analyse<Form>(exec, plan.factors, {.diagonal = Diagonal::unit});
+  if constexpr (TeamForm<Form>) plan.order = order_entries<Form>(exec, plan);
+  plan.work =
+      allocate("longstride::incomplete_lu::work", exec, counter_offset(plan) + bytes_of<Index>);
+  factor<Form>(function, exec, plan, matrix);
+  load_values(function, exec, plan.factors, lower);
+  upper = analyse<Form>(exec, plan.factors, {.triangle = Triangle::upper});
+  exec.fence("longstride::IncompleteLu");
+  return plan;
+}
+
+template <class Form, class Exec>
+void factor_again(const Exec& exec, LuPlan& plan, const Csr& matrix) {
+  constexpr const char* function = "IncompleteLu::update_values";
+  require_same_pattern(function, "the matrix", inspect(function, "the matrix", exec, matrix),
+                       plan.pattern);
+  if (matrix.row_count == 0) return;
+  factor<Form>(function, exec, plan, matrix);
+  for (TriangularPlan& triangle : plan.triangles)
+    load_values(function, exec, plan.factors, triangle);
+  exec.fence("longstride::IncompleteLu::update_values");
+}
+
+}  // namespace longstride::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <longstride/triangular/lu_plan.hpp>
+#include <longstride/triangular/search.hpp>
+
+namespace longstride::detail {
+
+/// The pattern of the factors, for kernels.
+struct LuRows {
+  static constexpr Index missing = -1;
+
+  IndexArray offsets;
+  IndexArray columns;
+  IndexArray diagonals;
+
+  explicit LuRows(const LuPlan& plan)
+      : offsets(plan.factors.offsets),
+        columns(plan.factors.columns),
+        diagonals(plan.diagonals.array) {}
+
+  /// The entry on the diagonal of `row`, or `missing`.
+  [[nodiscard]] LONGSTRIDE_INLINE Index pivot(Index row) const {
+    const Index entry = diagonals[row];
+    return entry < offsets[row + 1] && columns[entry] == row ? entry : Index{missing};
+  }
+};
+
+}  // namespace longstride::detail

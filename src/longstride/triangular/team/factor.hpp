@@ -1,0 +1,86 @@
+#pragma once
+
+// The analysis and the launches of ILU(0) on teams.
+
+#include <longstride/triangular/team/factor_entries.hpp>
+
+namespace longstride::detail {
+
+struct RankEntries {
+  IndexArray offsets;
+  IndexArray row_at_position;
+  Index size;
+  IndexArray first_ranks;
+
+  KOKKOS_FUNCTION void operator()(Index position, Index& rank, bool is_final) const {
+    if (is_final) first_ranks.set(position, rank);
+    if (position == size) return;
+    const Index row = row_at_position[position];
+    rank += offsets[row + 1] - offsets[row];
+  }
+};
+
+struct LocateTiles {
+  IndexArray first_ranks;
+  Index size;
+  Index tile_size;
+  IndexArray tile_positions;
+
+  KOKKOS_FUNCTION void operator()(Index tile) const {
+    tile_positions.set(tile, first_at_least(first_ranks, {0, size}, tile * tile_size + 1) - 1);
+  }
+};
+
+template <class Team, class Exec>
+EntryOrder order_entries(const Exec& exec, const LuPlan& plan) {
+  constexpr const char* label = "longstride::incomplete_lu::order";
+  const Index size = plan.pattern.row_count;
+  const Index tiles = ceil_div(plan.entry_count, Team::lanes) + 1;
+  EntryOrder order{
+      IndexBuffer(label, exec, size + 1, plan.entry_count), IndexBuffer(label, exec, tiles, size),
+      sort_entries(label, exec, plan.factors, plan.entry_count,
+                   {.keeps_lower = false, .keeps_diagonal = false, .transposes = true})};
+  Kokkos::parallel_scan(label, Range<Exec>(exec, 0, size + 1),
+                        RankEntries{plan.factors.offsets, plan.triangles[0].row_at_position.array,
+                                    size, order.first_ranks.array});
+  for_each_index(
+      label, exec, tiles,
+      LocateTiles{order.first_ranks.array, size, Team::lanes, order.tile_positions.array});
+  return order;
+}
+
+/// The work buffer ends with a counter, for tickets.
+inline Index counter_offset(const LuPlan& plan) {
+  return round_up(plan.entry_count * element_bytes(plan.factors.type), bytes_of<Index>);
+}
+
+template <class Team, class Scalar, class Exec>
+void factor_on_teams(const Exec& exec, const LuPlan& plan, const SortedValues<Scalar>& given) {
+  constexpr const char* label = "longstride::incomplete_lu::factor";
+  using Kernel = FactorEntries<Team, Scalar>;
+  const TriangularPlan& lower = plan.triangles[0];
+  Kernel kernel{LuRows(plan),
+                plan.order.upper_columns.arrays(),
+                lower.row_at_position.array,
+                plan.order.first_ranks.array,
+                plan.order.tile_positions.array,
+                plan.entry_count,
+                given,
+                plan.work.data<typename Kernel::Value>(),
+                reinterpret_cast<Index*>(plan.work.data() + counter_offset(plan)),
+                nullptr,
+                0};
+  set_bytes(exec, plan.work.data(), plan.work.bytes(), 0xff);
+  if constexpr (Team::may_wait) {
+    launch_teams<Team>(label, exec, ceil_div(plan.entry_count, Kernel::threads), kernel);
+  } else {
+    for (std::size_t level = 0; level + 1 < lower.level_starts.size(); ++level) {
+      kernel.slices = lower.slices.data<Slice>() + lower.level_starts[level];
+      kernel.slice_count = lower.level_starts[level + 1] - lower.level_starts[level];
+      launch_teams<Team>(label, exec, ceil_div(kernel.slice_count, Kernel::threads / Team::lanes),
+                         kernel);
+    }
+  }
+}
+
+}  // namespace longstride::detail
