@@ -9,6 +9,7 @@ option(LONGSTRIDE_BUILD_TESTS "Unit tests (need GoogleTest)" OFF)
 option(LONGSTRIDE_BUILD_BENCHMARKS "Benchmarks (need Google Benchmark and OpenBLAS)" OFF)
 option(LONGSTRIDE_OPTIONAL_TRAITS
        "On CUDA, use matrix units, asynchronous copies, waiting teams and fast double" ON)
+option(LONGSTRIDE_QUICK_BUILD "On the host, precompile headers and optimize the small tests lightly" OFF)
 option(LONGSTRIDE_INSTALL "Install and package rules" ${PROJECT_IS_TOP_LEVEL})
 
 # Intel's compiler rounds loosely and flushes subnormal numbers unless it is told not to.
@@ -33,6 +34,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 include(GNUInstallDirs)
 include(cmake/LongstrideKokkos.cmake)
+include(cmake/LongstrideTargetList.cmake)
 include(cmake/LongstrideLanguage.cmake)
 include(cmake/LongstrideHostCode.cmake)
 
@@ -60,6 +62,9 @@ if(LONGSTRIDE_BUILD_TESTS)
   add_subdirectory(unit_tests)
 endif()
 longstride_use_kokkos_language(${PROJECT_SOURCE_DIR})
+if(LONGSTRIDE_QUICK_BUILD)
+  include(cmake/LongstrideQuickBuild.cmake)
+endif()
 if(LONGSTRIDE_INSTALL)
   include(cmake/LongstrideInstallSuites.cmake)
   include(cmake/LongstrideInstall.cmake)

@@ -2,6 +2,7 @@
 # Builds for processors that this machine lacks. Run from the project's root.
 
 # compile_for BACKEND CMAKE CMAKE_ARGUMENT...: compiles the library against Debian's Kokkos headers.
+# Nothing runs, so callers leave the host's half of each source unoptimized.
 compile_for() {
   local backend=$1 cmake=$2 prefix=$PWD/build/deps folder=build/compile-${1,,}
   shift 2
@@ -19,7 +20,7 @@ compile_for_cuda() {
   install_packages g++ ninja-build python3-venv
   python3 -m venv build/tools
   build/tools/bin/pip install --quiet cmake==3.31.6
-  compile_for CUDA build/tools/bin/cmake
+  compile_for CUDA build/tools/bin/cmake -DCMAKE_CUDA_FLAGS_RELEASE=-DNDEBUG
 }
 
 # Debian 12's HIP headers are too old for Kokkos, but its compiler and device libraries serve.
@@ -28,11 +29,11 @@ compile_for_hip() {
   install_packages g++ cmake ninja-build clang-19 lld-19 clang-tools-19 rocm-device-libs
   [[ -d $prefix/usr/include/hip ]] || unpack_from_unstable "$prefix" libamdhip64-dev
   libraries=$(dirname "$(dpkg -L rocm-device-libs | grep '/ocml.bc$')")
-  compile_for HIP cmake -DCMAKE_CXX_COMPILER=clang++-19 \
-    -DLONGSTRIDE_HIP_FLAGS="--rocm-path=$prefix/usr;--rocm-device-lib-path=$libraries"
+  compile_for HIP cmake -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_CXX_FLAGS_RELEASE=-DNDEBUG \
+    -DLONGSTRIDE_HIP_FLAGS="-Xarch_device;-O3;--rocm-path=$prefix/usr;--rocm-device-lib-path=$libraries"
 }
 
-# Builds the small tests for 64-bit Arm in build/arm, where CTest runs them under emulation.
+# build_for_arm TARGET: builds for 64-bit Arm in build/arm, where CTest runs tests under emulation.
 build_for_arm() {
   local prefix=$PWD/build/deps-arm
   install_packages cmake ninja-build g++-aarch64-linux-gnu qemu-user python3 googletest
@@ -44,5 +45,5 @@ build_for_arm() {
     -DCMAKE_INSTALL_LIBDIR=lib -DCMAKE_INSTALL_MESSAGE=NEVER
   cmake --build "$prefix/googletest" --target install --parallel "$(nproc)"
   cmake --preset arm --log-level=WARNING
-  cmake --build --preset arm --parallel "$(nproc)"
+  cmake --build --preset arm --target "$1" --parallel "$(nproc)"
 }

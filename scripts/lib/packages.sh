@@ -20,9 +20,11 @@ install_packages() {
 
   ((EUID == 0)) || as_root=(sudo)
   echo "Installing ${missing[*]}" >&2
+  # apt fails rather than waits for another apt, so steps that run side by side take turns.
   {
-    "${as_root[@]}" apt-get update -qq &&
+    flock 9 && "${as_root[@]}" apt-get update -qq &&
       "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}"
-  } >/dev/null || fail "cannot install packages. As root, run: apt-get install ${missing[*]}"
+  } 9<"${BASH_SOURCE[0]}" >/dev/null ||
+    fail "cannot install packages. As root, run: apt-get install ${missing[*]}"
 }
