@@ -26,6 +26,9 @@ add_executable(longstride_tests
   gemm/forms.cpp
   gemm/property_test.cpp
   io/matrix_market_test.cpp
+  krylov/calls_test.cpp
+  krylov/forms.cpp
+  krylov/property_test.cpp
   sparse/extremes_test.cpp
   sparse/transpose_test.cpp
   spgemm/forms.cpp
@@ -49,6 +52,8 @@ target_link_libraries(longstride_tests_host PRIVATE GTest::gmock)
 # These instantiate much and run little.
 set_source_files_properties(calls_test.cpp copy/drop_in_test.cpp sparse/extremes_test.cpp
                             std_complex_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(krylov/calls_test.cpp krylov/forms.cpp krylov/property_test.cpp
+                            PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(longstride_tests PRIVATE longstride_test_support)
 # Emulated warps spend their time switching stacks, so optimizing them only slows the build.
 set_source_files_properties(gemm/forms.cpp spgemm/forms.cpp triangular/forms.cpp
@@ -89,9 +94,10 @@ if(LONGSTRIDE_BUILD_TOOL)
 endif()
 
 # What the sanitizers and kokkos-kernels presets run.
-add_custom_target(small_tests DEPENDS longstride_tests example_multigrid example_gram_schmidt example_quick_start)
+add_custom_target(small_tests DEPENDS longstride_tests example_conjugate_gradient example_gmres
+  example_gram_schmidt example_multigrid example_quick_start)
 if(LONGSTRIDE_KOKKOS_KERNELS)
-  add_dependencies(small_tests longstride_kokkos_kernels_tests example_conjugate_gradient)
+  add_dependencies(small_tests longstride_kokkos_kernels_tests example_kokkos_kernels)
   if(LONGSTRIDE_BUILD_BENCHMARKS)
     add_dependencies(small_tests longstride_named_peers)
   endif()

@@ -87,6 +87,31 @@ TEST(ContractCalls, EachIsOneProfilingRegion) {
   EXPECT_EQ(found, expected);
 }
 
+TEST(ContractCalls, EachCallOfAnIterationIsOneProfilingRegion) {
+  const Exec exec;
+  const Matrix m = two();
+  const auto x = to_device<double>({1});
+  const auto y = make_vector<double>(1);
+  Workspace workspace;
+  const auto found = regions_of([&] {
+    spmv(exec, 1, m, x, 0, y);
+    SpmvPlan plan(exec, m);
+    plan.multiply(exec, 1, x, 0, y);
+    plan.update_values(exec, m);
+    add(exec, 1, m, 1, m, add(exec, 1, m, 1, m));
+    dot(exec, y, x, x, workspace);
+    norm2(exec, y, x, workspace);
+    axpby(exec, dot(exec, x, x), x, y, m.values());
+    EXPECT_EQ(norm2(exec, m.values()), 3);
+  });
+  std::vector<std::string> expected;
+  for (const char* name : {"spmv", "SpmvPlan", "SpmvPlan::multiply", "SpmvPlan::update_values",
+                           "add", "add", "dot", "norm2", "dot", "axpby", "norm2"}) {
+    expected.push_back(concatenate("longstride::", name));
+  }
+  EXPECT_EQ(found, expected);
+}
+
 /// Calls `use` on an empty owner, and on `full` once it has been moved from.
 template <class Owner, class Use>
 void expect_refusals(Owner full, const Use& use) {
@@ -116,6 +141,8 @@ TEST(ContractCalls, EmptyAndMovedFromPlansAreErrors) {
   expect_refusals(SpgemmPlan(exec, m, m), [&](auto& p) { (void)p.multiply(exec, m, m); });
   expect_refusals(SpgemmPlan(exec, m, m), [&](auto& p) { EXPECT_EQ(p.entry_count(), 1); });
   expect_refusals(SpgemmPlan(exec, m, m), [&](auto& p) { EXPECT_EQ(p.multiplication_count(), 1); });
+  expect_refusals(SpmvPlan(exec, m), [&](auto& p) { p.multiply(exec, 1, m.values(), 0, x); });
+  expect_refusals(SpmvPlan(exec, m), [&](auto& p) { p.update_values(exec, m); });
 
   auto gathered = rows(m.values(), selection());
   const auto taker = std::move(gathered);
@@ -141,6 +168,9 @@ TEST(ContractCalls, UnallocatedViewsAreErrors) {
   expect_refusal([&] { gemm(exec, 1, none, two().values(), 0, x); });
   expect_refusal([&] { gemm(exec, 1, x, x, 0, none); });
   expect_refusal([&] { TriangularSolver(exec, two()).solve(exec, none, x); });
+  expect_refusal([&] { spmv(exec, 1, two(), none, 0, x); });
+  expect_refusal([&] { return dot(exec, x, none); });
+  expect_refusal([&] { axpby(exec, 1, none, 1, x); });
   expect_refusal([&] { Selection(exec, Kokkos::View<int[1], Memory>(), 1); });
   expect_refusal([&] { write_matrix_market(exec, "unwritten.mtx", none); });
   EXPECT_THROW(Matrix(1, 1, Kokkos::View<Index[2], Memory>(), two().columns(), x), ShapeError);
@@ -211,6 +241,7 @@ struct WarmCalls {
     m.offsets()(1) = 1;
     y(0) = 2;
     solver = {exec, m};
+    times_two = {exec, m};
     run();
     z(0) = 0;
   }
@@ -218,6 +249,9 @@ struct WarmCalls {
   void run() {
     fill(exec, x, 6);
     solver.solve(exec, x, x);
+    times_two.multiply(exec, 1, x, 0, y);
+    axpby(exec, 1, y, -1, x);
+    norm2(exec, y, x, workspace);
     gemm(exec, 1, x, x, 0, y, workspace);
     for_each_index("test", exec, 1, [value = y.data()](Index) { *value -= 8; });
     deep_copy(exec, z, y);
@@ -229,6 +263,7 @@ struct WarmCalls {
   OnHost<double> y{"y", 1};
   OnHost<Complex> z{"z", 1};
   TriangularSolver<CsrMatrix<double, int, Index, Kokkos::HostSpace>, Kokkos::Serial> solver;
+  SpmvPlan<CsrMatrix<double, int, Index, Kokkos::HostSpace>, Kokkos::Serial> times_two;
   Workspace workspace;
 };
 

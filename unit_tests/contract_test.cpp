@@ -41,6 +41,12 @@ struct Application {
     plan = SpgemmPlan(exec, matrix, matrix);
     product = plan.multiply(exec, matrix, matrix);
     chosen = Selection(exec, indices, width);
+    sum = add(exec, 1, matrix, 2, matrix);
+    add(exec, 1, matrix, -0.5, matrix, sum);
+    times_sum = SpmvPlan(exec, sum);
+    times_sum.update_values(exec, sum);
+    spmv(exec, 1, sum, Vector<double>(x.data(), size), 0, Vector<double>(y.data(), size),
+         {Operation::transpose});
   }
 
   /// The calls that neither allocate nor wait, once they have run.
@@ -52,6 +58,10 @@ struct Application {
     deep_copy(exec, right, left);
     gemm(exec, 1, transposed(left), right, 0, small, workspace);
     gemm(exec, 1, right, columns(small, chosen), 0, columns(left, chosen), workspace);
+    times_sum.multiply(exec, 1, left, 1, right);
+    dot(exec, dots, left, right, workspace);
+    norm2(exec, norms, right, workspace);
+    axpby(exec, norms, right, dots, left);
     deep_copy(exec, z, Vector<double>(y.data(), size));
     longstride::exp(exec, z, z);
   }
@@ -67,11 +77,15 @@ struct Application {
   Vector<double> y{"y", size* width};
   Vector<Complex> z{"z", size};
   Kokkos::View<double**, Memory> small{"small", width, width};
+  Vector<double> dots{"dots", width};
+  Vector<double> norms{"norms", width};
   Vector<int> indices = to_device<int>({5, 3});
   Selection<> chosen{exec, indices, width};
   TriangularSolver<Matrix> solver;
   SpgemmPlan<Matrix> plan;
   Matrix product;
+  Matrix sum;
+  SpmvPlan<Matrix> times_sum;
   Workspace workspace;
 };
 
@@ -98,6 +112,7 @@ TEST(Contract, WarmCallsNeitherAllocateNorWait) {
   application.plan.multiply(application.exec, application.matrix, application.matrix,
                             application.product);
   application.solver.update_values(application.exec, application.matrix);
+  application.times_sum.update_values(application.exec, application.sum);
   EXPECT_THAT(recorder.allocations, IsEmpty());
   EXPECT_THAT(recorder.foreign_fences, IsEmpty());
 }

@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.22)
 if(NOT TARGET Longstride::longstride)
   project(LongstrideExamples LANGUAGES CXX)
-  find_package(Longstride REQUIRED)
+  find_package(Longstride REQUIRED COMPONENTS io)
   find_package(KokkosKernels QUIET)
   if(KokkosKernels_FOUND)
     set(LONGSTRIDE_KOKKOS_KERNELS Kokkos::kokkoskernels)
@@ -21,22 +21,30 @@ function(add_example name)
   target_link_libraries(example_${name} PRIVATE Longstride::longstride ${ARGN})
 endfunction()
 
-foreach(name quick_start multigrid gram_schmidt)
+foreach(name quick_start gram_schmidt multigrid)
   add_example(${name})
   add_test(NAME Example.${name} COMMAND example_${name})
 endforeach()
 
+foreach(name conjugate_gradient gmres)
+  add_example(${name} Longstride::io)
+  add_test(NAME Example.${name} COMMAND example_${name})
+  add_test(NAME Example.${name}_on_a_file COMMAND example_${name} ${CMAKE_CURRENT_SOURCE_DIR}/plate.mtx)
+endforeach()
+
 if(LONGSTRIDE_KOKKOS_KERNELS)
-  add_example(conjugate_gradient ${LONGSTRIDE_KOKKOS_KERNELS})
-  add_test(NAME Example.conjugate_gradient COMMAND example_conjugate_gradient)
+  add_example(kokkos_kernels ${LONGSTRIDE_KOKKOS_KERNELS})
+  add_test(NAME Example.kokkos_kernels COMMAND example_kokkos_kernels)
 endif()
 
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET)
 if(MPI_FOUND)
-  add_example(gram_schmidt_mpi MPI::MPI_CXX)
-  add_test(NAME Example.gram_schmidt_mpi
-           COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:example_gram_schmidt_mpi>)
-  set_tests_properties(Example.gram_schmidt_mpi PROPERTIES LABELS consumer ENVIRONMENT
-    "OMP_NUM_THREADS=1;OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1")
+  foreach(name gram_schmidt_mpi conjugate_gradient_mpi)
+    add_example(${name} MPI::MPI_CXX)
+    add_test(NAME Example.${name}
+             COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:example_${name}>)
+    set_tests_properties(Example.${name} PROPERTIES LABELS consumer ENVIRONMENT
+      "OMP_NUM_THREADS=1;OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1")
+  endforeach()
 endif()

@@ -1,35 +1,44 @@
-// The coarse operator R A P of a multigrid method, made once and then refreshed as A changes.
-#include <iostream>
+// Smoothed-aggregation multigrid. Its hierarchy is made once, and refreshed as the matrix changes.
+#include "multigrid.hpp"
 
-#include "laplacian.hpp"
+/// A hierarchy that is right needs about 25 cycles, whatever the size of the grid.
+constexpr int most_cycles = 40;
+
+int solve(const Exec& exec, const Multigrid& multigrid, const ls::SpmvPlan<Matrix>& product,
+          const Vector& b, const Vector& x) {
+  const Vector r("r", b.size()), correction("correction", b.size());
+  ls::Workspace workspace;
+  ls::fill(exec, x, 0);
+  ls::deep_copy(exec, r, b);
+  const double goal = 1e-8 * ls::norm2(exec, b);
+  int cycles = 0;
+  for (; cycles < most_cycles && ls::norm2(exec, r, workspace) > goal; ++cycles) {
+    multigrid.cycle(r, correction);
+    ls::axpby(exec, 1, correction, 1, x);
+    product.multiply(exec, -1, correction, 1, r);
+  }
+  return cycles;
+}
 
 int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
-  const Kokkos::DefaultExecutionSpace exec;
-  constexpr int side = 256;
-  const Matrix a = laplacian(side);
-  // Each 2 x 2 block of the grid becomes one coarse point.
-  const Matrix p = from_rows(side * side, side * side / 4, [](int i) {
-    return Row{{i / side / 2 * (side / 2) + i % side / 2, 1}};
-  });
-  const Matrix r = ls::transpose(exec, p);
+  const Exec exec;
+  constexpr int side = 96;
+  constexpr int size = side * side;
+  const Matrix stiffness = laplacian(side);
+  const Matrix mass = from_rows(size, size, [](int i) { return Row{{i, i < size / 2 ? 1 : 5}}; });
+  const Vector b("b", size), x("x", size);
+  ls::fill(exec, b, 1);
 
-  const ls::SpgemmPlan right(exec, a, p);
-  const Matrix ap = right.multiply(exec, a, p);
-  const ls::SpgemmPlan left(exec, r, ap);
-  const Matrix coarse = left.multiply(exec, r, ap);
+  const Matrix a = ls::add(exec, 1, stiffness, 0, mass);
+  ls::SpmvPlan product(exec, a);
+  Multigrid multigrid(exec, a);
+  if (!is_solved(exec, a, b, x, solve(exec, multigrid, product, b, x))) return 1;
 
-  for (int step = 1; step <= 3; ++step) {
-    const auto& values = a.values();
-    ls::for_each_index(
-        "scale", exec, a.entry_count(), KOKKOS_LAMBDA(ls::Index i) { values(i) *= 2; });
-    right.multiply(exec, a, p, ap);  // These two allocate nothing.
-    left.multiply(exec, r, ap, coarse);
-
-    double diagonal = 0;
-    ls::deep_copy(diagonal, Kokkos::subview(coarse.values(), 0));
-    std::cout << "step " << step << ": " << coarse.entry_count() << " entries, diagonal "
-              << diagonal << '\n';
-    if (diagonal != 8 << step) return 1;
+  for (const double time_step : {10.0, 1000.0}) {
+    ls::add(exec, time_step, stiffness, 1, mass, a);
+    product.update_values(exec, a);
+    multigrid.update_values();
+    if (!is_solved(exec, a, b, x, solve(exec, multigrid, product, b, x))) return 1;
   }
 }

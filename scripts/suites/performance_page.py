@@ -15,7 +15,7 @@ MARKER = "<!-- scripts/performance-page writes everything below. -->\n"
 README_REGION = re.compile(
     r"(<!-- scripts/performance-page writes this table\. -->\n).*?(<!-- end -->)", re.DOTALL
 )
-HEADLINES = ("product", "copy", "solve", "analysis", "warm_pool")
+HEADLINES = ("product", "copy", "solve", "analysis", "warm_pool", "1_column", "solution")
 
 
 def read(path: Path) -> Run:
@@ -70,6 +70,7 @@ def survey_section(run: Run, picture: str) -> str:
             f"![Each case's ratio against its size or shape]({picture})\n",
             "The three worst cases of each survey. Add `--only CASE` to the command to replay one.\n",
             tables.as_markdown(worst),
+            *map(tables.as_markdown, report.tables_with_rows(report.iterations_table(run.surveys))),
         ]
     )
 

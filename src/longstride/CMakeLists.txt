@@ -1,4 +1,5 @@
 add_library(longstride STATIC
+  add/add.cpp
   copy/bytes.cpp
   copy/route.cpp
   exp/exp.cpp
@@ -8,9 +9,12 @@ add_library(longstride STATIC
   sparse/groups.cpp
   sparse/inspect.cpp
   spgemm/spgemm.cpp
+  spmv/spmv.cpp
   transpose/transpose.cpp
   triangular/analysis.cpp
+  triangular/lu.cpp
   triangular/solve.cpp
+  vector/vector.cpp
 )
 longstride_add_host_code(longstride
   arch/host/instruction_set.cpp

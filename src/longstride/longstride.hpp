@@ -2,6 +2,7 @@
 
 // Every kernel. Matrix Market files have a header of their own, since they need Longstride::io.
 
+#include <longstride/add.hpp>
 #include <longstride/complex_exp.hpp>
 #include <longstride/csr_matrix.hpp>
 #include <longstride/deep_copy.hpp>
@@ -9,7 +10,10 @@
 #include <longstride/exp.hpp>
 #include <longstride/fill.hpp>
 #include <longstride/gemm.hpp>
+#include <longstride/incomplete_lu.hpp>
 #include <longstride/loops.hpp>
 #include <longstride/spgemm.hpp>
+#include <longstride/spmv.hpp>
 #include <longstride/transpose.hpp>
 #include <longstride/triangular_solver.hpp>
+#include <longstride/vector.hpp>

@@ -5,6 +5,7 @@ add_executable(longstride_large_tests
   gemm_test.cpp
   geometry_test.cpp
   known_failures_test.cpp
+  krylov.cpp
   soak_test.cpp
   sparse.cpp
   sparse_test.cpp

@@ -37,6 +37,10 @@ struct ElementwiseKernel {
 
 std::vector<ElementwiseKernel> elementwise_kernels();
 
+/// Of axpby, dot and norm2 in float.
+std::vector<Index> wrong_vector_results(const Exec& exec, const std::vector<Index>& sizes,
+                                        Index stride);
+
 struct Strides {
   Index down;
   Index across;
@@ -75,6 +79,32 @@ struct SpgemmCase {
   Index inner;
   Index a_length;
   Index b_length;
+
+  [[nodiscard]] Index bytes() const;
+  [[nodiscard]] Index count_wrong(const Exec& exec) const;
+};
+
+/// A band in float, in which every `row_step`-th row has `row_length` entries. x and y are the top
+/// and the bottom of one array.
+struct SpmvCase {
+  Index rows;
+  Index row_step;
+  Index row_length;
+  Index columns;
+  Strides vectors;
+  bool transposes = false;
+
+  [[nodiscard]] Index cell_count() const;
+  [[nodiscard]] Index bytes() const;
+  [[nodiscard]] Index count_wrong(const Exec& exec) const;
+};
+
+/// Two such bands. The second lies `shift` columns to the right, which is at most `row_length`.
+struct AddCase {
+  Index rows;
+  Index row_step;
+  Index row_length;
+  Index shift;
 
   [[nodiscard]] Index bytes() const;
   [[nodiscard]] Index count_wrong(const Exec& exec) const;

@@ -181,6 +181,7 @@ std::vector<ElementwiseKernel> elementwise_kernels() {
           {"copy", 2, wrong_copies},
           {"layout_change", 2, wrong_layout_changes},
           {"exp", 8, wrong_exps},
+          {"axpby_dot_norm2", 4, wrong_vector_results},
           {"for_each_index", 1, wrong_visits},
           {"reduce_indices", 1, wrong_sums}};
 }

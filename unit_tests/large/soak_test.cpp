@@ -79,6 +79,33 @@ Job draw_spgemm(Random& random, Index bytes) {
           [drawn](const Exec& exec) { return drawn.count_wrong(exec); }};
 }
 
+Job draw_spmv(Random& random, Index bytes) {
+  const SpmvCase drawn = fitting(bytes, [&](Index cells) {
+    const Index length = 1 + random.below(one_of<Index>(random, {8, 40, 5000}));
+    const Index rows = toward_a_boundary(random, std::min<Index>(cells, INT32_MAX)) / length + 1;
+    const auto columns = one_of<Index>(random, {1, 1, 2, 5, 9});
+    return SpmvCase{rows,
+                    1 + random.below(2),
+                    length,
+                    columns,
+                    random_strides(random, 2 * rows + length, columns),
+                    random.below(4) == 0};
+  });
+  return {concatenate(drawn.rows, " rows of ", drawn.row_length, " times ", drawn.columns),
+          [drawn](const Exec& exec) { return drawn.count_wrong(exec); }};
+}
+
+Job draw_add(Random& random, Index bytes) {
+  const AddCase drawn = fitting(bytes, [&](Index cells) {
+    const Index length = 1 + random.below(one_of<Index>(random, {8, 40, 5000}));
+    const Index shift = random.below(length + 1);
+    const Index entries = toward_a_boundary(random, std::min<Index>(cells, INT32_MAX));
+    return AddCase{entries / (length + shift) + 1, 1 + random.below(2), length, shift};
+  });
+  return {concatenate(drawn.rows, " rows of ", drawn.row_length, ", ", drawn.shift, " apart"),
+          [drawn](const Exec& exec) { return drawn.count_wrong(exec); }};
+}
+
 struct Kernel {
   std::string name;
   std::function<Job(Random&, Index bytes)> draw;
@@ -86,6 +113,7 @@ struct Kernel {
 
 std::vector<Kernel> all_kernels() {
   std::vector<Kernel> kernels{{"gemm", draw_gemm}, {"solve", draw_solve}, {"spgemm", draw_spgemm}};
+  kernels.insert(kernels.end(), {{"spmv", draw_spmv}, {"add", draw_add}});
   for (const ElementwiseKernel& kernel : elementwise_kernels()) {
     kernels.push_back(
         {kernel.name, [kernel](Random& random, Index bytes) {

@@ -113,6 +113,11 @@ class Consumer(Test):
     def test_the_readme_shows_the_tested_example(self):
         self.assertIn(QUICK_START.read_text(), (ROOT / "README.md").read_text())
 
+    def test_the_readme_shows_the_tested_solver(self):
+        example = (ROOT / "docs/examples/conjugate_gradient.cpp").read_text()
+        solver = example[example.index("int conjugate_gradient") : example.index("\nint main")]
+        self.assertIn(solver, (ROOT / "README.md").read_text())
+
 
 class Headers(Test):
     def compile(self, text, name):

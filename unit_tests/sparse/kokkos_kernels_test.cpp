@@ -86,6 +86,18 @@ TEST(KokkosKernels, SolveAgrees) {
   EXPECT_THAT(to_vector(ours), testing::Pointwise(testing::DoubleNear(1e-13), to_vector(theirs)));
 }
 
+TEST(KokkosKernels, ItsMatricesAreAddedAndMultiplied) {
+  const Crs lower = lower_triangle();
+  const Crs twice = add(Exec(), 3, Crs::const_type(lower), 1, lower);
+  add(Exec(), 3, lower, -1, lower, twice);
+  const auto x = small_integers(size);
+  const Vector<double> y("y", size);
+  spmv(Exec(), 1, twice, x, 0, y);
+  EXPECT_GT(norm2(Exec(), y), 1);
+  SpmvPlan(Exec(), lower).multiply(Exec(), -2, x, 1, y);
+  EXPECT_EQ(norm2(Exec(), y), 0);
+}
+
 TEST(KokkosKernels, SpgemmAgreesAndCopiesNothing) {
   const Crs a = stencil<Crs>(Exec());
   const SpgemmPlan plan(Exec(), a, a);

@@ -25,23 +25,31 @@ void copy_strided(std::byte* to, Index to_stride, const std::byte* from, Index f
   }
 }
 
-/// Shares all `run_length` steps of every run among the workers, and calls body(place, span) for
-/// each piece of a run. `outer` leads to the start of each run.
+/// Shares all `run_length` steps of every run among the workers, and calls body(run, span) for each
+/// piece of a run.
 template <class Body>
-void for_each_run(const char* label, const HostExecutor& host, const Traversal& outer,
-                  Index run_length, Index step_bytes, const Body& body) {
-  const Index steps = outer.size() * run_length;
-  const Odometer odometer(outer);
+void share_runs(const char* label, const HostExecutor& host, Index run_count, Index run_length,
+                Index step_bytes, const Body& body) {
+  const Index steps = run_count * run_length;
   const Index workers = host.workers_for(steps * step_bytes, host_grain_bytes);
   host.run_shares(label, steps, workers, [&](Span mine) {
     Index run = mine.begin / run_length;
     Index begin = mine.begin % run_length;
     for (Index left = mine.size(); left > 0; ++run, begin = 0) {
       const Index size = std::min(left, run_length - begin);
-      body(odometer(run), Span{begin, begin + size});
+      body(run, Span{begin, begin + size});
       left -= size;
     }
   });
+}
+
+/// The same with body(place, span), where `outer` leads to the start of each run.
+template <class Body>
+void for_each_run(const char* label, const HostExecutor& host, const Traversal& outer,
+                  Index run_length, Index step_bytes, const Body& body) {
+  const Odometer odometer(outer);
+  share_runs(label, host, outer.size(), run_length, step_bytes,
+             [&](Index run, Span piece) { body(odometer(run), piece); });
 }
 
 }  // namespace longstride::detail

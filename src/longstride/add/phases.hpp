@@ -1,0 +1,143 @@
+#pragma once
+
+#include <longstride/add/host/merge.hpp>
+#include <longstride/add/team/merge.hpp>
+#include <longstride/add/visitors.hpp>
+#include <longstride/base/message.hpp>
+#include <longstride/core/forms.hpp>
+#include <longstride/core/transfer.hpp>
+#include <longstride/elementwise/bytes.hpp>
+#include <longstride/sparse/inspect.hpp>
+#include <longstride/sparse/offsets.hpp>
+
+namespace longstride::detail {
+
+struct FindMergePoints {
+  Csr m;
+  Csr n;
+  Index item_count;
+  Index tile_items;
+  MergeTiles tiles;
+
+  KOKKOS_FUNCTION void operator()(Index tile) const {
+    const Index item = tile == tiles.count ? item_count : tile * tile_items;
+    Index row = 0;
+    for (Index beyond = m.row_count + 1; beyond - row > 1;) {
+      const Index middle = row + (beyond - row) / 2;
+      (m.offsets[middle] + n.offsets[middle] + middle <= item ? row : beyond) = middle;
+    }
+    const Index next = smaller(row + 1, m.row_count);
+    const Span in_m{m.offsets[row], m.offsets[next]};
+    const Span in_n{n.offsets[row], n.offsets[next]};
+    // Of equal columns, M's comes first.
+    const Index taken = item - row;
+    Index i = larger(in_m.begin, taken - in_n.end);
+    for (Index most = smaller(in_m.end, taken - in_n.begin); i < most;) {
+      const Index middle = i + (most - i) / 2;
+      if (m.columns[middle] <= n.columns[taken - middle - 1]) {
+        i = middle + 1;
+      } else {
+        most = middle;
+      }
+    }
+    const Index j = taken - i;
+    const bool parts_pair = i > in_m.begin && j < in_n.end && m.columns[i - 1] == n.columns[j];
+    tiles.points[tile] = {row, i, j + (parts_pair ? 1 : 0)};
+    // The last size, and the word in which a comparison reports a difference.
+    if (tile == tiles.count) tiles.first_entries[tile] = 0;
+  }
+};
+
+template <class Form, class Exec, class Visitor>
+void merge_tiles(const char* label, const Exec& exec, const SumAnalysis& plan,
+                 const Visitor& visitor) {
+  if constexpr (TeamForm<Form>) {
+    merge_on_teams<Form>(label, exec, plan, visitor);
+  } else {
+    merge_on_host(label, KokkosHostExecutor<Exec>(exec), plan, visitor);
+  }
+}
+
+/// Makes the rows of `matrix` strictly ascending, by a copy if need be. Returns its entries then.
+template <class Exec>
+Index sort_addend(const Exec& exec, const Pattern& pattern, Csr& matrix, MergedRows& merged) {
+  if (pattern.is_ascending || pattern.entry_count == 0) return pattern.entry_count;
+  merged = merge_duplicates(exec, matrix, pattern, has_duplicates);
+  matrix = merged.apply(exec, matrix);
+  return merged.rows.entry_count;
+}
+
+template <class Form, class Exec>
+SumAnalysis count_sum(const Exec& exec, const Addends& addends) {
+  constexpr const char* label = "longstride::add::count";
+  const Csr& m = addends.m;
+  const Csr& n = addends.n;
+  if (m.row_count != n.row_count || m.column_count != n.column_count) {
+    throw ShapeError(message("add", "M is ", m.row_count, " x ", m.column_count, " but N is ",
+                             n.row_count, " x ", n.column_count));
+  }
+  const Pattern left = inspect("add", "M", exec, m, true);
+  const Pattern right = inspect("add", "N", exec, n, true);
+  SumAnalysis plan;
+  plan.sorted = addends;
+  plan.given_m_entries = left.entry_count;
+  plan.given_n_entries = right.entry_count;
+  if (m.row_count == 0) return plan;
+  Index items = m.row_count + sort_addend(exec, left, plan.sorted.m, plan.merged_m);
+  items += sort_addend(exec, right, plan.sorted.n, plan.merged_n);
+
+  const Index size = TeamForm<Form> ? add_tuning::team_tile_items : add_tuning::host_tile_items;
+  MergeTiles& tiles = plan.tiles;
+  tiles.count = ceil_div(items, size);
+  plan.tile_storage = allocate("longstride::add::tiles", exec,
+                               (tiles.count + 1) * (bytes_of<MergePoint> + bytes_of<Index>));
+  tiles.points = plan.tile_storage.data<MergePoint>();
+  tiles.first_entries = reinterpret_cast<Index*>(tiles.points + tiles.count + 1);
+  for_each_index("longstride::add::tiles", exec, tiles.count + 1,
+                 FindMergePoints{plan.sorted.m, plan.sorted.n, items, size, tiles});
+  merge_tiles<Form>(label, exec, plan, SumCounter{});
+  plan.entry_count = counts_to_offsets(label, exec, tiles.first_entries, tiles.count);
+  return plan;
+}
+
+template <class Form, class Exec>
+void write_entries(const Exec& exec, const SumAnalysis& plan, const Csr& sum, bool with_pattern) {
+  with_scalar(sum.type, [&]<class Scalar>(Scalar) {
+    merge_tiles<Form>("longstride::add::write", exec, plan,
+                      SumWriter<Scalar>(plan, sum, with_pattern));
+  });
+}
+
+template <class Form, class Exec>
+void fill_sum(const Exec& exec, const SumAnalysis& plan, const Csr& sum) {
+  set_bytes(exec, sum.offsets.data, sum.offsets.width(), 0);
+  write_entries<Form>(exec, plan, sum, true);
+}
+
+template <class Form, class Exec>
+bool has_pattern_of_sum(const Exec& exec, const SumAnalysis& plan, const Csr& sum) {
+  if (sum.row_count == 0) return true;
+  if (sum.capacity < plan.entry_count || sum.offset_count <= sum.row_count) return false;
+  Index* differs = plan.tiles.first_entries + plan.tiles.count;
+  merge_tiles<Form>("longstride::add::compare", exec, plan, SumComparer{sum, differs});
+  return download_one(exec, differs) == 0;
+}
+
+template <class Form, class Exec>
+void refill_sum(const Exec& exec, const Addends& addends, const Csr& sum) {
+  const Csr& m = addends.m;
+  if (sum.row_count != m.row_count || sum.column_count != m.column_count) {
+    throw ShapeError(message("add", "M is ", m.row_count, " x ", m.column_count, " but the sum is ",
+                             sum.row_count, " x ", sum.column_count));
+  }
+  const SumAnalysis plan = count_sum<Form>(exec, addends);
+  if (!has_pattern_of_sum<Form>(exec, plan, sum)) {
+    throw StructureError(message("add", "the sum does not have the sorted union of the patterns, ",
+                                 "with its ", plan.entry_count, " entries"));
+  }
+  require_separate_entries("add", sum, plan.entry_count, m, plan.given_m_entries);
+  require_separate_entries("add", sum, plan.entry_count, addends.n, plan.given_n_entries);
+  write_entries<Form>(exec, plan, sum, false);
+}
+
+}  // namespace longstride::detail

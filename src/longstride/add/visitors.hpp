@@ -1,0 +1,72 @@
+#pragma once
+
+// What a pass over the tiles does with the entries and the row ends that it finds.
+
+#include <longstride/add/plan.hpp>
+#include <longstride/elementwise/dense_columns.hpp>
+
+namespace longstride::detail {
+
+template <class Scalar>
+struct SumWriter {
+  const void* m_values;
+  const void* n_values;
+  Scalar alpha;
+  Scalar beta;
+  Csr sum;
+  bool writes_pattern;
+
+  static constexpr bool counts = false;
+
+  SumWriter(const SumAnalysis& plan, const Csr& result, bool with_pattern)
+      : m_values(plan.sorted.m.values),
+        n_values(plan.sorted.n.values),
+        alpha(from_parts<Scalar>(plan.sorted.alpha)),
+        beta(from_parts<Scalar>(plan.sorted.beta)),
+        sum(result),
+        writes_pattern(with_pattern) {}
+
+  /// A negative place in M or N means that the entry is not there.
+  [[nodiscard]] LONGSTRIDE_INLINE Scalar value(Index in_m, Index in_n) const {
+    const bool reads_m = in_m >= 0 && alpha != Scalar{};
+    const bool reads_n = in_n >= 0 && beta != Scalar{};
+    return (reads_m ? alpha * load_value<Scalar>(m_values, in_m) : Scalar{}) +
+           (reads_n ? beta * load_value<Scalar>(n_values, in_n) : Scalar{});
+  }
+
+  LONGSTRIDE_INLINE void entry(Index place, Index column, const Scalar& value) const {
+    if (writes_pattern) sum.columns.set(place, column);
+    store_value(value, sum.values, place);
+  }
+
+  LONGSTRIDE_INLINE void row_end(Index row, Index place) const {
+    if (writes_pattern) sum.offsets.set(row + 1, place);
+  }
+};
+
+/// The sum has room for the entries, but nothing else about it has been checked.
+struct SumComparer {
+  Csr sum;
+  Index* differs;
+
+  static constexpr bool counts = false;
+
+  [[nodiscard]] LONGSTRIDE_INLINE static int value(Index, Index) { return 0; }
+
+  LONGSTRIDE_INLINE void entry(Index place, Index column, int) const {
+    if (sum.columns.unchecked(place) != column) Kokkos::atomic_store(differs, Index{1});
+  }
+
+  LONGSTRIDE_INLINE void row_end(Index row, Index place) const {
+    if (sum.offsets.unchecked(row + 1) != place || (row == 0 && sum.offsets.unchecked(0) != 0)) {
+      Kokkos::atomic_store(differs, Index{1});
+    }
+  }
+};
+
+/// Asks only for the size of each tile.
+struct SumCounter {
+  static constexpr bool counts = true;
+};
+
+}  // namespace longstride::detail

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <type_traits>
+
+#include <longstride/core/plan_handle.hpp>
+#include <longstride/core/region.hpp>
+#include <longstride/sparse/traits.hpp>
+#include <longstride/spmv/plan.hpp>
+#include <longstride/triangular/options.hpp>
+
+namespace longstride {
+
+struct SpmvOptions {
+  Operation operation = Operation::none;
+};
+
+namespace detail {
+
+template <class X, class Y, class Value, class Exec>
+concept SpmvVectors =
+    AnyView<X> && WritableView<Y> && (X::rank() == 1 || X::rank() == 2) &&
+    SameElementAndRank<X, Y> && std::is_same_v<Native<ElementOf<Y>>, Native<Value>> &&
+    UsableOn<X, Exec> && UsableOn<Y, Exec>;
+
+inline Orientation orientation_of(const SpmvOptions& options) {
+  return {options.operation != Operation::none,
+          options.operation == Operation::conjugate_transpose};
+}
+
+template <class Value, class X, class Y>
+SpmvOperands lower_spmv(const Value& alpha, const X& x, const Value& beta, const Y& y) {
+  return {to_parts(Native<Value>(alpha)), lower(x), to_parts(Native<Value>(beta)), lower(y)};
+}
+
+}  // namespace detail
+
+/// Multiplies by one sparse matrix many times. It keeps a copy of the matrix in a format of its
+/// own, is move-only, and serves one call at a time. Using an empty plan, or one of another device,
+/// is an Error.
+///
+///     const ls::SpmvPlan product(exec, m, {.operation = ls::Operation::transpose});
+///     product.multiply(exec, 1, x, 0, y);
+template <detail::SparseMatrix Matrix,
+          detail::ExecutionSpace Exec =
+              typename detail::SharedCsr<Matrix>::memory_space::execution_space>
+  requires detail::SparseMatrixOn<Matrix, Exec>
+class SpmvPlan {
+ public:
+  using value_type = detail::ValueOf<Matrix>;
+
+  /// An empty plan, to be assigned later.
+  SpmvPlan() = default;
+
+  /// Copies `matrix`, and waits for `exec`. Throws StructureError if it is invalid, and MemoryError
+  /// if the copy does not fit.
+  SpmvPlan(const Exec& exec, const Matrix& matrix, const SpmvOptions& options = {}) {
+    const detail::ProfilingRegion region("longstride::SpmvPlan");
+    plan_ = {detail::home_of(exec), detail::make_spmv_format(exec, detail::lower_sparse(matrix),
+                                                             detail::orientation_of(options))};
+  }
+
+  /// y = alpha op(M) x + beta y, with vectors and errors as in spmv(). It does not wait, and
+  /// allocates only for more columns or another layout than before.
+  template <class X, class Y>
+    requires detail::SpmvVectors<X, Y, value_type, Exec>
+  void multiply(const Exec& exec, const value_type& alpha, const X& x, const value_type& beta,
+                const Y& y) const {
+    const detail::ProfilingRegion region("longstride::SpmvPlan::multiply");
+    detail::multiply_by_format(exec, plan_.for_work_in(detail::home_of(exec), "SpmvPlan::multiply"),
+                               detail::lower_spmv(alpha, x, beta, y));
+  }
+
+  /// Takes the values of `matrix`, and waits for `exec`. Throws StructureError if its pattern is
+  /// not the planned one. After an error the plan is as it was.
+  template <detail::SparseMatrixLike<Matrix, Exec> Same>
+  void update_values(const Exec& exec, const Same& matrix) {
+    const detail::ProfilingRegion region("longstride::SpmvPlan::update_values");
+    detail::update_spmv_format(exec,
+                               plan_.for_work_in(detail::home_of(exec), "SpmvPlan::update_values"),
+                               detail::lower_sparse(matrix));
+  }
+
+ private:
+  detail::PlanHandle<detail::SpmvFormat> plan_;
+};
+
+template <class Exec, class Matrix>
+SpmvPlan(const Exec&, const Matrix&, const SpmvOptions& = {}) -> SpmvPlan<Matrix, Exec>;
+
+/// y = alpha op(M) x + beta y. With beta = 0, y is not read. `x` and `y` are Views of rank 1 or 2
+/// with any strides. It checks the matrix, and so waits for `exec`; in a loop, use an SpmvPlan.
+///
+/// Throws ShapeError if the extents do not fit, StructureError if the matrix is invalid, and
+/// OverlapError if `y` shares elements with itself, `x` or the matrix.
+///
+///     ls::spmv(exec, -1, a, x, 1, residual);
+template <detail::ExecutionSpace Exec, detail::SparseMatrixOn<Exec> Matrix, class X, class Y>
+  requires detail::SpmvVectors<X, Y, detail::ValueOf<Matrix>, Exec>
+void spmv(const Exec& exec, const detail::ValueOf<Matrix>& alpha, const Matrix& matrix, const X& x,
+          const detail::ValueOf<Matrix>& beta, const Y& y, const SpmvOptions& options = {}) {
+  const detail::ProfilingRegion region("longstride::spmv");
+  detail::multiply_once(exec, detail::lower_sparse(matrix), detail::orientation_of(options),
+                        detail::lower_spmv(alpha, x, beta, y));
+}
+
+}  // namespace longstride

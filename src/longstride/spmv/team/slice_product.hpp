@@ -1,0 +1,185 @@
+#pragma once
+
+#include <longstride/arch/streaming.hpp>
+#include <longstride/spmv/pass.hpp>
+#include <longstride/spmv/team/make_slices.hpp>
+
+namespace longstride::detail {
+
+/// A warp multiplies a run of slices, or its share of one. Each lane has Width sums: its own row in
+/// every column, or with IsAcross one column in several rows, so that a row of x is read together.
+template <class Team, class Scalar, int Width, bool IsAcross>
+struct SliceProduct {
+  static constexpr int threads = spmv_tuning::threads;
+  static constexpr int teams_per_processor = sizeof(Scalar) > 8 ? 3 : 4;
+  static constexpr int scratch_bytes = threads * Width * sizeof(Scalar);
+  static constexpr int lanes = Team::lanes;
+  static constexpr int batch = Width == 1 && sizeof(Scalar) <= 8 ? 8 : 4;
+
+  RowSlices slices;
+  const Scalar* values;
+  SpmvPass<Scalar> pass;
+
+  /// A run of slices, in which steps and deltas are counted from its start. Lanes hold what the
+  /// warp needs next, so that only the entries and x are waited for.
+  struct Run {
+    const Scalar* values;
+    const std::uint32_t* bases;
+    const std::byte* deltas;
+    int steps;
+    int window = -lanes;  ///< The step whose base the first lane holds.
+    std::uint32_t base = 0;
+  };
+  struct Place {
+    int step;
+    int delta;
+  };
+
+  LONGSTRIDE_INLINE void operator()(const Team& team) const {
+    const int part = team.warp() & ((1 << slices.warps_shift) - 1);
+    const Index warp = team.rank() * (threads / lanes) + team.warp();
+    const Index first = smaller((warp >> slices.warps_shift) * slices.run, slices.count);
+    const auto count = static_cast<int>(smaller<Index>(slices.run, slices.count - first));
+    const SliceStart origin = slices.starts[first];
+    const SliceStart start = slices.starts[first + smaller(team.lane(), count)];
+    const Place mine{static_cast<int>(start.step - origin.step),
+                     static_cast<int>(start.delta - origin.delta)};
+    Run run{values + origin.step * lanes + team.lane(), slices.bases + origin.step,
+            slices.deltas + origin.delta * lanes, team.shuffle(mine.step, count)};
+
+    // Warps that share a slice meet at a barrier, even beyond the last.
+    LONGSTRIDE_NO_UNROLL
+    for (int i = 0; i < larger(count, 1); ++i) {
+      Scalar sums[Width] = {};
+      multiply(team, run, team.shuffle(mine, i), team.shuffle(mine, i + 1), part, sums);
+      if (slices.warps_shift > 0) join_shares(team, part, sums);
+      LONGSTRIDE_UNROLL
+      for (int s = 0; s < Width; ++s) {
+        const Index row = (first + i) * lanes + lane_of(team, s);
+        if (part == 0 && row < pass.y.rows && is_wanted(team, s)) {
+          pass.finish_row(row, vector_of(team, s), sums[s]);
+        }
+      }
+    }
+  }
+
+  LONGSTRIDE_INLINE void join_shares(const Team& team, int part, Scalar (&sums)[Width]) const {
+    Scalar* shared = team.template scratch<Scalar>() + team.thread();
+    LONGSTRIDE_UNROLL
+    for (int s = 0; s < Width; ++s) shared[s * threads] = sums[s];
+    team.barrier();
+    LONGSTRIDE_NO_UNROLL
+    for (int other = 1; part == 0 && other < 1 << slices.warps_shift; ++other) {
+      LONGSTRIDE_UNROLL
+      for (int s = 0; s < Width; ++s) sums[s] += shared[s * threads + other * lanes];
+    }
+  }
+
+  /// The lane whose row sum `s` belongs to, and its column of x and y.
+  LONGSTRIDE_INLINE static int lane_of(const Team& team, int s) {
+    return IsAcross ? s * (lanes / Width) + team.lane() / Width : team.lane();
+  }
+  LONGSTRIDE_INLINE static int vector_of(const Team& team, int s) {
+    return IsAcross ? team.lane() % Width : s;
+  }
+  [[nodiscard]] LONGSTRIDE_INLINE bool is_wanted(const Team& team, int s) const {
+    return Width == 1 || vector_of(team, s) < static_cast<int>(pass.x.count);
+  }
+
+  LONGSTRIDE_INLINE void multiply(const Team& team, Run& run, Place begin, Place end, int part,
+                                  Scalar (&sums)[Width]) const {
+    const int steps = end.step - begin.step;
+    const int bytes = end.delta - begin.delta;
+    const std::byte* deltas = run.deltas + begin.delta * lanes;
+
+    LONGSTRIDE_NO_UNROLL
+    for (int step = begin.step + part * batch; step < end.step;
+         step += batch << slices.warps_shift) {
+      const int left = end.step - step;
+      Scalar entries[batch];
+      LONGSTRIDE_UNROLL
+      for (int j = 0; j < batch; ++j) {
+        entries[j] = j < left ? load(run.values + step * lanes + j * lanes) : Scalar{};
+      }
+      if (step + smaller(left, int{batch}) > run.window + lanes) {
+        run.window = step;
+        run.base = run.bases[smaller(step + team.lane(), run.steps - 1)];
+      }
+      std::uint32_t columns[batch];
+      const int place = (step - begin.step) * lanes + team.lane();
+      if (bytes == 0) {
+        LONGSTRIDE_UNROLL
+        for (int j = 0; j < batch; ++j) columns[j] = j < left ? team.lane() : no_column;
+      } else if (bytes == steps) {
+        load_deltas(reinterpret_cast<const std::uint8_t*>(deltas) + place, left, columns);
+      } else if (bytes == 2 * steps) {
+        load_deltas(reinterpret_cast<const std::uint16_t*>(deltas) + place, left, columns);
+      } else {
+        load_deltas(reinterpret_cast<const std::uint32_t*>(deltas) + place, left, columns);
+      }
+      LONGSTRIDE_UNROLL
+      for (int j = 0; j < batch; ++j) {
+        const std::uint32_t base = team.shuffle(run.base, (step - run.window + j) & (lanes - 1));
+        columns[j] += columns[j] == no_column ? 0 : base;
+      }
+      LONGSTRIDE_UNROLL
+      for (int j = 0; j < batch; ++j) {
+        if (Width == 1 || j < left) add_step(team, entries[j], columns[j], sums);
+      }
+    }
+  }
+
+  /// With several columns of x, the hint costs more registers than it gains.
+  template <class T>
+  LONGSTRIDE_INLINE static T load(const T* from) {
+    return Width == 1 ? arch::load_once(from) : *from;
+  }
+
+  template <class Delta>
+  LONGSTRIDE_INLINE static void load_deltas(const Delta* deltas, int left,
+                                            std::uint32_t (&loaded)[batch]) {
+    constexpr auto padding = static_cast<Delta>(no_column);
+    LONGSTRIDE_UNROLL
+    for (int j = 0; j < batch; ++j) {
+      const Delta delta = j < left ? load(deltas + j * lanes) : padding;
+      loaded[j] = delta == padding ? no_column : delta;
+    }
+  }
+
+  LONGSTRIDE_INLINE void add_step(const Team& team, const Scalar& entry, std::uint32_t column,
+                                  Scalar (&sums)[Width]) const {
+    Scalar x[Width];
+    LONGSTRIDE_UNROLL
+    for (int s = 0; s < Width; ++s) {
+      const std::uint32_t row = IsAcross ? team.shuffle(column, lane_of(team, s)) : column;
+      x[s] = row != no_column && is_wanted(team, s)
+                 ? pass.x.template load<Scalar>(row, vector_of(team, s))
+                 : Scalar{};
+    }
+    LONGSTRIDE_UNROLL
+    for (int s = 0; s < Width; ++s) {
+      sums[s] += (IsAcross ? team.shuffle(entry, lane_of(team, s)) : entry) * x[s];
+    }
+  }
+};
+
+template <class Team, class Scalar, class Exec>
+void multiply_slices(const Exec& exec, const SpmvFormat& format, const SpmvPass<Scalar>& pass) {
+  constexpr int width = spmv_tuning::pass_width<Scalar>;
+  const RowSlices& slices = format.slices;
+  const auto launch = [&]<class Kernel>(std::type_identity<Kernel>) {
+    launch_teams<Team>("longstride::spmv::slice_product", exec,
+                       ceil_div(ceil_div(slices.count, slices.run) << slices.warps_shift,
+                                Kernel::threads / Team::lanes),
+                       Kernel{slices, format.value_storage.data<Scalar>(), pass});
+  };
+  if (pass.x.count == 1) {
+    launch(std::type_identity<SliceProduct<Team, Scalar, 1, false>>());
+  } else if (pass.reads_rows_of_x()) {
+    launch(std::type_identity<SliceProduct<Team, Scalar, width, true>>());
+  } else {
+    launch(std::type_identity<SliceProduct<Team, Scalar, width, false>>());
+  }
+}
+
+}  // namespace longstride::detail

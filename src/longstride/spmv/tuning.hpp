@@ -1,0 +1,66 @@
+#pragma once
+
+// The constants and cost rules of the sparse product with vectors.
+
+#include <longstride/base/index.hpp>
+
+namespace longstride::detail::spmv_tuning {
+
+struct TileSize {
+  int items;          ///< Rows and entries.
+  int longest_whole;  ///< A row of up to so many entries is never split.
+
+  [[nodiscard]] constexpr int capacity() const { return items + longest_whole; }
+};
+
+inline constexpr TileSize team_tile{224, 32};
+inline constexpr TileSize host_tile{1024, 1024};
+/// Less work than so many tiles is not worth another host thread.
+inline constexpr Index host_grain_tiles = 4;
+
+inline constexpr int threads = 256;
+
+/// The columns of x that one pass over the matrix serves: 64 bytes of a row, or 32 of `float`.
+template <class Scalar>
+inline constexpr int pass_width = sizeof(Scalar) > 8 ? 4 : 8;
+
+/// From this many columns on, neighbouring lanes take the neighbouring elements of a row of x.
+inline constexpr Index fewest_across = 4;
+
+/// Entries that are sampled to judge how scattered the reads of x are.
+inline constexpr Index scatter_samples = 2048;
+
+/// What an entry wastes in a column-major x, by the distance to the columns that are read with it:
+/// nothing within a sector, some within the reach of the first cache, and most beyond.
+LONGSTRIDE_INLINE constexpr Index scatter_cost(Index distance) {
+  return distance <= 4 ? 0 : distance < 4096 ? 1 : 4;
+}
+
+/// Packing moves each element of x twice, and reading rows of x costs each entry a little.
+constexpr bool pays_to_pack(double mean_cost, Index entry_count, Index column_count) {
+  return mean_cost > 0.6 &&
+         mean_cost * static_cast<double>(entry_count) > 3 * static_cast<double>(column_count);
+}
+
+/// A warp takes short slices in a run, whose bases it loads at once, while the device has enough.
+constexpr int slices_of_a_warp(Index slices, Index mean_length, Index processors) {
+  return static_cast<int>(
+      larger<Index>(smaller(32 / (mean_length + 2), slices / (3 * 32 * processors)), 1));
+}
+
+/// Warps share a slice while the device is short of them and each keeps a full batch of loads.
+constexpr int slice_warps_shift(Index slices, Index mean_length, Index processors, int most_warps) {
+  int shift = 0;
+  while ((2 << shift) <= most_warps && (slices << shift) < 128 * processors &&
+         (mean_length >> shift) >= 16) {
+    ++shift;
+  }
+  return shift;
+}
+
+/// A warp with more steps than this would still be at work when the rest of the matrix is done.
+constexpr Index most_steps_of_a_warp(Index entry_count) {
+  return larger<Index>(32, smaller<Index>(entry_count / 100'000, 1 << 16));
+}
+
+}  // namespace longstride::detail::spmv_tuning

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+
+#include <longstride/base/scalar_type.hpp>
+#include <longstride/core/array.hpp>
+#include <longstride/workspace.hpp>
+
+namespace longstride::detail {
+
+/// Of a dot product, or without `y` of a norm.
+struct SumOperands {
+  ScalarType type;
+  Array x;
+  std::optional<Array> y;
+};
+
+struct AxpbyFactor {
+  Parts value;
+  std::optional<Array> view;  ///< If there is one, it holds the value.
+};
+
+template <class Exec>
+void sum_into(const Exec& exec, const Array& result, const SumOperands& operands,
+              Workspace& workspace);
+
+template <class Exec>
+Parts sum_and_wait(const Exec& exec, const SumOperands& operands, Workspace& workspace);
+
+template <class Exec>
+void combine_vectors(const Exec& exec, ScalarType type, const AxpbyFactor& a, const Array& x,
+                     const AxpbyFactor& b, const Array& y);
+
+}  // namespace longstride::detail

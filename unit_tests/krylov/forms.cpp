@@ -1,0 +1,70 @@
+#include "krylov/forms.hpp"
+
+#include <longstride/add/phases.hpp>
+#include <longstride/spmv/multiply.hpp>
+#include <longstride/vector/sum.hpp>
+#include <longstride/vector/team/axpby.hpp>
+
+namespace longstride::tests {
+namespace {
+
+using checks::Exec;
+using namespace detail;
+
+template <class Team>
+inline constexpr bool is_compiled = Team::may_wait == (Team::lanes == 32);
+
+/// Compiles `body` only for the emulated teams of forms_by_width().
+template <class Result, class Body>
+Result emulated(Form form, const Body& body) {
+  return with_emulated_team<Result>(form, [&]<class Team>(std::type_identity<Team> team) -> Result {
+    if constexpr (is_compiled<Team>) return body(team);
+    throw std::logic_error("these kernels are not compiled for that form");
+  });
+}
+
+template <class Team>
+void sum_by(const Exec& exec, const Array& result, const SumOperands& operands, Workspace&) {
+  Buffer storage;
+  if (result.size() > 0) sum_columns<Team>(exec, result, operands, storage);
+}
+
+/// The device's kernel needs no team, and so runs on the host as it is.
+void combine_as_device(const Exec& exec, ScalarType type, const AxpbyFactor& a, const Array& x,
+                       const AxpbyFactor& b, const Array& y) {
+  if (y.size() == 0) return;
+  with_scalar(type, [&]<class Scalar>(Scalar) {
+    combine_on_device(exec, Combination<Scalar>(a, x, b, y));
+  });
+}
+
+}  // namespace
+
+SpmvForm spmv_in(Form form) {
+  if (form == Form::native) {
+    return {make_spmv_format<Exec>, update_spmv_format<Exec>, multiply_by_format<Exec>,
+            multiply_once<Exec>};
+  }
+  return emulated<SpmvForm>(form, []<class F>(std::type_identity<F>) {
+    return SpmvForm{format_for<F, Exec>, refresh_format<F, Exec>, multiply_planned<F, Exec>,
+                    multiply_unplanned<F, Exec>};
+  });
+}
+
+AddForm add_in(Form form) {
+  if (form == Form::native) return {analyse_sum<Exec>, write_sum<Exec>, refresh_sum<Exec>};
+  return emulated<AddForm>(form, []<class F>(std::type_identity<F>) {
+    return AddForm{count_sum<F, Exec>, fill_sum<F, Exec>, refill_sum<F, Exec>};
+  });
+}
+
+SumForm sum_in(Form form) {
+  if (form == Form::native) return sum_into<Exec>;
+  return emulated<SumForm>(form, []<class F>(std::type_identity<F>) { return SumForm{sum_by<F>}; });
+}
+
+AxpbyForm axpby_in(Form form) {
+  return form == Form::native ? combine_vectors<Exec> : combine_as_device;
+}
+
+}  // namespace longstride::tests

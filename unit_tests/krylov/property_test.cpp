@@ -1,0 +1,319 @@
+#include <map>
+
+#include <longstride/sparse/traits.hpp>
+#include "krylov/forms.hpp"
+#include "support/placed_columns.hpp"
+#include "support/sparse.hpp"
+
+// Seeded random cases of spmv, add, dot, norm2 and axpby against serial references, in every form.
+// All values are small Gaussian integers, so the results are exact.
+namespace longstride::tests {
+namespace {
+
+using detail::ScalarType;
+using detail::to_parts;
+const Complex not_a_number(std::nan(""), std::nan(""));
+
+/// A matrix on the device whose types are run-time values.
+struct AnyMatrix {
+  AnyMatrix(Index which_type, const Rows& rows) {
+    with_matrix_type(which_type, [&]<class Matrix>(const Matrix&) {
+      const auto matrix = rows.as<Matrix>();
+      csr = detail::lower_sparse(matrix);
+      download = [matrix] { return Rows::of(matrix); };
+    });
+  }
+
+  detail::Csr csr;
+  std::function<Rows()> download;
+};
+
+bool is_complex_type(Index which_type) { return which_type % 4 >= 2; }
+
+void redraw_values(Random& random, Rows& rows, bool is_complex) {
+  for (auto& row : rows.rows) {
+    for (auto& entry : row) {
+      entry.value =
+          PlacedColumns::draw(random, is_complex ? ScalarType::complex128 : ScalarType::float64);
+    }
+  }
+}
+
+/// Rows of nearly one length, whose columns stray from their diagonals by up to `spread`.
+Rows banded(Random& random, Index size, Index length, Index spread) {
+  Rows band{size + length * (spread + 1), std::vector<std::vector<Rows::Entry>>(size)};
+  for (Index row = 0; row < size; ++row) {
+    for (Index j = random.below(100) == 0 ? 1 : 0; j < length; ++j) {
+      band.rows[row].push_back({row + j * (spread + 1) + random.below(spread + 1), 1});
+    }
+  }
+  return band;
+}
+
+Rows random_pattern(Random& random, Index kind) {
+  if (kind == 0) return banded(random, 64 * (1 + random.below(4)), 1 + random.below(11), 0);
+  if (kind == 1) return banded(random, 128, 20 + random.below(50), one_of<Index>(random, {0, 9}));
+  if (kind == 2) return banded(random, 255, 3, one_of<Index>(random, {100, 3000, 70'000}));
+  const auto size = [&] { return random.below(one_of<Index>(random, {2, 40, 500, 500})); };
+  Rows rows = Rows::random(random, size(), size() * one_of<Index>(random, {1, 1, 90}),
+                           one_of<Index>(random, {0, 1, 5}), kind == 3 ? 30 : 600, false);
+  if (random.below(2) == 0) rows.drop_duplicates();
+  return rows;
+}
+
+class Krylov : public testing::TestWithParam<Form> {
+ protected:
+  static Index rounds(Index native) { return GetParam() == Form::native ? native : native / 4; }
+
+  /// Multiplies random vectors through `multiply`, and counts the wrong cells of y.
+  static Index count_wrong_products(Random& random, const Rows& rows, ScalarType type,
+                                    detail::Orientation orientation, std::optional<Index> count,
+                                    const std::function<void(detail::SpmvOperands)>& multiply) {
+    Index x_rows = rows.column_count;
+    Index y_rows = std::ssize(rows.rows);
+    if (orientation.transposes) std::swap(x_rows, y_rows);
+    PlacedColumns x(random, type, x_rows, count);
+    PlacedColumns y(random, type, y_rows, count);
+    const Complex alpha = PlacedColumns::draw(random, type);
+    const Complex beta = random.below(2) == 0 ? Complex() : PlacedColumns::draw(random, type);
+    if (beta == Complex()) y.set_all(not_a_number);
+    multiply({to_parts(alpha), x.upload(), to_parts(beta), y.upload()});
+
+    for (Index j = 0; j < count.value_or(1); ++j) {
+      for (Index i = 0; i < y_rows; ++i) y(i, j) = beta == Complex() ? beta : beta * y(i, j);
+      for (Index row = 0; row < std::ssize(rows.rows); ++row) {
+        for (const auto& [column, value] : rows.rows[row]) {
+          const Complex factor = alpha * detail::conjugate_if(orientation.conjugates, value);
+          y(orientation.transposes ? column : row, j) +=
+              factor * x(orientation.transposes ? row : column, j);
+        }
+      }
+    }
+    return y.count_wrong();
+  }
+};
+INSTANTIATE_TEST_SUITE_P(, Krylov, testing::ValuesIn(forms_by_width()),
+                         [](const auto& form) { return name_of(form.param); });
+
+TEST_P(Krylov, SpmvMatchesASerialLoop) {
+  const SpmvForm form = spmv_in(GetParam());
+  Index sliced = 0;
+  for (Index seed = 0; seed < rounds(80); ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    Rows rows = random_pattern(random, seed % 5);
+    redraw_values(random, rows, is_complex_type(seed));
+    const bool is_wide = rows.column_count > 5000;
+    const bool transposes = !is_wide && random.below(3) == 0;
+    const detail::Orientation orientation{transposes, transposes && random.below(2) == 0};
+    const AnyMatrix matrix(seed, rows);
+    const auto expect_right = [&](const std::function<void(detail::SpmvOperands)>& multiply) {
+      const auto count = one_of<std::optional<Index>>(random, {{}, 0, 1, 2, 5, 8, 9, 12});
+      EXPECT_EQ(count_wrong_products(random, rows, matrix.csr.type, orientation,
+                                     is_wide ? std::nullopt : count, multiply),
+                0);
+    };
+    expect_right(
+        [&](auto operands) { form.multiply_once(Exec(), matrix.csr, orientation, operands); });
+
+    detail::SpmvFormat format = form.make(Exec(), AnyMatrix(seed, rows).csr, orientation);
+    sliced += format.slices.count > 0 ? 1 : 0;
+    expect_right([&](auto operands) { form.multiply(Exec(), format, operands); });
+    redraw_values(random, rows, is_complex_type(seed));
+    form.update(Exec(), format, AnyMatrix(seed, rows).csr);
+    expect_right([&](auto operands) { form.multiply(Exec(), format, operands); });
+  }
+  if (GetParam() != Form::native || !on_host) {
+    EXPECT_GE(sliced, rounds(80) / 4);
+  }
+}
+
+// A thread, a warp and a team each add the carries of one of these rows.
+TEST_P(Krylov, SpmvJoinsRowsOfEveryLength) {
+  const SpmvForm form = spmv_in(GetParam());
+  Random random(1);
+  Rows rows{70'000, {}};
+  for (const Index length : {0, 223, 224, 225, 33, 447, 0, 0, 5000, 70'000, 1, 2049}) {
+    auto& row = rows.rows.emplace_back();
+    for (Index column = 0; column < length; ++column) row.push_back({column, 1});
+  }
+  redraw_values(random, rows, false);
+  detail::SpmvFormat format = form.make(Exec(), AnyMatrix(0, rows).csr, {});
+  for (const Index count : {1, 2}) {
+    EXPECT_EQ(count_wrong_products(random, rows, ScalarType::float64, {}, count,
+                                   [&](auto operands) { form.multiply(Exec(), format, operands); }),
+              0);
+  }
+}
+
+TEST_P(Krylov, SpmvPaddingMeetsNoInfinity) {
+  const SpmvForm form = spmv_in(GetParam());
+  Random random(2);
+  Rows rows = banded(random, 250, 6, 0);
+  rows.rows[70].resize(2);
+  for (auto& row : rows.rows)
+    std::erase_if(row, [](const auto& entry) { return entry.column == 0; });
+  detail::SpmvFormat format = form.make(Exec(), AnyMatrix(0, rows).csr, {});
+  PlacedColumns x(random, ScalarType::float64, rows.column_count, {});
+  PlacedColumns y(random, ScalarType::float64, 250, {});
+  x.set_all(1);
+  x(0, 0) = x(74, 0) = HUGE_VAL;
+  form.multiply(Exec(), format, {{1, 0}, x.upload(), {0, 0}, y.upload()});
+  for (Index row = 0; row < 250; ++row) {
+    y(row, 0) = 0;
+    for (const auto& entry : rows.rows[row]) y(row, 0) += x(entry.column, 0);
+  }
+  EXPECT_EQ(y.count_wrong(), 0);
+}
+
+Rows serial_sum(const Complex& alpha, const Rows& m, const Complex& beta, const Rows& n) {
+  Rows sum{m.column_count, {}};
+  for (std::size_t row = 0; row < m.rows.size(); ++row) {
+    std::map<Index, Complex> merged;
+    for (const auto& [column, value] : m.rows[row]) merged[column] += alpha * value;
+    for (const auto& [column, value] : n.rows[row]) merged[column] += beta * value;
+    auto& entries = sum.rows.emplace_back();
+    for (const auto& [column, value] : merged) entries.push_back({column, value});
+  }
+  return sum;
+}
+
+TEST_P(Krylov, AddMatchesASerialMerge) {
+  const AddForm form = add_in(GetParam());
+  for (Index seed = 0; seed < rounds(120); ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    const Index row_count = random.below(one_of<Index>(random, {3, 30, 30, 1500}));
+    const Index column_count = random.below(one_of<Index>(random, {3, 40, 3000, 3000}));
+    const auto draw = [&] {
+      const Rows rows =
+          Rows::random(random, row_count, column_count, one_of<Index>(random, {0, 1, 3}),
+                       row_count < 30 ? 6000 : 20, is_complex_type(seed));
+      return random.below(2) == 0 ? rows : serial_sum(1, rows, 0, rows);
+    };
+    const Rows m = draw();
+    const Rows n = random.below(5) == 0 ? m : draw();
+    const AnyMatrix left(seed, m);
+    const AnyMatrix right(seed, n);
+    const Complex alpha = PlacedColumns::draw(random, left.csr.type);
+    const Complex beta = PlacedColumns::draw(random, left.csr.type);
+    const detail::Addends addends{to_parts(alpha), left.csr, to_parts(beta), right.csr};
+
+    Rows expected = serial_sum(alpha, m, beta, n);
+    Rows poison{column_count, std::vector<std::vector<Rows::Entry>>(row_count)};
+    for (const auto& row : expected.rows) poison.rows[0].resize(poison.rows[0].size() + row.size());
+    const AnyMatrix sum(seed, poison);
+    const detail::SumAnalysis plan = form.analyse(Exec(), addends);
+    ASSERT_EQ(plan.entry_count, sum.csr.capacity);
+    form.write(Exec(), plan, sum.csr);
+    EXPECT_TRUE(sum.download() == expected);
+    form.refresh(Exec(), {addends.beta, left.csr, addends.alpha, right.csr}, sum.csr);
+    EXPECT_TRUE(sum.download() == serial_sum(beta, m, alpha, n));
+
+    if (row_count == 0) continue;
+    auto& row = expected.rows[random.below(row_count)];
+    if (row.empty() || random.below(2) == 0) {
+      row.push_back({0, 1});
+    } else {
+      ++row[random.below(std::ssize(row))].column;
+    }
+    const AnyMatrix other(seed, expected);
+    EXPECT_THROW(form.refresh(Exec(), addends, other.csr), StructureError);
+    EXPECT_TRUE(other.download() == expected);
+  }
+}
+
+struct Shape {
+  Index rows;
+  std::optional<Index> count;
+};
+
+Shape random_shape(Random& random) {
+  const auto count = one_of<std::optional<Index>>(random, {{}, {}, 0, 1, 2, 3, 8, 17, 300});
+  const auto most = one_of<Index>(random, {3, 600, 9000, 70'000});
+  return {random.below(most / std::max<Index>(count.value_or(1), 1) + 2), count};
+}
+
+TEST_P(Krylov, DotAndNormMatchSerialSums) {
+  const SumForm sum = sum_in(GetParam());
+  Workspace workspace;
+  for (Index seed = 0; seed < rounds(100); ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    const ScalarType type = computable_type(seed);
+    const auto [rows, count] = random_shape(random);
+    PlacedColumns x(random, type, rows, count);
+    PlacedColumns y(random, type, rows, count);
+    PlacedColumns dots(random, type, count.value_or(1), {});
+    PlacedColumns norms(random, computable_type(seed % 2), count.value_or(1), {});
+    sum(Exec(), dots.upload(), {type, x.upload(), y.upload()}, workspace);
+
+    // Each column has a scale at which plain squares may overflow or vanish.
+    dots.set_all(0);
+    const int reach = seed % 2 == 0 ? 110 : 1000;
+    std::vector<double> expected;
+    for (Index j = 0; j < count.value_or(1); ++j) {
+      const int exponent = one_of(
+          random, {0, reach, -reach, static_cast<int>(random.below(Index{2} * reach)) - reach});
+      double squares = 0;
+      for (Index i = 0; i < rows; ++i) {
+        dots(j, 0) += Kokkos::conj(x(i, j)) * y(i, j);
+        squares += (Kokkos::conj(x(i, j)) * x(i, j)).real();
+        x(i, j) *= std::ldexp(1.0, exponent);
+      }
+      expected.push_back(std::ldexp(std::sqrt(squares), exponent));
+    }
+    EXPECT_EQ(dots.count_wrong(), 0);
+    sum(Exec(), norms.upload(), {type, x.upload(), {}}, workspace);
+    for (Index j = 0; j < std::ssize(expected); ++j) norms(j, 0) = expected[j];
+    EXPECT_EQ(norms.count_wrong(seed % 2 == 0 ? 2e-7 : 4e-16), 0);
+  }
+}
+
+TEST_P(Krylov, AxpbyMatchesASerialLoop) {
+  const AxpbyForm combine = axpby_in(GetParam());
+  for (Index seed = 0; seed < rounds(160); ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    const ScalarType type = computable_type(seed);
+    const auto [rows, count] = random_shape(random);
+    PlacedColumns x(random, type, rows, count);
+    PlacedColumns y(random, type, rows, count);
+
+    // A number, a View of rank 0 or one of rank 1, which may be real.
+    std::vector<PlacedColumns> values;
+    std::vector<detail::AxpbyFactor> factors;
+    for (int i = 0; i < 2; ++i) {
+      auto& drawn =
+          values.emplace_back(random, computable_type(random.below(2) == 0 ? seed : seed % 2),
+                              std::max<Index>(count.value_or(1), 1), std::nullopt);
+      const Index kind = random.below(count == 0 ? 2 : 3);
+      if (kind < 2) drawn.set_all(Complex(drawn(0, 0)));
+      detail::Array view = drawn.upload();
+      if (kind == 1) view = {view.data, view.element_bytes};
+      factors.push_back({to_parts(drawn(0, 0)), kind == 0 ? std::nullopt : std::optional(view)});
+    }
+    const bool in_place = random.below(6) == 0;
+    for (Index j = 0; j < count.value_or(1) && !in_place; ++j) {
+      for (Index i = 0; i < rows; ++i) {
+        if (values[0](j, 0) == Complex()) x(i, j) = not_a_number;
+        if (values[1](j, 0) == Complex()) y(i, j) = not_a_number;
+      }
+    }
+    const detail::Array output = y.upload();
+    combine(Exec(), type, factors[0], in_place ? output : x.upload(), factors[1], output);
+
+    for (Index j = 0; j < count.value_or(1); ++j) {
+      const auto term = [&](const Complex& factor, const Complex& value) {
+        return factor == Complex() ? factor : factor * value;
+      };
+      for (Index i = 0; i < rows; ++i) {
+        y(i, j) = term(values[0](j, 0), (in_place ? y : x)(i, j)) + term(values[1](j, 0), y(i, j));
+      }
+    }
+    EXPECT_EQ(y.count_wrong(), 0);
+  }
+}
+
+}  // namespace
+}  // namespace longstride::tests
