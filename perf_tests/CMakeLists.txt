@@ -15,7 +15,15 @@ target_link_libraries(longstride_benchmarks PRIVATE
   longstride_named_peers longstride_trials benchmark::benchmark)
 
 add_executable(longstride_survey
-  survey/gemm.cpp survey/main.cpp survey/permutation.cpp survey/sparse.cpp)
+  survey/add.cpp
+  survey/conjugate_gradient.cpp
+  survey/gemm.cpp
+  survey/main.cpp
+  survey/permutation.cpp
+  survey/sparse.cpp
+  survey/spmv.cpp
+  survey/vectors.cpp
+)
 target_link_libraries(longstride_survey PRIVATE longstride_trials)
 
 # What a result records of its build.

@@ -1,5 +1,7 @@
 #include "common/matrices.hpp"
 
+#include <thread>
+
 #include "generators/generators.hpp"
 
 namespace longstride::benchmarks {
@@ -7,6 +9,32 @@ namespace {
 
 using detail::HostCsr;
 using detail::HostExecutor;
+
+/// A build for a device may have no host back end but Serial, on which making the inputs would take
+/// most of a survey's time.
+class AllCores final : public HostExecutor {
+ public:
+  [[nodiscard]] Index concurrency() const override {
+    return std::clamp<Index>(std::thread::hardware_concurrency(), 1, 16);
+  }
+
+ private:
+  void run_erased(const char*, Index count, const std::function<void(Index)>& task) const override {
+    std::atomic<Index> next = 0;
+    std::vector<std::jthread> threads(std::min(count, concurrency()));
+    for (std::jthread& thread : threads) {
+      thread = std::jthread([&] {
+        for (Index which = next++; which < count; which = next++) task(which);
+      });
+    }
+  }
+};
+
+template <class Body>
+HostCsr with_threads(const Body& body) {
+  const bool is_serial = !on_host && Kokkos::DefaultHostExecutionSpace().concurrency() == 1;
+  return is_serial ? body(AllCores()) : detail::with_host_threads(Exec(), body);
+}
 
 HostCsr transposed(const HostExecutor& host, const HostCsr& matrix) {
   std::vector<detail::EntryList> lists(1);
@@ -23,7 +51,7 @@ HostCsr transposed(const HostExecutor& host, const HostCsr& matrix) {
 }  // namespace
 
 HostCsr load(const MatrixSource& source) {
-  return detail::with_host_threads(Exec(), [&](const HostExecutor& host) {
+  return with_threads([&](const HostExecutor& host) {
     HostCsr matrix =
         generators::names_generator(source.name)
             ? generators::generate(host, source.name)
@@ -40,9 +68,8 @@ HostCsr load_square(const std::string& name) {
 }
 
 HostCsr triangle_of(const HostCsr& matrix, bool is_upper) {
-  HostCsr triangle = detail::with_host_threads(Exec(), [&](const HostExecutor& host) {
-    return generators::with_dominant_diagonal(host, matrix);
-  });
+  HostCsr triangle = with_threads(
+      [&](const HostExecutor& host) { return generators::with_dominant_diagonal(host, matrix); });
   Index kept = 0;
   for (Index row = 0; row < triangle.row_count; ++row) {
     for (Index i = std::exchange(triangle.offsets[row], kept); i < triangle.offsets[row + 1]; ++i) {

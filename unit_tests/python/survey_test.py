@@ -159,6 +159,10 @@ class RealSurvey(Test):
             ],
             "solve": ["ilu7:6:1", "upper:cholesky:20"],
             "spgemm": ["multigrid_r:7*multigrid_ap:7", "random:90:20:3^T*random:90:20:3"],
+            "spmv": ["stencil7:9", "multigrid_p:9", "arrow:3000"],
+            "vectors": ["double:5001x1", "complex64:700x3:row_major"],
+            "add": ["arrow:3000+chain:3000", "roads:500+roads:500^T"],
+            "cg": ["stencil5:20", "stencil7:6"],
         }
         worker = Worker(BUILD / "bin/longstride_survey", {})
         self.addCleanup(worker.stop)
@@ -171,6 +175,11 @@ class RealSurvey(Test):
                         self.assertRegex(worker.ask(60, "time", number, 2, 9)[0], "^seconds=")
         with self.assertRaisesRegex(Refused, "skipped: .*needs"):
             worker.ask(60, "open", "solve", "dense:900000000")
+
+    def test_solvers_report_their_iterations(self):
+        smallest = [f"--only=cg/{inputs('cg', on_host=where)[0]}" for where in (False, True)]
+        done = self.call(SURVEY, "--build", BUILD, "--output", "out", "--seed", 3, *smallest)
+        self.assertRegex(done.stdout, r"cg/stencil5:\d+ +Longstride +[1-9]\d+ ")
 
     def test_a_drawn_case_runs_and_records_how_to_repeat_it(self):
         self.call(SURVEY, "--build", BUILD, "--output", "out", "--only", "solve/tree")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from . import dense, sparse
+from . import dense, krylov, sparse
 from .draws import Case, Draw
 
 
@@ -57,6 +57,44 @@ SURVEYS = {
             {"product": "SpGEMM", "warm_pool": "SpGEMM, warm pool", "reuse": "SpGEMM, plan reused"},
             [("product", "multiplications"), ("warm_pool", "multiplications")],
             stand_ins={"warm_pool": "product"},
+        ),
+        Survey(
+            "spmv",
+            "SpMV",
+            krylov.spmv_cases,
+            {
+                "1_column": "SpMV",
+                "8_column_major": "SpMV, 8 columns, column-major",
+                "8_row_major": "SpMV, 8 columns, row-major",
+            },
+            [("1_column", "entries"), ("8_column_major", "entries"), ("8_row_major", "entries")],
+        ),
+        Survey(
+            "vectors",
+            "Vector kernels",
+            krylov.vector_cases,
+            {
+                "dot": "dot",
+                "norm2": "norm2",
+                "axpby": "axpby",
+                "dot_to_host": "dot, waited for",
+                "norm2_to_host": "norm2, waited for",
+            },
+            [],
+        ),
+        Survey(
+            "add",
+            "Sparse sum",
+            krylov.add_cases,
+            {"sum": "add", "new_values": "add, new values"},
+            [("sum", "entries")],
+        ),
+        Survey(
+            "cg",
+            "Time to solution",
+            krylov.solution_cases,
+            {"solution": "ILU-preconditioned CG"},
+            [("solution", "entries")],
         ),
     )
 }

@@ -69,6 +69,22 @@ def settings_table(survey: Survey, results: list[Result]) -> tables.Table:
     return table
 
 
+def iterations_table(results: list[Result]) -> tables.Table:
+    """Solvers that stop at the same residual may still differ in their iterations."""
+    return [["case", "solver", "iterations", "ms"]] + [
+        [
+            result.name,
+            comparison.title_with_setting(contender),
+            f"{found.counters['iterations']:.0f}",
+            tables.figure(found.median),
+        ]
+        for result in results
+        for comparison in result.comparisons.values()
+        for contender, found in comparison.contenders.items()
+        if "iterations" in found.counters
+    ]
+
+
 def pictures_of(survey: Survey, results: list[Result]) -> list[str]:
     pictures = []
     for operation, axis in survey.pictures:
@@ -103,6 +119,7 @@ def as_text(results: list[Result], replay: Replay) -> str:
         shown = (
             summary_table(summaries_of(own)),
             settings_table(survey, own),
+            iterations_table(own),
             tables.error_table(measurements_in(own)),
         )
         parts += map(tables.as_columns, tables_with_rows(*shown))
@@ -138,6 +155,7 @@ def tables_as_html(results: list[Result], replay: Replay) -> str:
         every_case = [found for result in own for found in result.comparisons.values()]
         parts += [
             tables.folded("the peers' settings", settings_table(survey, own)),
+            tables.folded("iterations", iterations_table(own)),
             tables.folded("every case", tables.comparison_table(every_case)),
             tables.folded("not measured", tables.error_table(measurements_in(own))),
         ]
