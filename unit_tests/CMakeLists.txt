@@ -35,6 +35,7 @@ add_executable(longstride_tests
   spgemm/spgemm_test.cpp
   std_complex_test.cpp
   triangular/forms.cpp
+  triangular/incomplete_lu_test.cpp
   triangular/property_test.cpp
   triangular/solver_test.cpp
 )

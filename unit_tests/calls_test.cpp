@@ -20,6 +20,7 @@ template <class Plan>
 constexpr bool is_move_only =
     std::is_move_assignable_v<Plan> && !std::is_copy_constructible_v<Plan>;
 static_assert(is_move_only<TriangularSolver<Matrix>> && is_move_only<SpgemmPlan<Matrix>>);
+static_assert(is_move_only<IncompleteLu<Matrix>>);
 
 template <class Output, class Input>
 constexpr bool copies = std::is_invocable_v<decltype(deep_copy), Exec, Output, Input>;
@@ -68,6 +69,9 @@ TEST(ContractCalls, EachIsOneProfilingRegion) {
     TriangularSolver solver(exec, m);
     solver.solve(exec, x, x);
     solver.update_values(exec, m);
+    IncompleteLu ilu(exec, m);
+    ilu.solve(exec, x, x);
+    ilu.update_values(exec, m);
     transpose(exec, m, transpose(exec, m));
     const SpgemmPlan plan(exec, m, m);
     plan.multiply(exec, m, m, plan.multiply(exec, m, m));
@@ -77,11 +81,28 @@ TEST(ContractCalls, EachIsOneProfilingRegion) {
     EXPECT_THROW(deep_copy(x, Vector<double>()), ShapeError);
   });
   std::vector<std::string> expected;
-  for (const char* name :
-       {"fill", "deep_copy", "deep_copy", "exp", "Selection", "gemm", "TriangularSolver",
-        "TriangularSolver::solve", "TriangularSolver::update_values", "transpose", "transpose",
-        "SpgemmPlan", "SpgemmPlan::multiply", "SpgemmPlan::multiply", "spgemm",
-        "write_matrix_market", "write_matrix_market", "read_matrix_market", "deep_copy"}) {
+  for (const char* name : {"fill",
+                           "deep_copy",
+                           "deep_copy",
+                           "exp",
+                           "Selection",
+                           "gemm",
+                           "TriangularSolver",
+                           "TriangularSolver::solve",
+                           "TriangularSolver::update_values",
+                           "IncompleteLu",
+                           "IncompleteLu::solve",
+                           "IncompleteLu::update_values",
+                           "transpose",
+                           "transpose",
+                           "SpgemmPlan",
+                           "SpgemmPlan::multiply",
+                           "SpgemmPlan::multiply",
+                           "spgemm",
+                           "write_matrix_market",
+                           "write_matrix_market",
+                           "read_matrix_market",
+                           "deep_copy"}) {
     expected.push_back(concatenate("longstride::", name));
   }
   EXPECT_EQ(found, expected);
@@ -137,6 +158,9 @@ TEST(ContractCalls, EmptyAndMovedFromPlansAreErrors) {
   expect_refusals(TriangularSolver(exec, m), [&](auto& s) { s.solve(exec, x, x); });
   expect_refusals(TriangularSolver(exec, m), [&](auto& s) { s.update_values(exec, m); });
   expect_refusals(TriangularSolver(exec, m), [&](auto& s) { EXPECT_EQ(s.level_count(), 1); });
+  expect_refusals(IncompleteLu(exec, m), [&](auto& s) { s.solve(exec, x, x); });
+  expect_refusals(IncompleteLu(exec, m), [&](auto& s) { s.update_values(exec, m); });
+  expect_refusals(IncompleteLu(exec, m), [&](auto& s) { (void)s.factors(); });
   expect_refusals(SpgemmPlan(exec, m, m), [&](auto& p) { p.multiply(exec, m, m, c); });
   expect_refusals(SpgemmPlan(exec, m, m), [&](auto& p) { (void)p.multiply(exec, m, m); });
   expect_refusals(SpgemmPlan(exec, m, m), [&](auto& p) { EXPECT_EQ(p.entry_count(), 1); });

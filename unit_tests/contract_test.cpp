@@ -37,6 +37,8 @@ struct Application {
   void make_plans() {
     solver = TriangularSolver(exec, matrix);
     solver.update_values(exec, matrix);
+    ilu = IncompleteLu(exec, matrix);
+    ilu.update_values(exec, matrix);
     transpose(exec, matrix, transpose(exec, matrix));
     plan = SpgemmPlan(exec, matrix, matrix);
     product = plan.multiply(exec, matrix, matrix);
@@ -55,6 +57,7 @@ struct Application {
     const auto right = strided(y.data(), size, width, width, 1);
     fill(exec, x, 0.5);
     solver.solve(exec, left, left);
+    ilu.solve(exec, left, left);
     deep_copy(exec, right, left);
     gemm(exec, 1, transposed(left), right, 0, small, workspace);
     gemm(exec, 1, right, columns(small, chosen), 0, columns(left, chosen), workspace);
@@ -82,6 +85,7 @@ struct Application {
   Vector<int> indices = to_device<int>({5, 3});
   Selection<> chosen{exec, indices, width};
   TriangularSolver<Matrix> solver;
+  IncompleteLu<Matrix> ilu;
   SpgemmPlan<Matrix> plan;
   Matrix product;
   Matrix sum;
@@ -113,6 +117,7 @@ TEST(Contract, WarmCallsNeitherAllocateNorWait) {
                             application.product);
   application.solver.update_values(application.exec, application.matrix);
   application.times_sum.update_values(application.exec, application.sum);
+  application.ilu.update_values(application.exec, application.matrix);
   EXPECT_THAT(recorder.allocations, IsEmpty());
   EXPECT_THAT(recorder.foreign_fences, IsEmpty());
 }
@@ -164,6 +169,7 @@ TEST(Contract, ThreadsReuseTheirPlansAtOnce) {
   expect_no_interference([](Application& application) {
     const Matrix& matrix = application.matrix;
     application.solver.update_values(application.exec, matrix);
+    application.ilu.update_values(application.exec, matrix);
     application.plan.multiply(application.exec, matrix, matrix, application.product);
     application.step();
   });

@@ -31,7 +31,8 @@ longstride_add_host_code(longstride
   gemm/host/gemm.cpp
   sparse/csr.cpp
   sparse/host_csr.cpp
-  triangular/host/stages.cpp
+  triangular/host/pipeline.cpp
+  triangular/host/stretches.cpp
 )
 add_library(Longstride::longstride ALIAS longstride)
 target_include_directories(longstride PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)

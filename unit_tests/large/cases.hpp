@@ -72,6 +72,17 @@ struct SolveCase {
   [[nodiscard]] Index count_wrong(const Exec& exec) const;
 };
 
+/// ILU(0) of dense blocks whose rows interleave, in float, and a solve in place. It is exact.
+struct LuCase {
+  Index blocks;
+  Index block_size;
+  Index columns;
+  Strides x;
+
+  [[nodiscard]] Index bytes() const;
+  [[nodiscard]] Index count_wrong(const Exec& exec) const;
+};
+
 /// Bands in float. Every `row_step`-th row of A has `a_length` entries, and B has `b_length` a row.
 struct SpgemmCase {
   Index rows;

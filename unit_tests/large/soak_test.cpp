@@ -68,6 +68,18 @@ Job draw_solve(Random& random, Index bytes) {
           [drawn](const Exec& exec) { return drawn.count_wrong(exec); }};
 }
 
+Job draw_factors(Random& random, Index bytes) {
+  const LuCase drawn = fitting(bytes, [&](Index cells) {
+    const Index size = 1 + random.below(one_of<Index>(random, {4, 12, 40}));
+    const Index blocks =
+        toward_a_boundary(random, std::min<Index>(cells, INT32_MAX)) / (size * size) + 1;
+    const auto columns = one_of<Index>(random, {1, 1, 2, 5});
+    return LuCase{blocks, size, columns, random_strides(random, blocks * size, columns)};
+  });
+  return {concatenate(drawn.blocks, " blocks of ", drawn.block_size),
+          [drawn](const Exec& exec) { return drawn.count_wrong(exec); }};
+}
+
 Job draw_spgemm(Random& random, Index bytes) {
   const SpgemmCase drawn = fitting(bytes, [&](Index cells) {
     const Index a_length = 1 + random.below(4);
@@ -113,7 +125,8 @@ struct Kernel {
 
 std::vector<Kernel> all_kernels() {
   std::vector<Kernel> kernels{{"gemm", draw_gemm}, {"solve", draw_solve}, {"spgemm", draw_spgemm}};
-  kernels.insert(kernels.end(), {{"spmv", draw_spmv}, {"add", draw_add}});
+  kernels.insert(kernels.end(),
+                 {{"spmv", draw_spmv}, {"add", draw_add}, {"incomplete_lu", draw_factors}});
   for (const ElementwiseKernel& kernel : elementwise_kernels()) {
     kernels.push_back(
         {kernel.name, [kernel](Random& random, Index bytes) {

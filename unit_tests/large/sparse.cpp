@@ -1,3 +1,4 @@
+#include <longstride/incomplete_lu.hpp>
 #include <longstride/spgemm.hpp>
 #include <longstride/triangular_solver.hpp>
 #include "large/cases.hpp"
@@ -44,43 +45,116 @@ struct ValueByPlace {
   }
 };
 
+struct TriangleTimesMarks {
+  SolveCase self;
+
+  KOKKOS_FUNCTION float operator()(Index row, Index j) const {
+    float b = small_mark(row + j);
+    for (Index i = 0; i < self.row_length && row > 0 && (row + 1) % self.row_step == 0; ++i) {
+      b += ValueByPlace()(row, EarlierColumn()(row, i)) * small_mark(EarlierColumn()(row, i) + j);
+    }
+    return b;
+  }
+};
+
+/// Solves in place for unknowns that are known. right_side(row, j) belongs to them.
+template <class Solver, class RightSide>
+Index count_wrong_solved(const Exec& exec, const Solver& solver, Index rows, Index columns,
+                         Strides strides, const RightSide& right_side) {
+  constexpr float poison = 0.5F;
+  const Index cell_count = (rows - 1) * strides.down + (columns - 1) * strides.across + 3;
+  const auto cells = make_vector<float>(cell_count);
+  float* data = cells.data();
+  for_all(cell_count, KOKKOS_LAMBDA(Index i) { data[i] = poison; }, exec);
+  for_all(
+      rows * columns,
+      KOKKOS_LAMBDA(Index e) {
+        const Index row = e % rows;
+        const Index j = e / rows;
+        data[1 + row * strides.down + j * strides.across] = right_side(row, j);
+      },
+      exec);
+  const auto x = strided(data + 1, rows, strides.down, columns, strides.across);
+  solver.solve(exec, x, x);
+  const Index written =
+      count_if(cell_count, KOKKOS_LAMBDA(Index i) { return data[i] != poison; }, exec);
+  return std::abs(written - rows * columns) +
+         count_if(
+             rows * columns,
+             KOKKOS_LAMBDA(Index e) {
+               return data[1 + e % rows * strides.down + e / rows * strides.across] !=
+                      small_mark(e % rows + e / rows);
+             },
+             exec);
+}
+
 template <class Offset>
 Index count_wrong_unknowns(const Exec& exec, const SolveCase& self) {
-  constexpr float poison = 0.5F;
   const TriangularSolver solver(
       exec,
       make_matrix<Offset>(exec, self.rows, self.rows, self.row_step, self.row_length,
                           EarlierColumn(), ValueByPlace()),
       {.diagonal = Diagonal::unit});
-  const Index cell_count = (self.rows - 1) * self.x.down + (self.columns - 1) * self.x.across + 3;
-  const auto cells = make_vector<float>(cell_count);
-  float* data = cells.data();
-  for_all(cell_count, KOKKOS_LAMBDA(Index i) { data[i] = poison; }, exec);
-  for_all(
-      self.rows * self.columns,
-      KOKKOS_LAMBDA(Index e) {
-        const Index row = e % self.rows;
-        const Index j = e / self.rows;
-        float b = small_mark(row + j);
-        for (Index i = 0; i < self.row_length && row > 0 && (row + 1) % self.row_step == 0; ++i) {
-          b += ValueByPlace()(row, EarlierColumn()(row, i)) *
-               small_mark(EarlierColumn()(row, i) + j);
-        }
-        data[1 + row * self.x.down + j * self.x.across] = b;
-      },
-      exec);
-  const auto x = strided(data + 1, self.rows, self.x.down, self.columns, self.x.across);
-  solver.solve(exec, x, x);
-  const Index written =
-      count_if(cell_count, KOKKOS_LAMBDA(Index i) { return data[i] != poison; }, exec);
-  return std::abs(written - self.rows * self.columns) +
-         count_if(
-             self.rows * self.columns,
-             KOKKOS_LAMBDA(Index e) {
-               return data[1 + e % self.rows * self.x.down + e / self.rows * self.x.across] !=
-                      small_mark(e % self.rows + e / self.rows);
+  return count_wrong_solved(exec, solver, self.rows, self.columns, self.x,
+                            TriangleTimesMarks{self});
+}
+
+struct BlockColumn {
+  Index blocks;
+  KOKKOS_FUNCTION Index operator()(Index row, Index which) const {
+    return row % blocks + which * blocks;
+  }
+};
+
+/// The product of small integer factors, whose pivots divide exactly.
+struct BlockValue {
+  Index blocks;
+
+  KOKKOS_FUNCTION static float factor(Index row, Index column) {
+    const int drawn = mark(row + 3 * column) % 3;
+    return static_cast<float>(row == column ? 1 << drawn : drawn - 1);
+  }
+
+  KOKKOS_FUNCTION float operator()(Index row, Index column) const {
+    float sum = row <= column ? factor(row, column) : 0;
+    for (Index k = row % blocks; k < row && k <= column; k += blocks)
+      sum += factor(row, k) * factor(k, column);
+    return sum;
+  }
+};
+
+template <class Matrix>
+struct MatrixTimesMarks {
+  Matrix matrix;
+
+  KOKKOS_FUNCTION float operator()(Index row, Index j) const {
+    float b = 0;
+    for (Index i = matrix.offsets().data()[row]; i < matrix.offsets().data()[row + 1]; ++i)
+      b += matrix.values().data()[i] * small_mark(matrix.columns().data()[i] + j);
+    return b;
+  }
+};
+
+template <class Offset>
+Index count_wrong_factors(const Exec& exec, const LuCase& self) {
+  const Index rows = self.blocks * self.block_size;
+  const BlockColumn column_of{self.blocks};
+  const auto matrix =
+      make_matrix<Offset>(exec, rows, rows, 1, self.block_size, column_of, BlockValue{self.blocks});
+  const IncompleteLu ilu(exec, matrix);
+  const auto factors = ilu.factors();
+  return count_if(
+             rows * self.block_size,
+             KOKKOS_LAMBDA(Index i) {
+               const Index row = i / self.block_size;
+               const Index column = column_of(row, i % self.block_size);
+               return factors.offsets().data()[row + 1] != (row + 1) * self.block_size ||
+                      factors.columns().data()[i] != column ||
+                      factors.values().data()[i] != BlockValue::factor(row, column);
              },
-             exec);
+             exec) +
+         count_wrong_solved(exec, ilu, rows, self.columns, self.x,
+                            MatrixTimesMarks<decltype(matrix)>{matrix});
 }
 
 /// Consecutive columns, from a place that depends on the row.
@@ -141,6 +215,18 @@ Index SolveCase::bytes() const {
 Index SolveCase::count_wrong(const Exec& exec) const {
   return (rows / row_step * row_length > INT32_MAX ? count_wrong_unknowns<Index>
                                                    : count_wrong_unknowns<int>)(exec, *this);
+}
+
+Index LuCase::bytes() const {
+  const Index rows = blocks * block_size;
+  const Index vectors =
+      4 * (rows * (x.down + std::min<Index>(2 * columns, 32)) + (columns - 1) * x.across);
+  return rows * (32 * block_size + 96) + vectors;
+}
+
+Index LuCase::count_wrong(const Exec& exec) const {
+  return (blocks * block_size * block_size > INT32_MAX ? count_wrong_factors<Index>
+                                                       : count_wrong_factors<int>)(exec, *this);
 }
 
 Index SpgemmCase::bytes() const {

@@ -2,6 +2,7 @@
 #include <KokkosKernels_Handle.hpp>
 #include <KokkosSparse_CrsMatrix.hpp>
 #include <KokkosSparse_spgemm.hpp>
+#include <KokkosSparse_spiluk.hpp>
 #include <KokkosSparse_sptrsv.hpp>
 
 #include <longstride/longstride.hpp>
@@ -11,8 +12,10 @@
 #include "support/sparse.hpp"
 
 #if KOKKOSKERNELS_VERSION < 40600
+namespace spiluk = KokkosSparse::Experimental;
 namespace sptrsv = KokkosSparse::Experimental;
 #else
+namespace spiluk = KokkosSparse;
 namespace sptrsv = KokkosSparse;
 #endif
 
@@ -96,6 +99,51 @@ TEST(KokkosKernels, ItsMatricesAreAddedAndMultiplied) {
   EXPECT_GT(norm2(Exec(), y), 1);
   SpmvPlan(Exec(), lower).multiply(Exec(), -2, x, 1, y);
   EXPECT_EQ(norm2(Exec(), y), 0);
+}
+
+/// Adds the entries of `matrix` to a dense one.
+void add_entries(const Rows& matrix, std::vector<double>& dense) {
+  for (Index row = 0; row < matrix.column_count; ++row) {
+    for (const auto& [column, value] : matrix.rows[row])
+      dense[row * matrix.column_count + column] += value.real();
+  }
+}
+
+TEST(KokkosKernels, IncompleteLuAgrees) {
+  using Matrix = CsrMatrix<double, int, int>;
+  const PretendThreads host(1);
+  const auto a = detail::from_host<Crs>(
+      "test", Exec(),
+      generators::with_dominant_diagonal(host, generators::generate(host, "stencil27:6")));
+  const Index rows = a.numRows();
+  const int room = a.nnz();
+  const auto empty = [&] {
+    return Matrix(rows, rows, Vector<int>("offsets", rows + 1), Vector<int>("columns", room),
+                  Vector<double>("values", room));
+  };
+  const Matrix l = empty();
+  const Matrix u = empty();
+  auto l_offsets = l.offsets(), u_offsets = u.offsets();
+  auto l_columns = l.columns(), u_columns = u.columns();
+  auto l_values = l.values(), u_values = u.values();
+  Handle handle;
+  handle.create_spiluk_handle(KokkosSparse::Experimental::SPILUKAlgorithm::SEQLVLSCHD_TP1,
+                              a.numRows(), room, room);
+  spiluk::spiluk_symbolic(&handle, 0, a.graph.row_map, a.graph.entries, l_offsets, l_columns,
+                          u_offsets, u_columns);
+  spiluk::spiluk_numeric(&handle, 0, a.graph.row_map, a.graph.entries, a.values, l_offsets,
+                         l_columns, l_values, u_offsets, u_columns, u_values);
+  std::vector<double> theirs(rows * rows);
+  add_entries(Rows::of(l), theirs);
+  add_entries(Rows::of(u), theirs);
+
+  const Crs factors = IncompleteLu(Exec(), a).factors();
+  std::vector<double> ours(rows * rows);
+  add_entries(Rows::of(Matrix(rows, rows, to_device(to_vector(factors.graph.row_map)),
+                              factors.graph.entries, factors.values)),
+              ours);
+  for (Index row = 0; row < rows; ++row) ours[row * rows + row] += 1;  // They store L's ones.
+  EXPECT_THAT(ours, testing::Pointwise(testing::DoubleNear(1e-12), theirs));
 }
 
 TEST(KokkosKernels, SpgemmAgreesAndCopiesNothing) {

@@ -56,15 +56,22 @@ void expect_solution(Form form, Random& random, const detail::Csr& matrix,
                           out.array_at(x.data(), sizeof(Value)));
     return x;
   };
+  const auto error_of = [&](const Vector<Value>& x) {
+    return backward_error(matrix, options, in.array_at(b.data(), sizeof(Value)),
+                          out.array_at(x.data(), sizeof(Value)));
+  };
+  const double tolerance = 200 * std::numeric_limits<detail::RealOf<Value>>::epsilon();
   const auto x = solve();
-  ASSERT_LT(backward_error(matrix, options, in.array_at(b.data(), sizeof(Value)),
-                           out.array_at(x.data(), sizeof(Value))),
-            200 * std::numeric_limits<detail::RealOf<Value>>::epsilon());
+  ASSERT_LT(error_of(x), tolerance);
 
   auto found = to_vector(x);
   if (form == Form::native) plan = solver_in(form).analyse(Exec(), matrix, options);
-  plan.cached_bytes = 0;  // Now x is written as a large one is.
+  plan.schedule.cached_bytes = 0;  // Now x is written as a large one is.
   ASSERT_TRUE(same_bits(to_vector(solve()), found)) << "the result does not repeat";
+  if (plan.schedule.is_narrow && random.below(3) == 0) {
+    plan.schedule.is_narrow = false;  // And now with the indices of a huge matrix.
+    ASSERT_LT(error_of(solve()), tolerance);
+  }
   for (Index i = 0; i < out.size(); ++i) found[out.cell(i)] = before[out.cell(i)];
   ASSERT_TRUE(same_bits(found, before)) << "a cell outside x was written";
 }
@@ -114,9 +121,55 @@ TEST_P(TriangularForms, SolveWideLevelsBetweenNarrowOnes) {
     expect_solution<double>(GetParam(), random, lower_sparse(matrix), {}, columns);
 }
 
+/// A generated pattern with small values off the diagonal, in all four types.
+void expect_pattern_solved(Form form, const char* name, Index seed) {
+  SCOPED_TRACE(name);
+  const PretendThreads host(1);
+  const auto pattern = generators::with_dominant_diagonal(host, generators::generate(host, name));
+  Random random(seed);
+  with_matrix_type(seed, [&]<class Matrix>(const Matrix&) {
+    const auto matrix = detail::from_host<Matrix>("test", Exec(), pattern);
+    for (const Index columns : {1, 5}) {
+      expect_solution<typename Matrix::value_type>(
+          form, random, lower_sparse(matrix), options_number((seed + columns / 2) % 2), columns);
+    }
+  });
+}
+
+TEST_P(TriangularForms, SolveDenseBlocksAndChains) {
+  Index seed = 0;
+  for (const char* name :
+       {"blocks:9:11", "chains:7:45", "band:70:20", "nodes:3:3", "cholesky:9", "dense:40"})
+    expect_pattern_solved(GetParam(), name, seed++);
+}
+
+TEST_P(TriangularForms, ShareVeryLongRows) {
+  // So many entries that the search for levels reads them apart, in rows that are cut into pieces.
+  constexpr Index size = 1400;
+  Rows rows{size, std::vector<std::vector<Rows::Entry>>(size)};
+  for (Index row = 0; row < size; ++row) {
+    const bool is_long = row >= 1350 && row < 1375;
+    for (Index column = is_long ? row % 3 : row % 100 == 99 ? row - 1 : row; column < row; ++column)
+      rows.rows[row].push_back({column, 0.5 / size});
+    rows.rows[row].push_back({row, 2});
+  }
+  const auto matrix = rows.as<CsrMatrix<double>>();
+  const auto plan = solver_in(GetParam()).analyse(Exec(), lower_sparse(matrix), {});
+  EXPECT_EQ(plan.level_count, 27);
+  Random random(0);
+  expect_solution<double>(GetParam(), random, lower_sparse(matrix), {}, 1);
+  expect_pattern_solved(GetParam(), "arrow:1100", 0);
+  expect_pattern_solved(GetParam(), "arrow:1537", 1);
+}
+
 TEST_P(TriangularForms, CountLevels) {
-  for (const auto& [name, levels] :
-       {std::pair("stencil5:20", 39), {"stencil7:7", 19}, {"chain:300", 300}, {"uniform:1:1", 1}}) {
+  for (const auto& [name, levels] : {std::pair("stencil5:20", 39),
+                                     {"stencil7:7", 19},
+                                     {"chain:300", 300},
+                                     {"uniform:1:1", 1},
+                                     {"stencil5:70", 139},
+                                     {"dense:150", 150},
+                                     {"blocks:20:13", 13}}) {
     const auto host = generators::generate(PretendThreads(1), name);
     const auto matrix = detail::from_host<CsrMatrix<double>>("test", Exec(), host);
     EXPECT_EQ(solver_in(GetParam()).analyse(Exec(), lower_sparse(matrix), {}).level_count, levels)
@@ -131,8 +184,8 @@ TEST_P(TriangularForms, PropagateEveryNaNAndInfinity) {
   const auto matrix = rows.as<CsrMatrix<double>>();
   auto plan =
       solver_in(GetParam()).analyse(Exec(), lower_sparse(matrix), {.diagonal = Diagonal::unit});
-  for (const Index cached_bytes : {plan.cached_bytes, Index{0}}) {
-    plan.cached_bytes = cached_bytes;
+  for (const Index cached_bytes : {plan.schedule.cached_bytes, Index{0}}) {
+    plan.schedule.cached_bytes = cached_bytes;
     const auto x = to_device<double>({all_ones, 1, 2, 1, 1});
     solver_in(GetParam()).solve(Exec(), "test", {&plan, 1}, detail::lower(x), detail::lower(x));
     EXPECT_THAT(to_vector(x),

@@ -13,10 +13,14 @@ void update_triangular_plan(const Exec& exec, TriangularPlan& plan, const Csr& m
   constexpr const char* function = "TriangularSolver::update_values";
   require_same_pattern(function, "the matrix", inspect(function, "the matrix", exec, matrix),
                        plan.pattern);
-  load_values(function, exec, matrix, plan);
+  if (plan.options.diagonal == Diagonal::stored) {
+    check_rows(function, exec, plan, analysed_rows_of(plan, matrix), matrix);
+  }
+  load_values<FormOf<Exec>>(exec, matrix, plan);
 }
 
 #define LONGSTRIDE_INSTANTIATE(Exec)                                                               \
+  LONGSTRIDE_ANALYSIS_STEPS(template, Exec)                                                        \
   template TriangularPlan make_triangular_plan(const Exec&, const Csr&, const TriangularOptions&); \
   template void update_triangular_plan(const Exec&, TriangularPlan&, const Csr&);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)

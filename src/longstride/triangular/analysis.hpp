@@ -1,85 +1,144 @@
 #pragma once
 
 #include <longstride/core/forms.hpp>
-#include <longstride/core/transfer.hpp>
-#include <longstride/sparse/inspect.hpp>
-#include <longstride/triangular/rules.hpp>
-#include <longstride/triangular/team/slices.hpp>
-#include <longstride/triangular/values.hpp>
+#include <longstride/triangular/host/analysis.hpp>
+#include <longstride/triangular/team/analysis.hpp>
 
 namespace longstride::detail {
 
-/// Sets the levels and stages of `plan`, and returns the step at each position.
-template <class Exec>
-IndexBuffer schedule_stages(const Exec& exec, const Groups& needs, TriangularPlan& plan) {
-  const Dependencies graph{needs.group_count, needs.offsets.array, needs.keys.array};
-  exec.fence("longstride::triangular::schedule");
-  StagedOrder order = schedule_for_threads(graph, exec.concurrency());
-  plan.level_count = order.level_count;
-  plan.stages = std::move(order.stages);
-  IndexBuffer steps("longstride::triangular::schedule", exec, graph.step_count, largest_index);
-  upload(exec, steps.storage.data<Index>(), order.step_at_position.data(), graph.step_count);
-  return steps;
+inline TriangleRows rows_of(const TriangularPlan& plan, const Csr& matrix) {
+  const bool is_sorted_copy = plan.sorted.offsets.array.data != nullptr;
+  return {is_sorted_copy ? plan.sorted.offsets.array : matrix.offsets,
+          is_sorted_copy ? plan.sorted.keys.array : matrix.columns, matrix.row_count,
+          runs_backward(plan.options), plan.options.diagonal == Diagonal::stored};
 }
 
-struct RecordOrder {
-  Substitution substitution;
-  IndexArray step_at_position;
-  IndexArray row_at_position;
-  IndexArray position_of_row;
+/// The same for a finished plan with a stored diagonal. It needs no columns if the matrix is just
+/// its triangle.
+inline TriangleRows analysed_rows_of(const TriangularPlan& plan, const Csr& matrix) {
+  TriangleRows rows = rows_of(plan, matrix);
+  if (plan.pattern.entry_count == plan.entry_count + matrix.row_count) rows.columns = {};
+  return rows;
+}
 
-  KOKKOS_FUNCTION void operator()(Index position) const {
-    const Index row = substitution.step(step_at_position[position]);
-    row_at_position.set(position, row);
-    position_of_row.set(row, position);
+struct RowSummary {
+  Index terms;
+  Index longest;
+  /// The least of 2 row + (whether a diagonal entry is stored) over the singular rows.
+  Index first_singular;
+};
+
+template <class Scalar>
+struct SummarizeRows {
+  using value_type = RowSummary;
+
+  TriangleRows rows;
+  SortedValues<Scalar> values;
+  Index rows_per_thread;
+
+  KOKKOS_FUNCTION void init(RowSummary& found) const { found = {0, 0, largest_index}; }
+
+  KOKKOS_FUNCTION void join(RowSummary& found, const RowSummary& other) const {
+    found = {found.terms + other.terms, larger(found.longest, other.longest),
+             smaller(found.first_singular, other.first_singular)};
+  }
+
+  LONGSTRIDE_INLINE void operator()(Index thread, RowSummary& found) const {
+    const TriangleRows own = rows;  // Local copies stay in registers.
+    RowSummary sum = found;
+    for (Span mine = tile(own.size, rows_per_thread, thread); mine.size() > 0; ++mine.begin) {
+      const Index row = mine.begin;
+      const Index terms = own.term_count(row);
+      sum.terms += terms;
+      sum.longest = larger(sum.longest, terms);
+      if (!own.stored_diagonal) continue;
+      const bool is_stored = own.has_diagonal(row, terms);
+      if (is_stored && values[own.entry(own.first_entry(row), terms)] != Scalar{}) continue;
+      sum.first_singular = smaller(sum.first_singular, 2 * row + (is_stored ? 1 : 0));
+    }
+    found = sum;
   }
 };
 
-/// Chooses the order of the rows, and returns the position of each.
-template <class Form, class Exec>
-IndexBuffer order_rows(const Exec& exec, const Csr& matrix, TriangularPlan& plan) {
-  constexpr const char* label = "longstride::triangular::order";
-  const Index size = matrix.row_count;
-  const Substitution substitution(size, plan.options);
-  const Groups needs =
-      group_entries("longstride::triangular::dependencies", exec, matrix, plan.pattern.entry_count,
-                    {size, size, false}, DependencyRule{substitution});
-  IndexBuffer steps;
-  if constexpr (TeamForm<Form>) {
-    steps = schedule_slices<Form>(exec, needs, plan);
-  } else {
-    steps = schedule_stages(exec, needs, plan);
+/// Throws SingularError about the first missing or zero diagonal entry. Waits for `exec`.
+template <class Exec>
+RowSummary check_rows(const char* function, const Exec& exec, const TriangularPlan& plan,
+                      const TriangleRows& rows, const Csr& matrix) {
+  constexpr Index rows_per_thread = runs_on_host<Exec> ? 256 : 1;
+  RowSummary summary{};
+  with_scalar(plan.type, [&]<class Scalar>(Scalar) {
+    reduce_indices(
+        "longstride::triangular::check", exec, ceil_div(matrix.row_count, rows_per_thread),
+        SummarizeRows<Scalar>{rows, {plan.sorted, matrix.values}, rows_per_thread}, summary);
+  });
+  if (const Index found = summary.first_singular; found != largest_index) {
+    throw SingularError(
+        message(function, "the matrix is singular at row ", found / 2,
+                " (counted from 0): its diagonal entry is ", found % 2 == 0 ? "missing" : "zero"),
+        found / 2);
   }
-  plan.row_at_position = IndexBuffer(label, exec, size, size - 1);
-  IndexBuffer positions(label, exec, size, size - 1);
-  for_each_index(
-      label, exec, size,
-      RecordOrder{substitution, steps.array, plan.row_at_position.array, positions.array});
-  return positions;
+  return summary;
+}
+
+/// All of a plan but its values, for a checked matrix with this pattern.
+template <class Form, class Exec>
+TriangularPlan plan_triangle(const char* function, const Exec& exec, const Csr& matrix,
+                             const Pattern& pattern, const TriangularOptions& options) {
+  TriangularPlan plan;
+  plan.options = options;
+  plan.pattern = pattern;
+  plan.type = matrix.type;
+  if (matrix.row_count == 0) return plan;
+  if (!pattern.is_ascending || options.operation != Operation::none) {
+    plan.sorted =
+        sort_and_merge("longstride::triangular::entries", exec, matrix, pattern.entry_count,
+                       {options.triangle == Triangle::lower, options.diagonal == Diagonal::stored,
+                        options.triangle == Triangle::upper, options.operation != Operation::none});
+  }
+  const RowSummary summary = check_rows(function, exec, plan, rows_of(plan, matrix), matrix);
+  plan.entry_count = summary.terms;
+  if constexpr (TeamForm<Form>) {
+    schedule_slices<Form>(exec, rows_of(plan, matrix), summary.longest, plan);
+  } else {
+    schedule_stretches(exec, rows_of(plan, matrix), plan);
+  }
+  plan.sorted.keys = {};
+  return plan;
+}
+
+/// Copies the values of a checked matrix into its plan.
+template <class Form, class Exec>
+void load_values(const Exec& exec, const Csr& matrix, const TriangularPlan& plan) {
+  if (matrix.row_count == 0) return;
+  with_scalar(plan.type, [&]<class Scalar>(Scalar) {
+    const ValueSource<Scalar> source{rows_of(plan, matrix),
+                                     {plan.sorted, matrix.values},
+                                     plan.options.operation == Operation::conjugate_transpose};
+    if constexpr (TeamForm<Form>) {
+      copy_values_by_slice<Form>(exec, source, plan);
+    } else {
+      copy_values_by_stretch(KokkosHostExecutor<Exec>(exec), source, plan);
+    }
+  });
 }
 
 template <class Form, class Exec>
 TriangularPlan analyse(const Exec& exec, const Csr& matrix, const TriangularOptions& options) {
   constexpr const char* function = "TriangularSolver";
-  const Index size = matrix.row_count;
-  if (matrix.column_count != size) {
-    throw ShapeError(
-        message(function, "the matrix is ", size, " x ", matrix.column_count, ", not square"));
-  }
-  TriangularPlan plan;
-  plan.options = options;
-  plan.pattern = inspect(function, "the matrix", exec, matrix);
-  plan.type = matrix.type;
-  if (size == 0) return plan;
-
-  IndexBuffer positions = order_rows<Form>(exec, matrix, plan);
-  plan.entries =
-      group_entries("longstride::triangular::entries", exec, matrix, plan.pattern.entry_count,
-                    {2 * size, size, true},
-                    PlanRule{Substitution(size, options), positions.array, TeamForm<Form>});
-  if constexpr (TeamForm<Form>) plan.position_of_row = std::move(positions);
-  load_values(function, exec, matrix, plan);
+  TriangularPlan plan =
+      plan_triangle<Form>(function, exec, matrix, inspect_square(function, exec, matrix), options);
+  load_values<Form>(exec, matrix, plan);
+  exec.fence("longstride::TriangularSolver");
   return plan;
 }
+
+// IncompleteLu calls these too, and need not compile them again.
+#define LONGSTRIDE_ANALYSIS_STEPS(Prefix, Exec)                                                \
+  Prefix TriangularPlan plan_triangle<FormOf<Exec>>(const char*, const Exec&, const Csr&,      \
+                                                    const Pattern&, const TriangularOptions&); \
+  Prefix void load_values<FormOf<Exec>>(const Exec&, const Csr&, const TriangularPlan&);
+#define LONGSTRIDE_DECLARE(Exec) LONGSTRIDE_ANALYSIS_STEPS(extern template, Exec)
+LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_DECLARE)
+#undef LONGSTRIDE_DECLARE
 
 }  // namespace longstride::detail

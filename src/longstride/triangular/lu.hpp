@@ -65,6 +65,13 @@ void factor(const char* function, const Exec& exec, const LuPlan& plan, const Cs
 }
 
 template <class Form, class Exec>
+void load_triangles(const Exec& exec, const LuPlan& plan) {
+  for (const TriangularPlan& triangle : plan.triangles)
+    load_values<Form>(exec, plan.factors, triangle);
+  exec.fence("longstride::incomplete_lu::factor");
+}
+
+template <class Form, class Exec>
 LuPlan analyse_and_factor(const Exec& exec, const Csr& matrix,
                           const AllocateFactors& allocate_factors) {
   constexpr const char* function = "IncompleteLu";
@@ -95,14 +102,17 @@ LuPlan analyse_and_factor(const Exec& exec, const Csr& matrix,
   plan.sorted.keys = {};
 
   auto& [lower, upper] = plan.triangles;
-  lower = analyse<Form>(exec, plan.factors, {.diagonal = Diagonal::unit});
+  const Pattern pattern{.row_count = size,
+                        .column_count = size,
+                        .entry_count = plan.entry_count,
+                        .is_ascending = true};
+  lower = plan_triangle<Form>(function, exec, plan.factors, pattern, {.diagonal = Diagonal::unit});
   if constexpr (TeamForm<Form>) plan.order = order_entries<Form>(exec, plan);
   plan.work =
       allocate("longstride::incomplete_lu::work", exec, counter_offset(plan) + bytes_of<Index>);
   factor<Form>(function, exec, plan, matrix);
-  load_values(function, exec, plan.factors, lower);
-  upper = analyse<Form>(exec, plan.factors, {.triangle = Triangle::upper});
-  exec.fence("longstride::IncompleteLu");
+  upper = plan_triangle<Form>(function, exec, plan.factors, pattern, {.triangle = Triangle::upper});
+  load_triangles<Form>(exec, plan);
   return plan;
 }
 
@@ -113,9 +123,7 @@ void factor_again(const Exec& exec, LuPlan& plan, const Csr& matrix) {
                        plan.pattern);
   if (matrix.row_count == 0) return;
   factor<Form>(function, exec, plan, matrix);
-  for (TriangularPlan& triangle : plan.triangles)
-    load_values(function, exec, plan.factors, triangle);
-  exec.fence("longstride::IncompleteLu::update_values");
+  load_triangles<Form>(exec, plan);
 }
 
 }  // namespace longstride::detail

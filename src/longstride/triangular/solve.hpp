@@ -3,21 +3,23 @@
 #include <longstride/base/message.hpp>
 #include <longstride/core/forms.hpp>
 #include <longstride/elementwise/temporary.hpp>
-#include <longstride/triangular/host/staged_solve.hpp>
+#include <longstride/triangular/host/solve.hpp>
 #include <longstride/triangular/team/solve.hpp>
 
 namespace longstride::detail {
 
-/// The vectors and all the arithmetic have the type Scalar, and the plan's values the type Stored.
+/// The vectors and all the arithmetic have the type Scalar, and the plans' values the type Stored.
 template <class Form, class Scalar, class Stored, class Exec>
-void solve_as(const Exec& exec, TriangularPlan& plan, const Vectors& b, const Vectors& x,
+void solve_as(const Exec& exec, std::span<TriangularPlan> plans, const Vectors& b, const Vectors& x,
               Index columns) {
   if constexpr (!TeamForm<Form>) {
-    solve_in_stages<Scalar, Stored>(exec, plan, b, x, columns);
+    solve_on_threads<Scalar, Stored>(exec, plans, b, x, columns);
+  } else if (!plans.front().schedule.is_narrow || !plans.back().schedule.is_narrow) {
+    solve_on_teams<Form, Scalar, Stored, 1, Index>(exec, plans, b, x, columns);
   } else if (columns == 1) {
-    solve_on_teams<Form, Scalar, Stored, 1>(exec, plan, b, x, columns);
+    solve_on_teams<Form, Scalar, Stored, 1, int>(exec, plans, b, x, columns);
   } else {
-    solve_on_teams<Form, Scalar, Stored, 16 / sizeof(Scalar)>(exec, plan, b, x, columns);
+    solve_on_teams<Form, Scalar, Stored, 16 / sizeof(Scalar), int>(exec, plans, b, x, columns);
   }
 }
 
@@ -34,15 +36,12 @@ void check_and_solve(const Exec& exec, const char* function, std::span<Triangula
   if (x.size() == 0) return;
 
   with_scalar(plan.type, [&]<class Stored>(Stored) {
-    Vectors from(input.array());
+    const Vectors from = Vectors::of(input.array());
     const Index columns = x.rank == 2 ? x.extent[1] : 1;
-    for (TriangularPlan& next : plans) {
-      if (x.element_bytes == bytes_of<Stored>) {
-        solve_as<Form, Stored, Stored>(exec, next, from, Vectors(x), columns);
-      } else {
-        solve_as<Form, Wide<Stored>, Stored>(exec, next, from, Vectors(x), columns);
-      }
-      from = Vectors(x);
+    if (x.element_bytes == bytes_of<Stored>) {
+      solve_as<Form, Stored, Stored>(exec, plans, from, Vectors::of(x), columns);
+    } else {
+      solve_as<Form, Wide<Stored>, Stored>(exec, plans, from, Vectors::of(x), columns);
     }
   });
 }

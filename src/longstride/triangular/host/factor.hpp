@@ -18,10 +18,19 @@ struct FactorRows {
 
   LuRows rows;
   const Column* columns;
+  IndexArray row_at_position;
   SortedValues<Scalar> given;
   Scalar* values;
 
-  void operator()(Index row) const {
+  void open(Span) const {}
+  void close(Span) const {}
+
+  void solve(Span positions) const {
+    const FactorRows own = *this;  // A local copy stays in registers.
+    for (; positions.size() > 0; ++positions.begin) own.factor(row_at_position[positions.begin]);
+  }
+
+  void factor(Index row) const {
     const Span own{rows.offsets[row], rows.offsets[row + 1]};
     for (Index entry = own.begin; entry < own.end; ++entry) values[entry] = given[entry];
     for (Index entry = own.begin, end = rows.diagonals[row]; entry < end; ++entry) {
@@ -33,16 +42,16 @@ struct FactorRows {
     }
   }
 
-  void subtract(Scalar factor, Span from, Span to) const {
+  void subtract(Scalar multiple, Span from, Span to) const {
     if (larger(from.size(), to.size()) > most_uneven * smaller(from.size(), to.size())) {
       while (find_common(columns, from, columns, to)) {
-        values[to.begin++] -= factor * values[from.begin++];
+        values[to.begin++] -= multiple * values[from.begin++];
       }
       return;
     }
     while (from.size() > 0 && to.size() > 0) {
       if (columns[from.begin] == columns[to.begin]) {
-        values[to.begin++] -= factor * values[from.begin++];
+        values[to.begin++] -= multiple * values[from.begin++];
       } else if (columns[from.begin] < columns[to.begin]) {
         ++from.begin;
       } else {
@@ -57,18 +66,9 @@ void factor_on_threads(const HostExecutor& host, const LuPlan& plan,
                        const SortedValues<Scalar>& given) {
   const TriangularPlan& lower = plan.triangles[0];
   const auto factor = [&]<class Column>(const Column* columns) {
-    const FactorRows<Scalar, Column> shared{LuRows(plan), columns, given, plan.work.data<Scalar>()};
-    const Stages& stages = lower.stages;
-    for (std::size_t stage = 0; stage + 1 < stages.stage_offsets.size(); ++stage) {
-      const Index* bounds = stages.task_offsets.data() + stages.stage_offsets[stage];
-      const Index tasks = stages.stage_offsets[stage + 1] - stages.stage_offsets[stage];
-      host.run("longstride::incomplete_lu::factor", tasks, [&](Index task) {
-        const auto factor_row = shared;  // A local copy stays in registers.
-        for (Index p = bounds[task]; p < bounds[task + 1]; ++p) {
-          factor_row(lower.row_at_position.array[p]);
-        }
-      });
-    }
+    run_pipeline("longstride::incomplete_lu::factor", host, lower.pipeline,
+                 FactorRows<Scalar, Column>{LuRows(plan), columns, lower.triangle.row_at_position,
+                                            given, plan.work.data<Scalar>()});
   };
   if (plan.factors.columns.wide)
     return factor(static_cast<const Index*>(plan.factors.columns.data));

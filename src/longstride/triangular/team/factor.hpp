@@ -40,9 +40,10 @@ EntryOrder order_entries(const Exec& exec, const LuPlan& plan) {
       IndexBuffer(label, exec, size + 1, plan.entry_count), IndexBuffer(label, exec, tiles, size),
       sort_entries(label, exec, plan.factors, plan.entry_count,
                    {.keeps_lower = false, .keeps_diagonal = false, .transposes = true})};
-  Kokkos::parallel_scan(label, Range<Exec>(exec, 0, size + 1),
-                        RankEntries{plan.factors.offsets, plan.triangles[0].row_at_position.array,
-                                    size, order.first_ranks.array});
+  Kokkos::parallel_scan(
+      label, Range<Exec>(exec, 0, size + 1),
+      RankEntries{plan.factors.offsets, plan.triangles[0].triangle.row_at_position, size,
+                  order.first_ranks.array});
   for_each_index(
       label, exec, tiles,
       LocateTiles{order.first_ranks.array, size, Team::lanes, order.tile_positions.array});
@@ -61,7 +62,7 @@ void factor_on_teams(const Exec& exec, const LuPlan& plan, const SortedValues<Sc
   const TriangularPlan& lower = plan.triangles[0];
   Kernel kernel{LuRows(plan),
                 plan.order.upper_columns.arrays(),
-                lower.row_at_position.array,
+                lower.triangle.row_at_position,
                 plan.order.first_ranks.array,
                 plan.order.tile_positions.array,
                 plan.entry_count,
@@ -74,9 +75,9 @@ void factor_on_teams(const Exec& exec, const LuPlan& plan, const SortedValues<Sc
   if constexpr (Team::may_wait) {
     launch_teams<Team>(label, exec, ceil_div(plan.entry_count, Kernel::threads), kernel);
   } else {
-    for (std::size_t level = 0; level + 1 < lower.level_starts.size(); ++level) {
-      kernel.slices = lower.slices.data<Slice>() + lower.level_starts[level];
-      kernel.slice_count = lower.level_starts[level + 1] - lower.level_starts[level];
+    for (const Stage& stage : lower.schedule.stages) {
+      kernel.slices = lower.schedule.slices.data<Slice>() + stage.slices.begin;
+      kernel.slice_count = stage.slices.size();
       launch_teams<Team>(label, exec, ceil_div(kernel.slice_count, Kernel::threads / Team::lanes),
                          kernel);
     }

@@ -65,9 +65,9 @@ struct FactorEntries {
       factor(team, {ticket * threads + (team.thread() - team.lane()), entry_count}, near);
     } else {
       const Index which = team.rank() * (threads / Team::lanes) + team.warp();
-      if (which >= slice_count) return;
-      for (Span ranks{first_ranks[slices[which].first_position],
-                      first_ranks[slices[which + 1].first_position]};
+      if (which >= slice_count || slices[which].kind == Slice::Kind::piece) return;
+      const Index position = slices[which].first_position;
+      for (Span ranks{first_ranks[position], first_ranks[position + slices[which].row_count]};
            ranks.size() > 0; ranks.begin += Team::lanes) {
         factor(team, ranks, near);
       }

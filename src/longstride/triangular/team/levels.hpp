@@ -1,45 +1,138 @@
 #pragma once
 
+#include <algorithm>
+#include <vector>
+
+#include <longstride/core/allocate.hpp>
 #include <longstride/core/transfer.hpp>
 #include <longstride/elementwise/bytes.hpp>
+#include <longstride/loops.hpp>
 #include <longstride/triangular/team/polling_levels.hpp>
+#include <longstride/triangular/team/schedule.hpp>
 
 namespace longstride::detail {
 
-/// Writes the level of each step to `levels`, which has room for one more. Levels are a long chain
-/// of small steps, so where teams may not wait for each other, the host follows it.
-template <class Team, class Exec>
-void find_levels(const Exec& exec, const Groups& needs, Index* levels) {
-  constexpr const char* label = "longstride::triangular::levels";
-  const Index size = needs.group_count;
-  if constexpr (Team::may_wait) {
-    using Kernel = PollingLevels<Team>;
-    set_bytes(exec, levels, (size + 1) * bytes_of<Index>, 0xff);
-    launch_teams<Team>(label, exec, ceil_div(size, Kernel::threads),
-                       Kernel{needs.arrays(), size, levels, levels + size});
-  } else {
-    const auto on_host = [&](Index bytes) {
-      return allocate_in<Kokkos::HostSpace>(label, Kokkos::DefaultHostExecutionSpace(), bytes);
-    };
-    const auto bring = [&](const IndexBuffer& from) {
-      IndexBuffer copy;
-      copy.storage = on_host(from.storage.bytes());
-      copy.array = {copy.storage.data(), from.array.wide};
-      download(exec, copy.storage.data(), from.storage.data(), from.storage.bytes());
-      return copy;
-    };
-    const IndexBuffer offsets = bring(needs.offsets);
-    const IndexBuffer steps = bring(needs.keys);
-    const Buffer buffer = on_host(size * bytes_of<Index>);
-    auto* found = buffer.data<Index>();
-    for (Index step = 0; step < size; ++step) {
-      Index level = 0;
-      for (Index d = offsets.array[step], end = offsets.array[step + 1]; d < end; ++d) {
-        level = larger(level, found[steps.array[d]] + 1);
-      }
-      found[step] = level;
+/// Lists the teams of PollingLevels in which a warp has more than `most` entries to read.
+struct ListHeavyTeams {
+  TriangleRows rows;
+  Index threads;
+  Index lanes;
+  Index most;
+  Index* count_and_teams;
+
+  KOKKOS_FUNCTION void operator()(Index team) const {
+    bool is_heavy = false;
+    for (Span steps = tile(rows.size, threads, team); steps.size() > 0; steps.begin += lanes) {
+      is_heavy |=
+          rows.stored_entries({steps.begin, smaller(steps.begin + lanes, steps.end)}).size() > most;
     }
-    upload(exec, levels, found, size);
+    if (is_heavy) count_and_teams[1 + Kokkos::atomic_fetch_add(count_and_teams, Index{1})] = team;
+  }
+};
+
+/// For each of `steps`, finds the least level that the steps before them allow.
+struct SeedLevels {
+  TriangleRows rows;
+  IndexArray levels;
+  Span steps;
+  Index* seeds;
+
+  KOKKOS_FUNCTION void operator()(Index thread) const {
+    const Span entries = rows.stored_entries(steps);
+    const Index first_row = smaller(rows.step(steps.begin), rows.step(steps.end - 1));
+    for (Index entry = entries.begin + thread; entry < entries.end; entry += threads) {
+      const Index needed = rows.step(rows.columns[entry]);
+      if (needed >= steps.begin) continue;
+      const Index row =
+          first_at_least(rows.offsets, {first_row, first_row + steps.size()}, entry + 1) - 1;
+      Index* seed = seeds + (rows.step(row) - steps.begin);
+      const Index level = levels[needed] + 1;
+      if (level > Kokkos::atomic_load(seed)) Kokkos::atomic_max(seed, level);
+    }
+  }
+
+  static constexpr Index threads = Index{1} << 16;
+};
+
+/// A team with very long rows starts a new launch, so that the whole device can read them first.
+template <class Team, class Level, class Exec>
+void poll_levels(const Exec& exec, const TriangleRows& rows, Index longest, Index stored_count,
+                 const StepShapes& shapes, Index* counter) {
+  constexpr const char* label = "longstride::triangular::levels";
+  using Kernel = PollingLevels<Team, Level>;
+  const Index team_count = ceil_div(rows.size, Kernel::threads);
+  const Index most = most_entries_of_a_warp(stored_count);
+  std::vector<Index> heavy;
+  Buffer buffer;
+  if (longest * Team::lanes > most) {
+    const Index most_heavy = stored_count / most;
+    buffer = allocate<Index>(label, exec, larger<Index>(1 + most_heavy, Kernel::threads));
+    auto* list = buffer.data<Index>();
+    set_bytes(exec, list, bytes_of<Index>, 0);
+    for_each_index(label, exec, team_count,
+                   ListHeavyTeams{rows, Kernel::threads, Team::lanes, most, list});
+    heavy.resize(static_cast<std::size_t>(download_one(exec, list)));
+    download(exec, heavy.data(), list + 1, std::ssize(heavy));
+    std::ranges::sort(heavy);
+  }
+
+  set_bytes(exec, counter, counter_bytes + rows.size * bytes_of<Level>, 0xff);
+  Kernel kernel{rows, shapes, counter, -1, buffer.data<Index>()};
+  Index launched = 0;
+  for (const Index team : heavy) {
+    launch_teams<Team>(label, exec, team - launched, kernel);
+    launched = team;
+    const Span steps = tile(rows.size, Kernel::threads, team);
+    kernel.seeded_step = steps.begin;
+    set_bytes(exec, buffer.data(), buffer.bytes(), 0);
+    for_each_index(label, exec, SeedLevels::threads,
+                   SeedLevels{rows, shapes.levels, steps, buffer.data<Index>()});
+  }
+  launch_teams<Team>(label, exec, team_count - launched, kernel);
+}
+
+struct ShapeSteps {
+  TriangleRows rows;
+  StepShapes shapes;
+
+  KOKKOS_FUNCTION void operator()(Index step) const {
+    const Index terms = rows.term_count(rows.step(step));
+    shapes.set(step, terms, shapes.kind_for(terms), 0);
+  }
+};
+
+/// Levels are a long chain of small steps, so where teams may not wait, the host follows it.
+template <class Exec>
+void follow_levels_on_host(const Exec& exec, TriangleRows rows, const StepShapes& shapes) {
+  constexpr const char* label = "longstride::triangular::levels";
+  for_each_index(label, exec, rows.size, ShapeSteps{rows, shapes});
+  const auto on_host = [](Index bytes) {
+    return allocate_in<Kokkos::HostSpace>(label, Kokkos::DefaultHostExecutionSpace(), bytes);
+  };
+  const auto bring = [&](IndexArray& array, Index count) {
+    Buffer copy = on_host(count * array.width());
+    download(exec, copy.data(), static_cast<const std::byte*>(array.data), copy.bytes());
+    array.data = copy.data();
+    return copy;
+  };
+  const Buffer offsets = bring(rows.offsets, rows.size + 1);
+  const Buffer columns = bring(rows.columns, rows.offsets[rows.size]);
+  const Buffer levels = on_host(rows.size * shapes.levels.width());
+  follow_levels(rows, {levels.data(), shapes.levels.wide}, [](Index, Index, Index) {});
+  upload(exec, static_cast<std::byte*>(shapes.levels.data), levels.data(), levels.bytes());
+}
+
+/// Fills `shapes`. The levels lie right behind `counter`. `longest` counts the terms of a row, and
+/// `stored_count` the entries of both triangles.
+template <class Team, class Exec>
+void shape_steps(const Exec& exec, const TriangleRows& rows, Index longest, Index stored_count,
+                 const StepShapes& shapes, Index* counter) {
+  if constexpr (!Team::may_wait) {
+    follow_levels_on_host(exec, rows, shapes);
+  } else if (shapes.levels.wide) {
+    poll_levels<Team, std::uint64_t>(exec, rows, longest, stored_count, shapes, counter);
+  } else {
+    poll_levels<Team, std::uint32_t>(exec, rows, longest, stored_count, shapes, counter);
   }
 }
 

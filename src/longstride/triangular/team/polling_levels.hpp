@@ -1,108 +1,230 @@
 #pragma once
 
-#include <longstride/arch/bits.hpp>
 #include <longstride/core/teams.hpp>
-#include <longstride/sparse/groups.hpp>
+#include <longstride/triangular/team/step_shapes.hpp>
 #include <longstride/triangular/team/ticket.hpp>
+#include <longstride/triangular/triangle_rows.hpp>
 
 namespace longstride::detail {
 
-/// Finds the level of every step in one kernel, a thread for each. Levels start at -1, and a thread
-/// polls those it needs: in scratch memory if they belong to its own team.
-template <class Team>
+/// Finds the level and the bundle of each step, with a lane for each. Levels start as all ones. A
+/// lane polls those of earlier warps; its own warp's come by shuffles. On a grid most lanes need
+/// the lane before, and such a chain is one scan, not a step for each lane.
+template <class Team, class Level>
 struct PollingLevels {
   using Mask = typename Team::Mask;
   static constexpr int threads = 256;
-  static constexpr int teams_per_processor = 4;
-  static constexpr int scratch_bytes = (threads + 1) * static_cast<int>(sizeof(Index));
+  static constexpr int teams_per_processor = sizeof(Level) == 4 ? 5 : 3;
+  static constexpr int scratch_bytes = 16;
   static constexpr int slots = 4;
-  static constexpr Index none = -1;
+  static constexpr Level none = ~Level{0};
 
-  GroupArrays needs;
-  Index step_count;
-  Index* levels;
+  TriangleRows rows;
+  StepShapes shapes;
   Index* counter;
+  /// The team that starts here is given the least levels that the steps before it allow.
+  Index seeded_step;
+  const Index* seeds;
+
+  /// What a lane needs from earlier warps.
+  struct Outer {
+    Index first_entry = 0;
+    Level next = 0;  ///< The first term that it has not looked at.
+    Level end = 0;
+    Level awaited[slots] = {none, none, none, none};
+    Level least_level = 0;
+
+    [[nodiscard]] LONGSTRIDE_INLINE bool awaits_nothing() const {
+      return (awaited[0] & awaited[1] & awaited[2] & awaited[3]) == none;
+    }
+    [[nodiscard]] LONGSTRIDE_INLINE bool is_known() const {
+      return next == end && awaits_nothing();
+    }
+  };
 
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
-    auto* near = team.template scratch<Index>();
-    near[team.thread()] = none;
-    const Index first = take_ticket(team, counter, near + threads) * threads;
-    const auto poll_level = [&](Index step) {
-      return team.poll(step >= first ? near + (step - first) : levels + step);
-    };
-
+    const Index first = take_ticket(team, counter, team.template scratch<Index>()) * threads;
     const Index step = first + team.thread();
-    bool done = step >= step_count;
-    Span unseen = done ? Span{} : needs.group(step);
-    Index awaited[slots] = {none, none, none, none};
-    Index level = 0;
-    std::uint32_t idle = 0;
-    for (Mask busy = Team::all_lanes; busy != 0; busy = team.ballot(!done)) {
-      const bool has_room = awaited[slots - 1] == none;
-      skip_known(team, team.ballot(has_room && unseen.size() >= Team::lanes), poll_level, unseen,
-                 level);
+    const Index first_in_warp = step - team.lane();
+    Outer outer;
+    Mask inside = 0;
+    if (step < rows.size) {
+      outer.first_entry = rows.first_entry(rows.step(step));
+      outer.end = static_cast<Level>(rows.term_count(rows.step(step)));
+      shapes.term_counts.set(step, outer.end);
+      for (; outer.end > 0; --outer.end) {
+        const Index lane = rows.needed_step(outer.first_entry, outer.end - 1) - first_in_warp;
+        if (lane < 0) break;
+        inside |= Mask{1} << lane;
+      }
+      if (first == seeded_step) take_seed(team, outer);
+    }
+    const Mask followers = team.ballot(team.lane() > 0 && (inside >> (team.lane() - 1) & 1) != 0);
+    const Level level = find_level(team, step, outer, inside, followers);
+    find_bundles(team, step, level, outer.least_level, inside, followers);
+  }
 
-      // A warp far from the front mostly lets one lane ask, to leave the memory to the others.
-      const bool asks = idle < 4 || idle % 8 == 0 || team.lane() == arch::lowest_one(busy);
-      const bool advanced = asks && poll_slots(poll_level, unseen, awaited, level);
-      if (!done && unseen.size() == 0 && is_empty(awaited)) {
-        team.publish(near + team.thread(), level);
-        team.publish(levels + step, level);
-        done = true;
+  LONGSTRIDE_INLINE void take_seed(const Team& team, Outer& outer) const {
+    outer.least_level = static_cast<Level>(seeds[team.thread()]);
+    Level& term = outer.next;
+    for (term = outer.end;
+         term > 0 && rows.needed_step(outer.first_entry, term - 1) >= seeded_step;) {
+      --term;
+    }
+  }
+
+  /// The nearest lane, from this one down, that is not among `followers`.
+  LONGSTRIDE_INLINE static int head_of(int lane, Mask followers) {
+    if ((followers >> lane & 1) == 0) return lane;
+    const Mask heads = ~followers & ((Mask{1} << lane) - 1);
+    return arch::ceil_log2(static_cast<Index>(heads >> 1) + 1);
+  }
+
+  LONGSTRIDE_INLINE Level find_level(const Team& team, Index step, Outer& outer, Mask inside,
+                                     Mask followers) const {
+    const int lane = team.lane();
+    const int head = head_of(lane, followers);
+    const Mask self = Mask{1} << lane;
+    const Mask chain = (self | (self - 1)) >> head << head;
+    const Mask across = inside & ~chain;
+    Mask sources = across;
+    for (int distance = team.ballot(across != 0) != 0 ? Team::lanes / 2 : 0; distance > 0;
+         distance /= 2) {
+      sources |= team.shuffle(sources, lane ^ distance);
+    }
+
+    Level level = 0;
+    std::uint32_t idle = 0;
+    Mask unknown = Team::all_lanes;
+    for (Mask finished = 0; finished != Team::all_lanes;) {
+      // A warp far from the front mostly lets few lanes ask, to leave the memory to the others.
+      const Mask rivals = head == lane && (followers >> lane & 2) == 0 ? Team::all_lanes : chain;
+      const bool asks = idle < 2 || idle % 8 == 0 || (unknown & rivals & (self - 1)) == 0;
+      const bool advanced = asks && poll_slots(team, outer);
+      share_long_list(team, outer);
+      unknown = team.ballot(!outer.is_known());
+      level = larger(level, outer.least_level);
+
+      for (Mask fresh = 1; fresh != 0; fresh &= sources) {
+        const Mask held = sources == 0 ? unknown : unknown | team.ballot((across & ~finished) != 0);
+        const bool finishes = ((finished & self) | (held & chain)) == 0;
+        fresh = team.ballot(finishes);
+        for (int distance = 1; (fresh & followers) != 0 && distance < Team::lanes; distance *= 2) {
+          const Level earlier = team.shuffle(level, (lane - distance) & (Team::lanes - 1));
+          if (lane - distance >= head) level = larger<Level>(level, earlier + distance);
+        }
+        if (finishes && step < rows.size) team.publish(levels() + step, level);
+        for (Mask rest = fresh & sources; rest != 0; rest &= rest - 1) {
+          const int source = arch::lowest_one(rest);
+          const Level needed = team.shuffle(level, source);
+          if ((across >> source & 1) != 0) level = larger<Level>(level, needed + 1);
+        }
+        finished |= fresh;
       }
       idle = team.ballot(advanced) != 0 ? 0 : idle + 1;
       if (idle > 1) team.pause();
     }
+    return level;
   }
 
-  LONGSTRIDE_INLINE static bool is_empty(const Index (&awaited)[slots]) {
-    return (awaited[0] & awaited[1] & awaited[2] & awaited[3]) == none;
+  [[nodiscard]] LONGSTRIDE_INLINE Level* levels() const {
+    return static_cast<Level*>(shapes.levels.data);
   }
 
   /// Returns whether any awaited level has arrived.
-  template <class Poll>
-  LONGSTRIDE_INLINE bool poll_slots(const Poll& poll_level, Span& unseen, Index (&awaited)[slots],
-                                    Index& level) const {
+  LONGSTRIDE_INLINE bool poll_slots(const Team& team, Outer& outer) const {
     LONGSTRIDE_UNROLL
-    for (Index& step : awaited) {
-      if (step == none && unseen.size() > 0) step = needs.keys[unseen.begin++];
+    for (Level& step : outer.awaited) {
+      if (step == none && outer.next < outer.end) {
+        step = static_cast<Level>(rows.needed_step(outer.first_entry, outer.next++));
+      }
     }
-    Index found[slots];
+    Level found[slots];
     LONGSTRIDE_UNROLL
-    for (int s = 0; s < slots; ++s) found[s] = awaited[s] == none ? none : poll_level(awaited[s]);
+    for (int s = 0; s < slots; ++s) {
+      found[s] = outer.awaited[s] == none ? none : team.poll(levels() + outer.awaited[s]);
+    }
     bool advanced = false;
     LONGSTRIDE_UNROLL
     for (int s = 0; s < slots; ++s) {
       if (found[s] == none) continue;
-      level = larger(level, found[s] + 1);
-      awaited[s] = none;
+      outer.least_level = larger<Level>(outer.least_level, found[s] + 1);
+      outer.awaited[s] = none;
       advanced = true;
     }
     return advanced;
   }
 
-  /// The whole warp reads the long list of each lane in `owners`, up to the first unknown level.
-  template <class Poll>
-  LONGSTRIDE_INLINE void skip_known(const Team& team, Mask owners, const Poll& poll_level,
-                                    Span& unseen, Index& level) const {
-    for (; owners != 0; owners &= owners - 1) {
-      const int owner = arch::lowest_one(owners);
-      Span list = team.shuffle(unseen, owner);
-      Index highest = none;
-      for (Mask unknown = 0; unknown == 0 && list.size() >= Team::lanes;) {
-        const Index found = poll_level(needs.keys[list.begin + team.lane()]);
-        highest = larger(highest, found);
-        unknown = team.ballot(found == none);
-        list.begin += unknown == 0 ? Team::lanes : arch::lowest_one(unknown);
+  /// The whole warp reads the long list of one lane that is not waiting, as far as it is known.
+  LONGSTRIDE_INLINE void share_long_list(const Team& team, Outer& outer) const {
+    const Mask owners =
+        team.ballot(outer.awaits_nothing() && outer.end - outer.next >= Team::lanes);
+    if (owners == 0) return;
+    const int owner = arch::lowest_one(owners);
+    const Index first_entry = team.shuffle(outer.first_entry, owner);
+    Level next = team.shuffle(outer.next, owner);
+    const Level end = team.shuffle(outer.end, owner);
+    Level least = 0;
+    for (bool is_known = true; is_known && end - next >= Team::lanes;) {
+      Level found[slots];
+      LONGSTRIDE_UNROLL
+      for (int s = 0; s < slots; ++s) {
+        const Level term = next + smaller<Level>(s * Team::lanes + team.lane(), end - next - 1);
+        found[s] = static_cast<Level>(rows.needed_step(first_entry, term));
       }
-      for (int distance = Team::lanes / 2; distance > 0; distance /= 2) {
-        highest = larger(highest, team.shuffle(highest, team.lane() ^ distance));
-      }
-      if (team.lane() == owner) {
-        unseen = list;
-        level = larger(level, highest + 1);
+      LONGSTRIDE_UNROLL
+      for (Level& level : found) level = team.poll(levels() + level);
+      LONGSTRIDE_UNROLL
+      for (const Level level : found) {
+        least = larger<Level>(least, level + 1);  // An unknown one becomes 0.
+        is_known &= team.ballot(level == none) == 0;
+        if (is_known) next += smaller<Level>(Team::lanes, end - next);
       }
     }
+    for (int distance = Team::lanes / 2; distance > 0; distance /= 2) {
+      least = larger(least, team.shuffle(least, team.lane() ^ distance));
+    }
+    if (team.lane() != owner) return;
+    outer.next = next;
+    outer.least_level = larger(outer.least_level, least);
+  }
+
+  /// A row joins the bundle before it if all else that it needs lies in levels below the bundle's.
+  LONGSTRIDE_INLINE void find_bundles(const Team& team, Index step, Level level, Level outer_level,
+                                      Mask inside, Mask followers) const {
+    const int lane = team.lane();
+    const Index terms = step < rows.size ? shapes.term_counts[step] : 0;
+    const Mask whole = team.ballot(terms <= shapes.longest_whole);
+    const Mask candidates = followers & whole & whole << 1 & team.ballot(outer_level < level);
+    Mask joined = 0;
+    Level least = outer_level;
+    Level least_for_bundle = outer_level;
+    Level bundle_level = 0;
+    for (int next = 0, head = 0; next < Team::lanes && candidates >> next != 0; ++next) {
+      const Level next_level = team.shuffle(level, next);
+      const Mask joins =
+          candidates & team.ballot(least_for_bundle <= bundle_level) & Mask{1} << next;
+      if (joins != 0 && next - head < largest_bundle) {
+        joined |= joins;
+      } else {
+        head = next;
+        bundle_level = next_level;
+        least_for_bundle = least;
+      }
+      if ((inside >> next & 1) != 0) least = larger<Level>(least, next_level + 1);
+    }
+
+    const int head = head_of(lane, joined);
+    const auto inner = static_cast<std::uint32_t>(inside >> head);
+    int kind = shapes.kind_for(terms - arch::count_ones(inner));
+    if (joined != 0) {
+      // All rows of a bundle get the lanes of its longest.
+      for (int distance = 1; distance < largest_bundle; distance *= 2) {
+        kind = larger(kind, team.shuffle(kind, larger(lane - distance, head)));
+      }
+      kind = team.shuffle(kind, lane + arch::lowest_one(static_cast<Mask>(~(joined >> lane >> 1))));
+    }
+    if (step < rows.size) shapes.set(step, terms, kind, inner);
   }
 };
 

@@ -1,125 +1,129 @@
 #pragma once
 
-// The schedule for teams: rows by level and then by length, cut into slices.
+// The kernels that cut sorted rows into slices.
 
-#include <longstride/sparse/order_by_key.hpp>
 #include <longstride/triangular/plan.hpp>
-#include <longstride/triangular/team/levels.hpp>
+#include <longstride/triangular/team/sort_rows.hpp>
 
 namespace longstride::detail {
 
-/// Turns each level into the key 8 level + log2(lanes), and finds the largest key.
-struct MakeSortKeys {
-  GroupArrays needs;
-  Index* keys;
-  int warp_shift;
+struct KeysByPosition {
+  RowKeys keys;
+  IndexArray row_at_position;
 
-  KOKKOS_FUNCTION void operator()(Index step, Index& largest) const {
-    const Index lanes = ceil_div(needs.group(step).size(), entries_per_lane);
-    keys[step] = 8 * keys[step] + smaller(warp_shift, arch::ceil_log2(lanes));
-    largest = larger(largest, keys[step]);
+  LONGSTRIDE_INLINE Index operator[](Index position) const {
+    return keys(row_at_position[position]);
   }
 };
 
-struct SliceRule {
-  const Index* keys;
-  IndexArray step_at_position;
-  Index size;
-  int warp_shift;
-  bool has_one_level;  ///< Whether a slice ends where its level does.
+/// Notes for each position how many entries and how many slices begin there.
+struct CountAtPositions {
+  KeysByPosition sorted;
+  IndexArray position_of_row;
+  std::uint8_t* inner_needs;
+  IndexArray entries;
+  IndexArray slices;
 
-  [[nodiscard]] LONGSTRIDE_INLINE Index key(Index position) const {
-    return keys[step_at_position[position]];
-  }
-
-  [[nodiscard]] LONGSTRIDE_INLINE bool starts_slice(Index position) const {
-    if (position == 0 || position == size) return true;
-    const Index shift = key(position) % 8;
-    return (position << shift & ((1 << warp_shift) - 1)) == 0 || shift != key(position - 1) % 8 ||
-           (has_one_level && key(position) != key(position - 1));
-  }
-
-  [[nodiscard]] LONGSTRIDE_INLINE Slice slice_at(Index position) const {
-    if (position == size) return Slice::make(size, -1, 0);
-    const auto shift = static_cast<int>(key(position) % 8);
-    if (has_one_level) return Slice::make(position, key(position) / 8, shift);
-    const Index level_before = key(position) / 8 - 1;
-    Index gate = -1;
-    for (Index beyond = position; beyond - gate > 1;) {
-      const Index middle = gate + (beyond - gate) / 2;
-      (key(middle) / 8 < level_before ? gate : beyond) = middle;
+  KOKKOS_FUNCTION void operator()(Index position) const {
+    const StepShapes& shapes = sorted.keys.shapes;
+    const Index row = sorted.row_at_position[position];
+    const Index step = sorted.keys.rows.step(row);
+    const Index terms = shapes.term_counts[step];
+    position_of_row.set(row, position);
+    inner_needs[position] = shapes.inner_needs[step];
+    entries.set(position, terms);
+    if (shapes.kinds[step] == StepShapes::in_pieces) {
+      return slices.set(position, ceil_div(terms, piece_entries));
     }
-    return Slice::make(position, gate, shift);
+    const int last_in_slice = (1 << (shapes.warp_shift - shapes.kinds[step])) - 1;
+    const Index first_equal =
+        last_in_slice == 0 ? 0 : first_at_least(sorted, {0, position}, sorted.keys(row));
+    slices.set(position, ((position - first_equal) & last_in_slice) == 0 ? 1 : 0);
   }
 };
 
-struct CountSlices {
-  SliceRule rule;
+/// Turns both counts into offsets.
+struct SumCounts {
+  struct value_type {
+    Index entries = 0;
+    Index slices = 0;
 
-  KOKKOS_FUNCTION void operator()(Index position, Index& count) const {
-    count += rule.starts_slice(position) ? 1 : 0;
+    LONGSTRIDE_INLINE value_type& operator+=(const value_type& other) {
+      entries += other.entries;
+      slices += other.slices;
+      return *this;
+    }
+  };
+
+  IndexArray entries;
+  IndexArray slices;
+  Index size;
+
+  KOKKOS_FUNCTION void operator()(Index position, value_type& sum, bool is_final) const {
+    const value_type own =
+        position < size ? value_type{entries[position], slices[position]} : value_type{};
+    if (is_final) {
+      entries.set(position, sum.entries);
+      slices.set(position, sum.slices);
+    }
+    sum += own;
   }
 };
 
-struct PlaceSlices {
-  SliceRule rule;
+struct MakeSlices {
+  KeysByPosition sorted;
+  IndexArray first_slices;
   Slice* slices;
 
-  KOKKOS_FUNCTION void operator()(Index position, Index& count, bool is_final) const {
-    if (!rule.starts_slice(position)) return;
-    if (is_final) slices[count].first_position = position;
-    ++count;
+  KOKKOS_FUNCTION void operator()(Index which) const {
+    const TriangleRows& rows = sorted.keys.rows;
+    const StepShapes& shapes = sorted.keys.shapes;
+    const Index position = first_at_least(first_slices, {0, rows.size}, which + 1) - 1;
+    const Index step = rows.step(sorted.row_at_position[position]);
+    Slice slice{position, -1, 0, 1, shapes.kinds[step], Slice::Kind::rows, shapes.levels[step]};
+    if (slice.lanes_shift == StepShapes::in_pieces) {
+      slice.piece = static_cast<std::uint32_t>(which - first_slices[position]);
+      slice.lanes_shift = static_cast<std::uint8_t>(shapes.warp_shift);
+      slice.kind =
+          which + 1 < first_slices[position + 1] ? Slice::Kind::piece : Slice::Kind::last_piece;
+    } else {
+      const Index next = skip_to(first_slices, {position + 1, rows.size + 1}, which + 2) - 1;
+      slice.row_count = static_cast<std::uint8_t>(next - position);
+    }
+    slices[which] = slice;
   }
 };
 
-struct CompleteSlices {
-  SliceRule rule;
+/// A slice's gate ends the slice that it needs at second hand.
+struct FindGates {
   Slice* slices;
+  int hops;
 
-  KOKKOS_FUNCTION void operator()(Index slice) const {
-    slices[slice] = rule.slice_at(slices[slice].first_position);
+  LONGSTRIDE_INLINE Index operator[](Index which) const { return slices[which].first_position; }
+
+  /// The last slice that `which` needs, or one further back. Negative if there is none.
+  [[nodiscard]] LONGSTRIDE_INLINE Index needed_by(Index which) const {
+    if (which < gate_distance) return -1;
+    return first_at_least(*this, {0, which - gate_distance + 1}, slices[which].order + 1) - 1;
+  }
+
+  KOKKOS_FUNCTION void operator()(Index which) const {
+    Index needed = hops ? which : -1;
+    for (int h = 0; h < hops; ++h) needed = needed_by(needed);
+    if (needed >= 0) slices[which].gate = slices[needed + 1].first_position - 1;
   }
 };
 
-struct FindLevelStarts {
-  const Slice* slices;
-  Index* starts;
-
-  KOKKOS_FUNCTION void operator()(Index slice) const {
-    const Index level = slices[slice].level();
-    if (slice == 0 || level != slices[slice - 1].level()) starts[level] = slice;
+inline std::vector<Stage> stages_of(const std::vector<Slice>& slices) {
+  std::vector<Stage> stages;
+  for (Index s = 0; s < std::ssize(slices); ++s) {
+    const bool is_piece = slices[s].kind != Slice::Kind::rows;
+    if (s == 0 || slices[s].order != slices[s - 1].order || is_piece != stages.back().has_pieces) {
+      stages.push_back({{s, s}, is_piece});
+    }
+    ++stages.back().slices.end;
   }
-};
-
-/// Sets the levels and slices of `plan`, and returns the step at each position.
-template <class Team, class Exec>
-IndexBuffer schedule_slices(const Exec& exec, const Groups& needs, TriangularPlan& plan) {
-  constexpr const char* label = "longstride::triangular::schedule";
-  const Index size = needs.group_count;
-  const Buffer key_buffer = allocate<Index>(label, exec, size + 1);
-  auto* keys = key_buffer.data<Index>();
-  find_levels<Team>(exec, needs, keys);
-
-  Index largest_key = 0;
-  reduce_indices(label, exec, size, MakeSortKeys{needs.arrays(), keys, Team::lanes_shift},
-                 Kokkos::Max<Index>(largest_key));
-  plan.level_count = largest_key / 8 + 1;
-  IndexBuffer order = order_by_key(label, exec, keys, size, largest_key + 1);
-
-  const SliceRule rule{keys, order.array, size, Team::lanes_shift, !Team::may_wait};
-  Index starts = 0;
-  reduce_indices(label, exec, size + 1, CountSlices{rule}, starts);
-  plan.slice_count = starts - 1;
-  plan.slices = allocate<Slice>("longstride::triangular::slices", exec, starts);
-  auto* slices = plan.slices.data<Slice>();
-  Kokkos::parallel_scan(label, Range<Exec>(exec, 0, size + 1), PlaceSlices{rule, slices});
-  for_each_index(label, exec, starts, CompleteSlices{rule, slices});
-  if constexpr (!Team::may_wait) {
-    for_each_index(label, exec, plan.slice_count, FindLevelStarts{slices, keys});
-    plan.level_starts.assign(static_cast<std::size_t>(plan.level_count) + 1, plan.slice_count);
-    download(exec, plan.level_starts.data(), keys, plan.level_count);
-  }
-  return order;
+  return stages;
 }
 
 }  // namespace longstride::detail

@@ -2,74 +2,99 @@
 
 // The launches of a solve on teams.
 
+#include <longstride/core/allocate.hpp>
 #include <longstride/elementwise/bytes.hpp>
 #include <longstride/loops.hpp>
-#include <longstride/triangular/team/slice_solve.hpp>
+#include <longstride/triangular/team/level_solve.hpp>
+#include <longstride/triangular/team/polling_solve.hpp>
 #include <longstride/triangular/team/write_solution.hpp>
 
 namespace longstride::detail {
 
-template <class Team, bool OneLevel, class Exec, class Scalar, class Stored, int Count>
-void launch_slices(const Exec& exec, const SolveArrays<Scalar, Stored, Count>& arrays, Span run) {
-  using Kernel = SliceSolve<Team, Scalar, Stored, Count, OneLevel>;
-  if (run.size() == 0) return;
-  const int slices_per_team = Kernel::threads / Team::lanes >> arrays.packs_shift;
-  launch_teams<Team>("longstride::triangular::solve", exec,
-                     Team::may_wait || OneLevel ? ceil_div(run.size(), slices_per_team) : 1,
-                     Kernel{arrays, run, slices_per_team});
-}
+inline constexpr const char* solve_label = "longstride::triangular::solve";
 
 /// A launch for each wide level, and one team for each run of narrow ones.
 template <class Team, class Exec, class Arrays>
-void launch_levels(const Exec& exec, const Arrays& arrays, const std::vector<Index>& level_starts) {
+void launch_levels(const Exec& exec, const Arrays& arrays, const std::vector<Stage>& stages) {
+  using Wide = SolveWideLevel<Team, Arrays>;
   // A launch costs about as much as one and a half rounds of a team.
   const Index widest_narrow = Index{3} * Team::largest_team / Team::lanes / 2 >> arrays.packs_shift;
+  const auto launch_narrow = [&](Span run) {
+    launch_teams<Team>(solve_label, exec, run.size() > 0 ? 1 : 0,
+                       SolveNarrowLevels<Team, Arrays>{arrays, run});
+  };
   Index done = 0;
-  for (std::size_t level = 0; level + 1 < level_starts.size(); ++level) {
-    const Span slices{level_starts[level], level_starts[level + 1]};
-    if (slices.size() <= widest_narrow) continue;
-    launch_slices<Team, false>(exec, arrays, {done, slices.begin});
-    launch_slices<Team, true>(exec, arrays, slices);
-    done = slices.end;
+  for (const Stage& stage : stages) {
+    if (stage.slices.size() <= widest_narrow && !stage.has_pieces) continue;
+    const auto launch_wide = [&](Slice::Kind kind) {
+      launch_teams<Team>(
+          solve_label, exec,
+          ceil_div(stage.slices.size() << arrays.packs_shift, 1 << Wide::warps_shift),
+          Wide{arrays, stage.slices, kind, &stage != &stages.back() || !arrays.writes_x});
+    };
+    launch_narrow({done, stage.slices.begin});
+    if (stage.has_pieces) launch_wide(Slice::Kind::piece);
+    launch_wide(stage.has_pieces ? Slice::Kind::last_piece : Slice::Kind::rows);
+    done = stage.slices.end;
   }
-  launch_slices<Team, false>(exec, arrays, {done, level_starts.back()});
+  launch_narrow({done, stages.back().slices.end});
 }
 
-/// Solves for up to eight packs of columns at a time, which bounds the memory for the unknowns.
-template <class Team, class Scalar, class Stored, int Count, class Exec>
-void solve_on_teams(const Exec& exec, TriangularPlan& plan, const Vectors& b, const Vectors& x,
-                    Index columns) {
-  using Kernel = SliceSolve<Team, Scalar, Stored, Count>;
-  constexpr Index counter_bytes = 128;
-  for_each_tile({0, columns}, Index{Count} << Kernel::warps_shift, [&](Span pass) {
-    const int packs_shift = arch::ceil_log2(ceil_div(pass.size(), Count));
-    const Index bytes = counter_bytes + (plan.pattern.row_count << packs_shift) *
-                                            bytes_of<typename Kernel::Unknown>;
-    std::byte* memory = reserve(plan.unknowns, "longstride::triangular::unknowns", exec, bytes);
-    const SolveArrays<Scalar, Stored, Count> arrays{
-        plan.slices.data<Slice>(),
-        plan.entries.arrays(),
-        plan.row_at_position.array,
-        plan.values.data<Stored>(),
-        plan.options.diagonal == Diagonal::unit,
-        b.from_column(pass.begin),
-        x.from_column(pass.begin),
-        !writes_afterwards(plan, x, pass.size(), bytes_of<Scalar>),
-        static_cast<int>(pass.size()),
-        packs_shift,
-        reinterpret_cast<Index*>(memory),
-        reinterpret_cast<typename Kernel::Unknown*>(memory + counter_bytes)};
-    if constexpr (Team::may_wait) {
-      set_bytes(exec, memory, bytes, 0xff);
-      launch_slices<Team, false>(exec, arrays, {0, plan.slice_count});
-    } else {
-      launch_levels<Team>(exec, arrays, plan.level_starts);
+/// A pass solves for as many packs of columns as a team has warps.
+template <class Team, class Scalar, class Stored, int Count, class Int, class Exec>
+void solve_on_teams(const Exec& exec, std::span<TriangularPlan> plans, const Vectors& b,
+                    const Vectors& x, Index columns) {
+  using Arrays = SolveArrays<Scalar, Stored, Count, Int>;
+  using Unknown = typename Arrays::Unknown;
+  using Kernel =
+      std::conditional_t<Team::may_wait, PollingSolve<Team, Arrays>, SolveWideLevel<Team, Arrays>>;
+  constexpr int most_packs = 1 << Kernel::warps_shift;
+  const auto shift_for = [](Index count) {
+    return arch::ceil_log2(smaller<Index>(ceil_div(count, Count), most_packs));
+  };
+  const auto bytes_for = [](const TriangularPlan& plan, int packs_shift) {
+    return counter_bytes + (plan.schedule.unknown_count << packs_shift) * bytes_of<Unknown>;
+  };
+  const bool fits_plans = columns == 1 && sizeof(Unknown) == sizeof(Stored);
+  if (!fits_plans) {
+    reserve(plans[0].unknowns, "longstride::triangular::unknowns", exec,
+            larger(bytes_for(plans.front(), shift_for(columns)),
+                   bytes_for(plans.back(), shift_for(columns))));
+  }
+
+  for_each_tile({0, columns}, Count * most_packs, [&](Span pass) {
+    const int packs_shift = shift_for(pass.size());
+    for (const TriangularPlan& plan : plans) {
+      const SliceSchedule& schedule = plan.schedule;
+      std::byte* memory = fits_plans ? schedule.unknowns : plans[0].unknowns.data();
+      const Arrays arrays{schedule.slices.data<Slice>(),
+                          plan.triangle,
+                          schedule.inner_needs,
+                          plan.pattern.row_count,
+                          (&plan == plans.data() ? b : x).from_column(pass.begin),
+                          x.from_column(pass.begin),
+                          !writes_afterwards(plan, x, pass.size(), bytes_of<Scalar>),
+                          static_cast<int>(pass.size()),
+                          packs_shift,
+                          reinterpret_cast<Index*>(memory),
+                          reinterpret_cast<Unknown*>(memory + counter_bytes)};
+      if constexpr (Team::may_wait) {
+        const Index teams = ceil_div(schedule.slice_count << packs_shift, most_packs);
+        const Index set_size = fits_plans ? schedule.unknown_count : 0;
+        if (!fits_plans) set_bytes(exec, memory, bytes_for(plan, packs_shift), 0xff);
+        launch_teams<Team>(solve_label, exec, teams,
+                           Kernel{arrays, schedule.slice_count, teams, set_size,
+                                  round_up(ceil_div(set_size, teams), Team::lanes)});
+      } else {
+        launch_levels<Team>(exec, arrays, schedule.stages);
+      }
+      if (arrays.writes_x) continue;
+      for_each_index("longstride::triangular::write", exec, arrays.size,
+                     WriteSolution<Scalar, Count, most_packs>{
+                         arrays.unknowns, arrays.counter,
+                         Team::may_wait && fits_plans ? schedule.unknown_count : 0,
+                         schedule.position_of_row, arrays.x, arrays.columns, packs_shift});
     }
-    if (arrays.writes_x) return;
-    for_each_index(
-        "longstride::triangular::write", exec, plan.pattern.row_count,
-        WriteSolution<Scalar, Count, 1 << Kernel::warps_shift>{
-            arrays.unknowns, plan.position_of_row.array, arrays.x, arrays.columns, packs_shift});
   });
 }
 

@@ -12,20 +12,24 @@ inline bool writes_afterwards(const TriangularPlan& plan, const Vectors& x, Inde
   constexpr Index sector_bytes = 32;
   const Index row_bytes = columns * value_bytes;
   const bool fills_sectors = x.column_stride == value_bytes && row_bytes >= sector_bytes;
-  return !fills_sectors && plan.pattern.row_count * row_bytes > plan.cached_bytes;
+  return !fills_sectors && plan.pattern.row_count * row_bytes > plan.schedule.cached_bytes;
 }
 
 /// Copies the unknowns, which lie by position, to x in the order of its rows.
 template <class Scalar, int Count, int MostPacks>
 struct WriteSolution {
   const Pack<Scalar, Count>* unknowns;
+  /// As in PollingSolve. A solve with the second set ends by resetting the counter.
+  const Index* counter;
+  Index set_size;
   IndexArray position_of_row;
   Vectors x;
   int columns;
   int packs_shift;
 
   KOKKOS_FUNCTION void operator()(Index row) const {
-    const auto* from = unknowns + (position_of_row[row] << packs_shift);
+    const auto* from = unknowns + (set_size > 0 && *counter < 0 ? set_size : 0) +
+                       (position_of_row[row] << packs_shift);
     Pack<Scalar, Count> packs[MostPacks]{};
     LONGSTRIDE_UNROLL
     for (int pack = 0; pack < MostPacks; ++pack) {

@@ -1,0 +1,153 @@
+#pragma once
+
+#include <algorithm>
+
+#include <longstride/base/divide.hpp>
+#include <longstride/core/allocate.hpp>
+#include <longstride/triangular/plan.hpp>
+
+namespace longstride::detail {
+
+/// Columns of b and x, and where their unknowns lie side by side while they are solved.
+struct HostPass {
+  Vectors b;
+  Vectors x;
+  Index columns;
+  std::byte* side_by_side;  ///< Null if they do so in b and x.
+  bool is_first = true;     ///< Of the triangles that are solved in turn.
+  bool is_last = true;
+};
+
+/// Solves for Width columns. Indices is IndexArray, or a plain pointer if all indices are narrow.
+template <class Scalar, class Stored, int Width, class Indices>
+struct SolveRows {
+  Indices offsets;
+  Indices unknowns;
+  Indices rows;
+  const TriangularPlan& plan;
+  HostPass pass;
+
+  [[nodiscard]] Vectors working(const Vectors& given) const {
+    if (pass.side_by_side == nullptr) return given;
+    return {pass.side_by_side, Width * bytes_of<Scalar>, bytes_of<Scalar>};
+  }
+
+  void open(Span steps) const {
+    if (pass.side_by_side != nullptr && pass.is_first) move<true>(steps, pass.b);
+  }
+
+  void close(Span steps) const {
+    if (pass.side_by_side != nullptr && pass.is_last) move<false>(steps, pass.x);
+  }
+
+  /// Between `given` and the unknowns side by side, where columns beyond the pass's are zero.
+  template <bool Gathers>
+  void move(Span steps, const Vectors given) const {
+    // A few rows of one column at a time use whole cache lines, however the columns alias.
+    constexpr Index rows_at_once = 16;
+    const Index size = plan.pattern.row_count;
+    const Index columns = pass.columns;
+    auto* const packed = reinterpret_cast<Scalar*>(pass.side_by_side);
+    const auto move_rows = [=](Index first, auto count) {
+      Scalar* const tile = packed + first * Width;
+      if (Gathers && columns < Width) std::fill_n(tile, count * Width, Scalar{});
+      for (Index c = 0; c < columns; ++c) {
+        for (Index r = 0; r < count; ++r) {
+          std::byte* cell = given.address(first + r, c);
+          if constexpr (Gathers) {
+            tile[r * Width + c] = load_value<Scalar>(cell);
+          } else {
+            store_value(tile[r * Width + c], cell);
+          }
+        }
+      }
+    };
+    Span left = runs_backward(plan.options) ? Span{size - steps.end, size - steps.begin} : steps;
+    for (; left.size() >= rows_at_once; left.begin += rows_at_once) {
+      move_rows(left.begin, std::integral_constant<Index, rows_at_once>());
+    }
+    if (left.size() > 0) move_rows(left.begin, left.size());
+  }
+
+  void solve(Span positions) const {
+    // Local copies stay in registers.
+    const Vectors b = working(pass.b);
+    const Vectors x = working(pass.x);
+    const auto* values = static_cast<const Stored*>(plan.triangle.values);
+    const auto* diagonal = static_cast<const Stored*>(plan.triangle.diagonal);
+    const auto term = [x, values, keys = unknowns](Index entry, int column) {
+      return Scalar(values[entry]) * load_value<Scalar>(x.address(keys[entry], 0), column);
+    };
+    Index entry = offsets[positions.begin];
+    for (Index position = positions.begin; position < positions.end; ++position) {
+      const Index row = rows[position];
+      const Index end = offsets[position + 1];
+      Scalar sums[Width];
+      for (int c = 0; c < Width; ++c) sums[c] = load_value<Scalar>(b.address(row, 0), c);
+      // In a long row, only one addition in four waits for the one before.
+      for (; Width == 1 && end - entry >= 8; entry += 4) {
+        sums[0] -=
+            (term(entry, 0) + term(entry + 1, 0)) + (term(entry + 2, 0) + term(entry + 3, 0));
+      }
+      for (; entry < end; ++entry) {
+        for (int c = 0; c < Width; ++c) sums[c] -= term(entry, c);
+      }
+      if (diagonal != nullptr) {
+        const Scalar divisor(diagonal[position]);
+        for (Scalar& sum : sums) sum = divide(sum, divisor);
+      }
+      for (int c = 0; c < Width; ++c) store_value(sums[c], x.address(row, 0), c);
+    }
+  }
+};
+
+template <class Scalar, class Stored, int Width>
+void solve_pass(const HostExecutor& host, const TriangularPlan& plan, const HostPass& pass) {
+  const OrderedTriangle& triangle = plan.triangle;
+  const auto run = [&]<class Indices>(Indices offsets, Indices unknowns, Indices rows) {
+    run_pipeline("longstride::triangular::solve", host, plan.pipeline,
+                 SolveRows<Scalar, Stored, Width, Indices>{offsets, unknowns, rows, plan, pass});
+  };
+  if (triangle.offsets.wide || triangle.keys.wide) {
+    return run(triangle.offsets, triangle.keys, triangle.row_at_position);
+  }
+  const auto narrow = [](IndexArray array) {
+    return static_cast<const std::uint32_t*>(array.data);
+  };
+  run(narrow(triangle.offsets), narrow(triangle.keys), narrow(triangle.row_at_position));
+}
+
+/// A pass over the matrix serves a cache line's worth of columns, half of that, or one.
+template <class Scalar, class Stored, class Exec>
+void solve_on_threads(const Exec& exec, std::span<TriangularPlan> plans, const Vectors& b,
+                      const Vectors& x, Index columns) {
+  constexpr int full = host_pass_bytes / static_cast<int>(sizeof(Scalar));
+  const auto width_for = [](Index count) {
+    return count == 1 ? 1 : count <= full / 2 ? full / 2 : full;
+  };
+  const auto is_direct = [&](Index count) {
+    return count == 1 || (count == width_for(count) && b.column_stride == bytes_of<Scalar> &&
+                          x.column_stride == bytes_of<Scalar>);
+  };
+  const Index widest = smaller<Index>(columns, full);
+  if (!is_direct(widest) || !is_direct((columns - 1) % full + 1)) {
+    reserve(plans[0].unknowns, "longstride::triangular::unknowns", exec,
+            plans[0].pattern.row_count * width_for(widest) * bytes_of<Scalar>);
+  }
+  const KokkosHostExecutor<Exec> host(exec);
+  for_each_tile({0, columns}, full, [&](Span tile) {
+    const int width = width_for(tile.size());
+    HostPass pass{b.from_column(tile.begin), x.from_column(tile.begin), tile.size(),
+                  is_direct(tile.size()) ? nullptr : plans[0].unknowns.data()};
+    for (const TriangularPlan& plan : plans) {
+      pass.is_first = &plan == &plans.front();
+      pass.is_last = &plan == &plans.back();
+      (width == 1      ? solve_pass<Scalar, Stored, 1>
+       : width == full ? solve_pass<Scalar, Stored, full>
+                       : solve_pass<Scalar, Stored, full / 2>)(host, plan, pass);
+      pass.b = pass.x;
+    }
+  });
+}
+
+}  // namespace longstride::detail

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <longstride/triangular/layout.hpp>
+#include <longstride/triangular/team/copy_slices.hpp>
+#include <longstride/triangular/team/levels.hpp>
+#include <longstride/triangular/team/slices.hpp>
+
+namespace longstride::detail {
+
+struct SummarizeShapes {
+  struct value_type {
+    Index last_level;
+    std::uint32_t kinds;
+  };
+
+  StepShapes shapes;
+
+  KOKKOS_FUNCTION void init(value_type& found) const { found = {0, 0}; }
+
+  KOKKOS_FUNCTION void join(value_type& found, const value_type& other) const {
+    found = {larger(found.last_level, other.last_level), found.kinds | other.kinds};
+  }
+
+  KOKKOS_FUNCTION void operator()(Index step, value_type& found) const {
+    join(found, {shapes.levels[step], 1U << shapes.kinds[step]});
+  }
+};
+
+/// What only the analysis needs. It lies where the unknowns and the values will.
+struct AnalysisArrays {
+  Index* counter;
+  StepShapes shapes;
+  Index* digit_counts;
+  IndexArray first_slices;
+};
+
+template <class Team>
+Index bytes_of_unknowns(const TriangularPlan& plan) {
+  return counter_bytes +
+         (Team::may_wait ? 2 : 1) * plan.schedule.unknown_count * element_bytes(plan.type);
+}
+
+template <class Team, class Exec>
+AnalysisArrays allocate_for_slices(const Exec& exec, Index longest, TriangularPlan& plan) {
+  const Index size = plan.pattern.row_count;
+  const Index longest_whole = longest_whole_row(plan.entry_count);
+  SliceSchedule& schedule = plan.schedule;
+  schedule.unknown_count = size + (longest > longest_whole ? plan.entry_count / piece_entries : 0);
+  schedule.is_narrow = larger(plan.entry_count, schedule.unknown_count) < INT32_MAX - piece_entries;
+  AnalysisArrays arrays{};
+  allocate_plan(exec, plan, [&](Layout& layout) {
+    schedule.position_of_row = layout.take_indices(size, size - 1);
+    schedule.inner_needs = layout.take<std::uint8_t>(size);
+    layout.borrow([&] {
+      arrays = {layout.take<Index>(counter_bytes / bytes_of<Index>),
+                {layout.take_indices(size, size), layout.take_indices(size, longest),
+                 layout.take<std::uint8_t>(size), layout.take<std::uint8_t>(size), longest_whole,
+                 Team::lanes_shift},
+                layout.take<Index>(sorting_warps(size) << most_digit_bits),
+                layout.take_indices(size + 1, schedule.unknown_count)};
+    });
+    schedule.unknowns = layout.take(bytes_of_unknowns<Team>(plan));
+  });
+  return arrays;
+}
+
+/// Sets the levels, the schedule and the ordered pattern of `plan`. `longest` counts a row's terms.
+template <class Team, class Exec>
+void schedule_slices(const Exec& exec, const TriangleRows& rows, Index longest,
+                     TriangularPlan& plan) {
+  constexpr const char* label = "longstride::triangular::schedule";
+  const AnalysisArrays arrays = allocate_for_slices<Team>(exec, longest, plan);
+  const OrderedTriangle& triangle = plan.triangle;
+  SliceSchedule& schedule = plan.schedule;
+  shape_steps<Team>(exec, rows, longest, plan.pattern.entry_count, arrays.shapes, arrays.counter);
+
+  SummarizeShapes::value_type found{};
+  reduce_indices(label, exec, rows.size, SummarizeShapes{arrays.shapes}, found);
+  plan.level_count = found.last_level + 1;
+  const RowKeys keys{rows, arrays.shapes, found.kinds,
+                     arch::ceil_log2(arch::count_ones(found.kinds))};
+  sort_rows<Team>(exec, keys, arch::ceil_log2(plan.level_count) + keys.kind_bits,
+                  triangle.row_at_position, schedule.position_of_row, arrays.digit_counts);
+
+  const KeysByPosition sorted{keys, triangle.row_at_position};
+  for_each_index(label, exec, rows.size,
+                 CountAtPositions{sorted, schedule.position_of_row, schedule.inner_needs,
+                                  triangle.offsets, arrays.first_slices});
+  SumCounts::value_type total;
+  Kokkos::parallel_scan(label, Range<Exec>(exec, 0, rows.size + 1),
+                        SumCounts{triangle.offsets, arrays.first_slices, rows.size}, total);
+  schedule.slice_count = total.slices;
+  schedule.slices = allocate<Slice>("longstride::triangular::slices", exec, total.slices);
+  auto* slices = schedule.slices.data<Slice>();
+  for_each_index(label, exec, total.slices, MakeSlices{sorted, arrays.first_slices, slices});
+  copy_slices<Team>("longstride::triangular::keys", exec, plan, rows,
+                    CopyKeys{rows, schedule.position_of_row, schedule.inner_needs, triangle.keys});
+  if constexpr (Team::may_wait) {
+    for_each_index(label, exec, total.slices, FindGates{slices, knob[0] ? knob[0] - 1 : 2});
+    set_bytes(exec, schedule.unknowns, bytes_of_unknowns<Team>(plan), 0xff);
+  } else {
+    std::vector<Slice> on_host(static_cast<std::size_t>(total.slices));
+    download(exec, on_host.data(), slices, total.slices);
+    schedule.stages = stages_of(on_host);
+  }
+}
+
+}  // namespace longstride::detail

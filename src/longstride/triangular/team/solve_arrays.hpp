@@ -1,0 +1,132 @@
+#pragma once
+
+#include <longstride/base/divide.hpp>
+#include <longstride/triangular/team/lane.hpp>
+#include <longstride/triangular/team/pack.hpp>
+
+namespace longstride::detail {
+
+/// Entries in a lane's registers. One that it lacks has the position -1 and the factor zero.
+template <class Stored, class Int>
+struct LaneTerms {
+  Int position[entries_per_lane];
+  Stored factor[entries_per_lane];
+
+  /// Trades with `next`, so that these hold the unknowns that will be solved later. A long row
+  /// then keeps for last what it would have to wait for, wherever in the row that lies.
+  LONGSTRIDE_INLINE void keep_later(LaneTerms& next) {
+    LONGSTRIDE_UNROLL
+    for (int t = 0; t < entries_per_lane; ++t) {
+      if (next.position[t] < position[t]) continue;
+      Kokkos::kokkos_swap(position[t], next.position[t]);
+      Kokkos::kokkos_swap(factor[t], next.factor[t]);
+    }
+  }
+};
+
+/// What a solve for one pass of columns works on, and the steps that all its kernels share.
+template <class Scalar, class Stored, int Count, class Int>
+struct SolveArrays {
+  using Position = Int;
+  using Lane = SliceLane<Int>;
+  using Terms = LaneTerms<Stored, Int>;
+  using Unknown = Pack<Scalar, Count>;
+  using Factor = Stored;
+
+  const Slice* slices;
+  OrderedTriangle triangle;
+  const std::uint8_t* inner_needs;
+  Index size;
+  Vectors b;
+  Vectors x;
+  bool writes_x;
+  int columns;
+  int packs_shift;
+  Index* counter;
+  Unknown* unknowns;
+
+  /// What the first lane of a row has of it. A piece's sum starts from zero and is not divided.
+  struct Row {
+    Int number = 0;
+    Scalar diagonal{1};
+    Unknown right_side{};
+  };
+
+  /// A lane's pack of an unknown, among `all` of the pass or those of a team.
+  [[nodiscard]] LONGSTRIDE_INLINE Unknown* place(Unknown* all, Int position,
+                                                 const Lane& lane) const {
+    return all + lane.pack + Index{position} * (1 << packs_shift);
+  }
+
+  [[nodiscard]] LONGSTRIDE_INLINE Unknown* unknown(Int position, const Lane& lane) const {
+    return place(unknowns, position, lane);
+  }
+
+  /// Where the sum of a piece goes. No two pieces begin within piece_entries of each other.
+  [[nodiscard]] LONGSTRIDE_INLINE Unknown* piece_sum(const Lane& lane, Int piece) const {
+    return unknown(static_cast<Int>(size) +
+                       index_at(triangle.offsets, lane.position) / Int{piece_entries} + piece,
+                   lane);
+  }
+
+  [[nodiscard]] LONGSTRIDE_INLINE Stored value(Int entry) const {
+    return static_cast<const Stored*>(triangle.values)[entry];
+  }
+
+  /// Takes the next of a lane's entries.
+  LONGSTRIDE_INLINE Terms take_terms(Lane& lane) const {
+    Terms terms;
+    LONGSTRIDE_UNROLL
+    for (int t = 0; t < entries_per_lane; ++t, lane.entry += lane.lanes) {
+      const bool present = lane.has_entries();
+      terms.position[t] = present ? index_at(triangle.keys, lane.entry) : -1;
+      terms.factor[t] = present ? value(lane.entry) : Stored{};
+    }
+    return terms;
+  }
+
+  [[nodiscard]] LONGSTRIDE_INLINE Row load_row(const Lane& lane, bool wanted) const {
+    Row row;
+    if (!wanted) return row;
+    row.number = index_at(triangle.row_at_position, lane.position);
+    if (triangle.diagonal != nullptr) {
+      row.diagonal = Scalar(static_cast<const Stored*>(triangle.diagonal)[lane.position]);
+    }
+    LONGSTRIDE_UNROLL
+    for (int c = 0; c < Count; ++c) {
+      const int column = lane.pack * Count + c;
+      if (column < columns) row.right_side.value[c] = b.at<Scalar>(row.number, column);
+    }
+    return row;
+  }
+
+  LONGSTRIDE_INLINE static void subtract(Unknown& sum, const Stored& factor, const Unknown& found) {
+    LONGSTRIDE_UNROLL
+    for (int c = 0; c < Count; ++c) sum.value[c] -= Scalar(factor) * found.value[c];
+  }
+
+  LONGSTRIDE_INLINE static void subtract(Unknown& sum, const Terms& terms,
+                                         const Unknown (&found)[entries_per_lane]) {
+    LONGSTRIDE_UNROLL
+    for (int t = 0; t < entries_per_lane; ++t) subtract(sum, terms.factor[t], found[t]);
+  }
+
+  /// divide_value(v) is v over the row's diagonal entry.
+  template <class Divide>
+  [[nodiscard]] LONGSTRIDE_INLINE Unknown solved(Unknown sum, const Divide& divide_value) const {
+    if (triangle.diagonal == nullptr) return sum;
+    LONGSTRIDE_UNROLL
+    for (Scalar& value : sum.value) value = divide_value(value);
+    return sum;
+  }
+
+  LONGSTRIDE_INLINE void write_x(const Lane& lane, Index row, const Unknown& found) const {
+    LONGSTRIDE_UNROLL
+    for (int c = 0; c < Count; ++c) {
+      const int column = lane.pack * Count + c;
+      if (writes_x && column < columns) x.at<Scalar>(row, column) = found.value[c];
+    }
+  }
+};
+
+}  // namespace longstride::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+// The constants of the triangular solve.
+
+#include <longstride/base/index.hpp>
+
+inline int knob[32];  // KNOB
+namespace longstride::detail {
+
+// Teams.
+
+/// A row gets enough lanes, up to a warp, for each to hold this many entries in registers.
+inline constexpr int entries_per_lane = 4;
+/// The most rows of a bundle. A byte says which of its earlier rows a row needs.
+inline constexpr int largest_bundle = 8;
+/// A row that is too long for one warp is cut into pieces of this many entries.
+inline constexpr Index piece_entries = 512;
+/// A gate lies at least twice so many slices back: a team's worth, and then another.
+inline constexpr Index gate_distance = 8;
+/// How much of x a device's cache is taken to hold.
+inline constexpr Index cached_solution_bytes = Index{16} << 20;
+
+/// One warp takes about as long for this many entries as the device does for all of them.
+constexpr Index longest_whole_row(Index entry_count) {
+  return larger(2 * piece_entries, entry_count / 512);
+}
+
+/// The same for a warp's rows in the search for levels. Each warp with more costs two launches.
+constexpr Index most_entries_of_a_warp(Index entry_count) {
+  return larger(Index{1} << 15, entry_count / 256);
+}
+
+// Host threads. Work counts entries, of a third of a nanosecond each.
+
+inline constexpr Index work_of_a_row = 4;
+inline constexpr Index least_stretch_work = Index{1} << 14;
+inline constexpr Index most_stretch_work = Index{1} << 18;
+/// So much work in each level of a stretch hides the latency of its divisions.
+inline constexpr Index wanted_level_work = 48;
+/// A thread tells the others of its progress after this much.
+inline constexpr Index segment_work = 2048;
+/// The right-hand sides of a pass fill a cache line.
+inline constexpr int host_pass_bytes = 64;
+
+}  // namespace longstride::detail
