@@ -4,7 +4,7 @@ add_subdirectory(peers)
 
 add_library(longstride_trials STATIC
   common/context.cpp common/gemm_trials.cpp common/matrices.cpp common/memory.cpp
-  common/solve_trials.cpp common/spgemm_trials.cpp)
+  common/ilu_trials.cpp common/solve_trials.cpp common/spgemm_trials.cpp)
 longstride_add_host_code(longstride_trials common/build_record.cpp)
 target_link_libraries(longstride_trials PUBLIC
   longstride_checks longstride_generators longstride_io longstride_peers)
@@ -22,6 +22,7 @@ add_executable(longstride_survey
   survey/permutation.cpp
   survey/sparse.cpp
   survey/spmv.cpp
+  survey/triangular.cpp
   survey/vectors.cpp
 )
 target_link_libraries(longstride_survey PRIVATE longstride_trials)

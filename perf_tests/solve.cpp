@@ -18,6 +18,20 @@ void add_case(Suite& suite, const std::string& name, const std::string& source) 
   }
 }
 
+/// A full row, a full column, and a regular matrix with as many rows.
+void add_hostile_shapes(Suite& suite) {
+  for (const auto& [source, is_upper] :
+       {std::pair("arrow:1000000", false), {"arrow:1000000", true}, {"stencil7:100", false}}) {
+    const auto input = suite.input<System>(
+        concatenate("solve_hostile/", is_upper ? "upper:" : "", source), source, is_upper, 1);
+    for (const auto& [operation, phase] :
+         {std::pair("1_column", Phase::solve), {"analysis", Phase::analysis}}) {
+      for (const auto& [contender, prepare] : solve_contenders({phase}))
+        input.add(operation, contender, prepare);
+    }
+  }
+}
+
 }  // namespace
 
 void add_solve(Suite& suite, const std::vector<FileInput>& files) {
@@ -27,6 +41,7 @@ void add_solve(Suite& suite, const std::vector<FileInput>& files) {
   }
   // Its lower triangle has ten million entries.
   add_case(suite, "solve_other/uniform:10000:2230", "uniform:10000:2230");
+  add_hostile_shapes(suite);
   for (const FileInput& file : files) {
     if (file.name.starts_with("solve")) add_case(suite, file.name, file.matrices[0].name);
   }

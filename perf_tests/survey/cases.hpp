@@ -22,6 +22,8 @@ Entrants open_gemm(const std::string& input);
 Entrants open_permutation(const std::string& input);
 /// A generator, after upper: for the upper triangle.
 Entrants open_solve(const std::string& input);
+/// A generator.
+Entrants open_ilu(const std::string& input);
 /// One generator to square, or two with * between them. ^T after one transposes it.
 Entrants open_spgemm(const std::string& input);
 

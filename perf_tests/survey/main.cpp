@@ -16,10 +16,15 @@ namespace longstride::benchmarks {
 namespace {
 
 const std::map<std::string, Entrants (*)(const std::string&)> surveys = {
-    {"add", open_add},     {"cg", open_conjugate_gradient},
-    {"gemm", open_gemm},   {"permutation", open_permutation},
-    {"solve", open_solve}, {"spgemm", open_spgemm},
-    {"spmv", open_spmv},   {"vectors", open_vectors}};
+    {"ilu", open_ilu},
+    {"add", open_add},
+    {"cg", open_conjugate_gradient},
+    {"gemm", open_gemm},
+    {"permutation", open_permutation},
+    {"solve", open_solve},
+    {"spgemm", open_spgemm},
+    {"spmv", open_spmv},
+    {"vectors", open_vectors}};
 
 /// Short trials run more often than asked, and long ones less. One whose first run takes more than
 /// `patience` seconds has that as its only time.

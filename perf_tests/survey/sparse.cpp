@@ -1,4 +1,3 @@
-#include "common/solve_trials.hpp"
 #include "common/spgemm_trials.hpp"
 #include "survey/cases.hpp"
 
@@ -20,24 +19,6 @@ Entrant product_entrant(const std::shared_ptr<Factors>& factors, const std::stri
 }
 
 }  // namespace
-
-Entrants open_solve(const std::string& input) {
-  const std::string_view upper = "upper:";
-  const bool is_upper = input.starts_with(upper);
-  const auto system =
-      std::make_shared<System>(input.substr(is_upper ? upper.size() : 0), is_upper, 1);
-  const std::pair<const char*, Phase> operations[] = {{"solve", Phase::solve},
-                                                      {"analysis", Phase::analysis},
-                                                      {"update_values", Phase::update_values}};
-  Entrants entrants;
-  for (const auto& [operation, phase] : operations) {
-    for (const auto& contender : solve_contenders({phase})) {
-      entrants.push_back(
-          {operation, contender.first, [system, contender] { return contender.second(*system); }});
-    }
-  }
-  return entrants;
-}
 
 Entrants open_spgemm(const std::string& input) {
   std::vector<MatrixSource> sources;

@@ -16,6 +16,7 @@ if sys.argv[1:] == ["--platform"]:
 
 OPERATIONS = {"gemm": "product", "permutation": "copy", "solve": "solve", "spgemm": "product"}
 OPERATIONS |= {"spmv": "1_column", "vectors": "dot", "add": "sum", "cg": "solution"}
+OPERATIONS["ilu"] = "set_up"
 CONTENDERS = ("longstride", "peer:slow", "peer:fast")
 faults = json.loads(os.environ.get("FAULTS", "{}"))
 opened = 0

@@ -158,6 +158,7 @@ class RealSurvey(Test):
                 "float_to_double:7x33x9:1,2,0",
             ],
             "solve": ["ilu7:6:1", "upper:cholesky:20"],
+            "ilu": ["nodes:4:3", "arrow:50"],
             "spgemm": ["multigrid_r:7*multigrid_ap:7", "random:90:20:3^T*random:90:20:3"],
             "spmv": ["stencil7:9", "multigrid_p:9", "arrow:3000"],
             "vectors": ["double:5001x1", "complex64:700x3:row_major"],
@@ -184,7 +185,10 @@ class RealSurvey(Test):
     def test_a_drawn_case_runs_and_records_how_to_repeat_it(self):
         self.call(SURVEY, "--build", BUILD, "--output", "out", "--only", "solve/tree")
         result = json.loads((self.folder / "out/survey.json").read_text())
-        self.assertEqual(set(result["cases"][0]["ratios"]), {"solve", "analysis", "update_values"})
+        self.assertEqual(
+            set(result["cases"][0]["ratios"]),
+            {"solve", "analysis", "update_values", "8_column_major", "8_row_major"},
+        )
         self.assertIn("-Wshadow", result["context"]["flags"])
         self.assertRegex(result["context"]["compiler"], r"\w+ \d+\.\d")
         self.assertRegex(result["context"]["commit"], r"^([0-9a-f]{12,}(-dirty)?|unknown)$")

@@ -46,9 +46,26 @@ SURVEYS = {
             "solve",
             "Triangular solve",
             sparse.solve_cases,
-            {"solve": "solve", "analysis": "solve's analysis", "update_values": "update_values"},
+            {
+                "solve": "solve",
+                "analysis": "solve's analysis",
+                "update_values": "update_values",
+                "8_column_major": "solve, 8 columns, column-major",
+                "8_row_major": "solve, 8 columns, row-major",
+            },
             [("solve", "entries"), ("analysis", "entries")],
-            yardsticks={"update_values": "solve"},
+            yardsticks=dict.fromkeys(("update_values", "8_column_major", "8_row_major"), "solve"),
+        ),
+        Survey(
+            "ilu",
+            "ILU(0)",
+            sparse.ilu_cases,
+            {
+                "set_up": "ILU(0)",
+                "update_values": "ILU(0), new values",
+                "solve": "ILU(0), both solves",
+            },
+            [("set_up", "entries"), ("update_values", "entries")],
         ),
         Survey(
             "spgemm",

@@ -1,4 +1,4 @@
-"""The cases of the solve and SpGEMM surveys: one matrix of each family, named by its generator."""
+"""The cases of the solve, ILU and SpGEMM surveys: a matrix of each family, named by its generator."""
 
 from __future__ import annotations
 
@@ -56,6 +56,38 @@ def solve_cases(draw: Draw) -> list[Case]:
                 f"tree:{draw.size(1e6, 4e6)}",
                 f"arrow:{draw.size(3e5, 2e6)}",
                 f"circuit:{draw.size(5e5, 2e6)}",
+            ],
+        }
+    )
+
+
+def ilu_cases(draw: Draw) -> list[Case]:
+    """The solve's families. Those with much fill are smaller, so that a serial loop can check."""
+    unknowns, width = draw.choice(range(3, 7)), draw.whole(20, 100)
+    block, length = draw.whole(8, 64), draw.whole(100, 3000)
+    nodes_per_entry = 1 / (27 * unknowns**2)
+    return as_cases(
+        {
+            "grids": [
+                *grids(draw),
+                f"nodes:{draw.side(3e6 * nodes_per_entry, 1e7 * nodes_per_entry, 3)}:{unknowns}",
+                grid(draw, "redblack", 1e6, 4e6),
+            ],
+            "factors": [
+                f"{grid(draw, 'ilu', 3e5, 1.2e6)}:{draw.choice((1, 2))}",
+                f"cholesky:{draw.side(1e4, 5e4, 2)}",
+            ],
+            "bands and blocks": [
+                f"band:{draw.size(5e3, 2e4)}:{width}",
+                f"dense:{draw.side(1e5, 1e6, 2)}",
+                f"blocks:{draw.size(3e6, 1e7) // block**2}:{block}",
+                f"chains:{draw.size(1e6, 4e6) // length}:{length}",
+            ],
+            "graphs": [
+                power_law(draw, range(14, 17)),
+                f"tree:{draw.size(1e6, 4e6)}",
+                f"arrow:{draw.size(2e4, 1e5)}",
+                f"circuit:{draw.size(2e5, 1e6)}",
             ],
         }
     )

@@ -1,0 +1,130 @@
+#include "common/ilu_trials.hpp"
+
+#include <longstride/incomplete_lu.hpp>
+#include "checks/residuals.hpp"
+#include "common/matrices.hpp"
+#include "common/memory.hpp"
+#include "generators/generators.hpp"
+#include "generators/random.hpp"
+#include "peers/ilu_peers.hpp"
+
+namespace longstride::benchmarks {
+namespace {
+
+using peers::Factor;
+using peers::Preconditioner;
+
+/// Factors `m` in place, and then solves in place.
+void precondition_serially(detail::HostCsr& m, std::vector<double>& x) {
+  std::vector<Index> pivots(x.size());
+  std::vector<Index> places(x.size(), -1);
+  for (Index row = 0; row < m.row_count; ++row) {
+    for (Index i = m.offsets[row]; i < m.offsets[row + 1]; ++i) places[m.columns[i]] = i;
+    pivots[row] = places[row];
+    for (Index i = m.offsets[row]; i < pivots[row]; ++i) {
+      const Index earlier = m.columns[i];
+      const double multiple = m.values[i] /= m.values[pivots[earlier]];
+      x[row] -= multiple * x[earlier];
+      for (Index j = pivots[earlier] + 1; j < m.offsets[earlier + 1]; ++j) {
+        const Index place = places[m.columns[j]];
+        if (place >= m.offsets[row]) m.values[place] -= multiple * m.values[j];
+      }
+    }
+  }
+  for (Index row = m.row_count - 1; row >= 0; --row) {
+    for (Index i = pivots[row] + 1; i < m.offsets[row + 1]; ++i)
+      x[row] -= m.values[i] * x[m.columns[i]];
+    x[row] /= m.values[pivots[row]];
+  }
+}
+
+Vector<double> copied_to_device(const std::vector<double>& values) {
+  const auto copy = make_vector<double>(std::ssize(values));
+  Kokkos::deep_copy(copy,
+                    Kokkos::View<const double*, Kokkos::HostSpace>(values.data(), values.size()));
+  return copy;
+}
+
+void scale(const Vector<double>& vector, double factor) {
+  for_all(static_cast<Index>(vector.size()), KOKKOS_LAMBDA(Index i) { vector(i) *= factor; });
+}
+
+bool agree(const Vector<double>& found, const Vector<double>& expected) {
+  const auto size = static_cast<Index>(found.size());
+  return largest_of(
+             size, KOKKOS_LAMBDA(Index i) { return Kokkos::abs(found(i) - expected(i)); }) <=
+         error_limit *
+             largest_of(size, KOKKOS_LAMBDA(Index i) { return Kokkos::abs(expected(i)); });
+}
+
+Factor longstride_ilu(const peers::Matrix& matrix) {
+  return [matrix] {
+    const auto ilu = std::make_shared<IncompleteLu<peers::Matrix>>(Exec(), matrix);
+    return Preconditioner{[ilu, size = matrix.row_count()](const double* b, double* x) {
+                            ilu->solve(Exec(), Vector<const double>(b, size),
+                                       Vector<double>(x, size));
+                          },
+                          [=] { ilu->update_values(Exec(), matrix); }};
+  };
+}
+
+Trial make_trial(const IluSystem& system, Phase phase, const Factor& factor) {
+  poison(system.x.data(), system.matrix.row_count() * 8);
+  const Counters work{{"entries", static_cast<double>(system.matrix.entry_count())}};
+  const auto made = std::make_shared<Preconditioner>();
+  const auto apply = [=] { made->apply(system.b.data(), system.x.data()); };
+  const auto is_right = [=] {
+    apply();
+    return agree(system.x, system.expected);
+  };
+  if (phase == Phase::analysis)
+    return {work, [=] { *made = factor(); }, is_right, [=] { *made = {}; }};
+  *made = factor();
+  if (phase == Phase::solve) return {work, apply, is_right};
+  scale(system.matrix.values(), 2);
+  scale(system.expected, 0.5);
+  return {work, made->update_values, is_right};
+}
+
+}  // namespace
+
+IluSystem::IluSystem(const std::string& source) {
+  detail::HostCsr host =
+      detail::with_host_threads(Exec(), [&](const detail::HostExecutor& threads) {
+        return generators::with_dominant_diagonal(threads, load_square(source));
+      });
+  matrix = on_device<peers::Matrix>(host);
+  std::vector<double> vector(static_cast<std::size_t>(host.row_count));
+  for (Index i = 0; i < host.row_count; ++i) vector[i] = generators::Random(i).signed_fraction();
+  b = copied_to_device(vector);
+  x = make_vector<double>(host.row_count);
+  precondition_serially(host, vector);
+  expected = copied_to_device(vector);
+}
+
+std::vector<std::pair<std::string, PrepareIlu>> ilu_contenders(Phase phase) {
+  std::vector<std::pair<std::string, PrepareIlu>> contenders;
+  const auto add = [&](const std::string& name, const auto& library, auto... settings) {
+    contenders.emplace_back(name, [=](const IluSystem& system) {
+      return make_trial(system, phase, library(system.matrix, settings...));
+    });
+  };
+  add("longstride", &longstride_ilu);
+#ifdef KOKKOS_ENABLE_CUDA
+  add("cusparse:USE_LEVEL", &peers::cusparse_ilu, true);
+  if (phase != Phase::solve) add("cusparse:NO_LEVEL", &peers::cusparse_ilu, false);
+#elif defined(LONGSTRIDE_HAS_KOKKOS_KERNELS)
+  using peers::LevelSchedule;
+  add("kokkos_kernels:SEQLVLSCHD_RP", &peers::kokkos_kernels_ilu, LevelSchedule::thread_a_row, 0);
+  // The schedules differ only in the solves.
+  if (phase != Phase::solve) return contenders;
+  add("kokkos_kernels:SEQLVLSCHD_TP1", &peers::kokkos_kernels_ilu, LevelSchedule::team_a_row, 0);
+  for (const int width : {32, 256}) {
+    add(concatenate("kokkos_kernels:SEQLVLSCHD_TP1CHAIN_", width), &peers::kokkos_kernels_ilu,
+        LevelSchedule::chained, width);
+  }
+#endif
+  return contenders;
+}
+
+}  // namespace longstride::benchmarks
