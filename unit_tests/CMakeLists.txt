@@ -32,6 +32,7 @@ add_executable(longstride_tests
   sparse/extremes_test.cpp
   sparse/transpose_test.cpp
   spgemm/forms.cpp
+  spgemm/hostile_test.cpp
   spgemm/spgemm_test.cpp
   std_complex_test.cpp
   triangular/forms.cpp

@@ -25,6 +25,8 @@ TITLES = {
     "kokkos": "Kokkos",
     "kokkos_kernels": "Kokkos Kernels",
     "openblas": "OpenBLAS",
+    "plain_loop": "plain loop",
+    "regular_matrix": "a regular matrix",
     "serial_loop": "serial loop",
 }
 UNITS = {

@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <longstride/base/message.hpp>
+#include <longstride/errors.hpp>
 #include "generators/recipes.hpp"
 
 namespace longstride::generators {
@@ -22,6 +24,16 @@ Recipe arrow(Index size, bool has_full_column) {
     places.push_back({size - 1, row});
     if (has_full_column) places.push_back({row, size - 1});
   });
+}
+
+Recipe spaced_rows(Index row_count, Index degree, Index spacing) {
+  if (saturating_product(degree, spacing) == detail::largest_index) {
+    throw Error(detail::message("generate", degree, " columns that are ", spacing,
+                                " apart do not fit 64 bits"));
+  }
+  return {row_count, degree * spacing, row_count, degree, [=](Index row, Places& places) {
+            for (Index i = 0; i < degree; ++i) places.push_back({row, row % spacing + i * spacing});
+          }};
 }
 
 }  // namespace longstride::generators

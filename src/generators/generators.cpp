@@ -57,6 +57,8 @@ constexpr Generator all_generators[] = {
     {"longrow:N", [](Parameters p) { return arrow(p[0], false); }},
     {"uniform:N:D", [](Parameters p) { return random_rows(p[0], p[0], p[1]); }},
     {"random:M:N:D", [](Parameters p) { return random_rows(p[0], p[1], p[2]); }},
+    {"scattered:N:E", [](Parameters p) { return scattered_entries(p[0], p[1]); }},
+    {"spaced:M:D:S", [](Parameters p) { return spaced_rows(p[0], p[1], p[2]); }},
     {"rmat:S", [](Parameters p) { return rmat(p[0]); }},
     {"cliques:N", [](Parameters p) { return cliques(p[0]); }},
     {"tree:N", [](Parameters p) { return tree(p[0]); }},

@@ -24,6 +24,13 @@ Recipe random_rows(Index row_count, Index column_count, Index degree) {
           }};
 }
 
+Recipe scattered_entries(Index size, Index count) {
+  return {size, size, count, 1, [=](Index entry, Places& places) {
+            Random random(entry);
+            places.push_back({random.below(size), random.below(size)});
+          }};
+}
+
 Recipe rmat(Index scale) {
   const Index size = scale < 63 ? Index{1} << scale : detail::largest_index;
   return {size, size, saturating_product(8, size), 2, [=](Index edge, Places& places) {

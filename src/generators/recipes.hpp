@@ -47,6 +47,7 @@ Recipe smoothed_aggregates(const Grid& grid, Index smoothings);
 Recipe transposed(const Recipe& recipe);
 
 Recipe random_rows(Index row_count, Index column_count, Index degree);
+Recipe scattered_entries(Index size, Index count);
 Recipe rmat(Index scale);
 Recipe cliques(Index size);
 Recipe tree(Index size);
@@ -56,5 +57,6 @@ Recipe roads(Index size);
 /// Entries within `reach` of the diagonal, in independent blocks of `block_size` rows.
 Recipe banded_blocks(Index block_count, Index block_size, Index reach);
 Recipe arrow(Index size, bool has_full_column);
+Recipe spaced_rows(Index row_count, Index degree, Index spacing);
 
 }  // namespace longstride::generators

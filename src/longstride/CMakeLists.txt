@@ -30,10 +30,15 @@ longstride_add_host_code(longstride
   gemm/checks.cpp
   gemm/host/gemm.cpp
   sparse/csr.cpp
+  sparse/host/scan_pattern.cpp
   sparse/host_csr.cpp
+  spgemm/host/long_rows.cpp
+  spgemm/host/numeric.cpp
+  spgemm/host/symbolic.cpp
   triangular/host/pipeline.cpp
   triangular/host/stretches.cpp
 )
+set_source_files_properties(spgemm/host/numeric.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 add_library(Longstride::longstride ALIAS longstride)
 target_include_directories(longstride PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
 target_compile_features(longstride PUBLIC cxx_std_20)

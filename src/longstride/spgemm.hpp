@@ -7,20 +7,28 @@
 #include <longstride/core/region.hpp>
 #include <longstride/sparse/traits.hpp>
 #include <longstride/spgemm/plan.hpp>
+#include <longstride/workspace.hpp>
 
 namespace longstride {
 namespace detail {
 
 template <class C, class Exec>
 C new_product(const char* function, const Exec& exec, const SpgemmAnalysis& plan, const Csr& a,
-              const Csr& b) {
+              const Csr& b, Target target) {
   const auto c = allocate_csr<C>(function, exec, a.row_count, b.column_count, plan.entry_count);
-  write_product(exec, plan, a, b, lower_sparse(c));
+  write_product(exec, plan, a, b, lower_sparse(c), target);
   return SparseTraits<C>::adopt(c);
 }
 
 template <class Chosen, class A>
 using ProductType = std::conditional_t<std::is_void_v<Chosen>, OwningOf<A>, Chosen>;
+
+template <class C, class Exec>
+C single_product(const Exec& exec, const PoolLink& pool, const Csr& a, const Csr& b) {
+  const ProfilingRegion region("longstride::spgemm");
+  return new_product<C>("spgemm", exec, analyse_single_product(exec, pool, a, b), a, b,
+                        Target::single_use);
+}
 
 }  // namespace detail
 
@@ -42,14 +50,13 @@ class SpgemmPlan {
   SpgemmPlan() = default;
 
   /// Analyses the patterns of `a` and `b`, and waits for `exec`. The errors are those of spgemm().
-  SpgemmPlan(const Exec& exec, const A& a, const B& b) {
-    const detail::ProfilingRegion region("longstride::SpgemmPlan");
-    plan_ = {detail::home_of(exec),
-             detail::analyse_product("SpgemmPlan", exec, detail::lower_sparse(a),
-                                     detail::lower_sparse(b))};
-    detail::require_index_range("SpgemmPlan", detail::lower_sparse(detail::WritableCsr<C>()),
-                                plan_.get("SpgemmPlan").b.column_count, entry_count());
-  }
+  SpgemmPlan(const Exec& exec, const A& a, const B& b)
+      : SpgemmPlan(exec, a, b, detail::PoolLink()) {}
+
+  /// The same with memory from `workspace`. The plan owns that memory, and at its end leaves it to
+  /// the workspace, if that still exists.
+  SpgemmPlan(const Exec& exec, const A& a, const B& b, Workspace& workspace)
+      : SpgemmPlan(exec, a, b, workspace.pool_in(detail::home_of(exec))) {}
 
   /// A new product, with sorted rows. Waits for `exec` to check the patterns. Throws StructureError
   /// if they are not the analysed ones, and MemoryError if the product does not fit.
@@ -60,12 +67,14 @@ class SpgemmPlan {
     const detail::Csr left = detail::lower_sparse(a);
     const detail::Csr right = detail::lower_sparse(b);
     detail::check_factors(exec, plan, left, right);
-    return detail::new_product<C>("SpgemmPlan::multiply", exec, plan, left, right);
+    return detail::new_product<C>("SpgemmPlan::multiply", exec, plan, left, right,
+                                  detail::Target::fresh);
   }
 
-  /// Puts new values into `c`, an earlier product. It allocates nothing unless `c` shares its
-  /// columns with a factor. Throws ShapeError or StructureError if a size or a pattern is not the
-  /// analysed one, and OverlapError if writing `c` would change a factor.
+  /// Puts new values into `c`, an earlier product, without sorting its rows again. It allocates
+  /// nothing unless `c` shares its columns with a factor. Throws ShapeError or StructureError if a
+  /// size or a pattern is not the analysed one, and OverlapError if writing `c` would change a
+  /// factor.
   template <detail::SparseMatrixLike<A, Exec> Left, detail::SparseMatrixLike<A, Exec> Right,
             detail::SparseMatrixLike<A, Exec> Result>
     requires detail::HasWritableValues<Result>
@@ -85,6 +94,15 @@ class SpgemmPlan {
   }
 
  private:
+  SpgemmPlan(const Exec& exec, const A& a, const B& b, const detail::PoolLink& pool) {
+    const detail::ProfilingRegion region("longstride::SpgemmPlan");
+    plan_ = {detail::home_of(exec),
+             detail::analyse_product("SpgemmPlan", exec, pool, detail::lower_sparse(a),
+                                     detail::lower_sparse(b))};
+    detail::require_index_range("SpgemmPlan", detail::lower_sparse(detail::WritableCsr<C>()),
+                                plan_.get("SpgemmPlan").b.column_count, entry_count());
+  }
+
   [[nodiscard]] const detail::SpgemmAnalysis& plan_for(const Exec& exec) const {
     return plan_.for_work_in(detail::home_of(exec), "SpgemmPlan::multiply");
   }
@@ -94,6 +112,10 @@ class SpgemmPlan {
 
 template <class Exec, class A, class B>
 SpgemmPlan(const Exec&, const A&, const B&) -> SpgemmPlan<A, B, detail::OwningOf<A>, Exec>;
+
+template <class Exec, class A, class B>
+SpgemmPlan(const Exec&, const A&, const B&, Workspace&)
+    -> SpgemmPlan<A, B, detail::OwningOf<A>, Exec>;
 
 /// A B with sorted rows, as a C or by default in the owning form of A's type. `a` and `b` are
 /// sparse matrices with one value type. Waits for `exec`.
@@ -107,11 +129,22 @@ template <class C = void, detail::ExecutionSpace Exec, detail::SparseMatrixOn<Ex
           detail::SparseMatrixLike<A, Exec> B>
   requires detail::SparseMatrixLike<detail::ProductType<C, A>, A, Exec>
 detail::ProductType<C, A> spgemm(const Exec& exec, const A& a, const B& b) {
-  const detail::ProfilingRegion region("longstride::spgemm");
-  const detail::Csr left = detail::lower_sparse(a);
-  const detail::Csr right = detail::lower_sparse(b);
-  return detail::new_product<detail::ProductType<C, A>>(
-      "spgemm", exec, detail::analyse_single_product(exec, left, right), left, right);
+  return detail::single_product<detail::ProductType<C, A>>(exec, {}, detail::lower_sparse(a),
+                                                           detail::lower_sparse(b));
+}
+
+/// The same with working memory from `workspace`, so that a loop of products allocates only their
+/// results. It waits for the size of the product, but not for its values.
+///
+///     ls::Workspace workspace;
+///     for (Level& level : levels) level.ap = ls::spgemm(exec, level.a, level.p, workspace);
+template <class C = void, detail::ExecutionSpace Exec, detail::SparseMatrixOn<Exec> A,
+          detail::SparseMatrixLike<A, Exec> B>
+  requires detail::SparseMatrixLike<detail::ProductType<C, A>, A, Exec>
+detail::ProductType<C, A> spgemm(const Exec& exec, const A& a, const B& b, Workspace& workspace) {
+  return detail::single_product<detail::ProductType<C, A>>(
+      exec, workspace.pool_in(detail::home_of(exec)), detail::lower_sparse(a),
+      detail::lower_sparse(b));
 }
 
 }  // namespace longstride

@@ -118,10 +118,13 @@ TEST(Generators, MakeBandsBlocksAndArrows) {
   EXPECT_THAT(columns_of(generate("chains:2:4"), 4), ElementsAre(4, 5));
   EXPECT_EQ(pattern_of("arrow:3"), (Pattern{{0, 2}, {1, 2}, {0, 1, 2}}));
   EXPECT_EQ(pattern_of("longrow:3"), (Pattern{{0}, {1}, {0, 1, 2}}));
+  EXPECT_EQ(pattern_of("spaced:4:2:3"), (Pattern{{0, 3}, {1, 4}, {2, 5}, {0, 3}}));
+  EXPECT_THROW(generate("spaced:1:4:4611686018427387904"), Error);
 }
 
 TEST(Generators, MakeNetworks) {
   EXPECT_EQ(generate("tree:500").entry_count(), 500 + 2 * 499);
+  EXPECT_EQ(generate("scattered:5000:20").entry_count(), 20);
   const auto roads = row_lengths("roads:500");
   EXPECT_THAT(std::set(roads.begin(), roads.end()), ElementsAre(1, 2, 3));
   const auto circuit = row_lengths("circuit:20000");

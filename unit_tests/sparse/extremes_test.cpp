@@ -1,7 +1,6 @@
 #include <longstride/base/divide.hpp>
 #include <longstride/fill.hpp>
 #include <longstride/spgemm.hpp>
-#include <longstride/spgemm/long_rows.hpp>
 #include <longstride/triangular_solver.hpp>
 #include "checks/memory_meter.hpp"
 #include "support/instances.hpp"
@@ -204,22 +203,6 @@ bool same_entries(const HostMatrix& a, const HostMatrix& b) {
     return std::equal(x.data(), x.data() + x.size(), y.data(), y.data() + y.size());
   };
   return same(a.columns(), b.columns()) && same(a.values(), b.values());
-}
-
-TEST(Spgemm, BuildsALongRowInBatchesOfAnySize) {
-  Random random(0);
-  const auto a = host_matrix(1, 6, 6, [](Index i) { return 5 - i; });
-  const auto b = host_matrix(6, 200, 50, [&](Index) { return random.below(200); });
-  const auto expected = spgemm(Kokkos::DefaultHostExecutionSpace(), a, b);
-  const Index count = expected.entry_count();
-  for (const Index capacity : {2, 7, 100, 1000}) {
-    std::vector<Index> list(capacity);
-    const detail::LongRow row{lower_sparse(a), lower_sparse(b), 0, list.data(), capacity};
-    const auto c = host_matrix(1, 200, count, [](Index) { return 0; });
-    ASSERT_EQ(row.count(), count);
-    row.multiply<double>(lower_sparse(c), {0, count});
-    EXPECT_TRUE(same_entries(c, expected)) << capacity;
-  }
 }
 
 TEST(Spgemm, RepeatsBitForBitOnAnyNumberOfHostThreads) {

@@ -1,6 +1,8 @@
 #include <longstride/transpose.hpp>
 
-#include <longstride/sparse/sort_groups.hpp>
+#include <longstride/sparse/host/sort_groups.hpp>
+#include <longstride/sparse/team/sort_groups.hpp>
+#include "support/forms.hpp"
 #include "support/sparse.hpp"
 
 namespace longstride::tests {
@@ -22,6 +24,8 @@ TEST(Transpose, SortsRowsAndRefreshesValues) {
       Rows rows =
           Rows::random(random, random.below(400), random.below(one_of<Index>(random, {4, 400})), 9,
                        200, detail::is_complex<typename Matrix::value_type>);
+      if (seed / 4 % 3 > 0) rows.drop_duplicates();
+      if (seed / 4 % 3 > 1) rows = reference_transpose(rows);
       const Matrix result = transpose(Exec(), rows.as<Matrix>());
       ASSERT_TRUE(Rows::of(result) == reference_transpose(rows)) << seed;
       for (auto& row : rows.rows) {
@@ -44,13 +48,49 @@ TEST(Transpose, RefusesAnotherPattern) {
   EXPECT_THROW(transpose(Exec(), diagonal, diagonal), OverlapError);
 }
 
-TEST(Transpose, TeamsSortGroupsOfAnyLength) {
+TEST(Transpose, RefusesEveryChangedColumn) {
+  using Matrix = CsrMatrix<double>;
+  const Rows rows{4, {{{0, 1}, {2, 2}}, {{1, 3}}, {{0, 4}, {3, 5}}}};
+  for (Index entry = 0; entry < 5; ++entry) {
+    for (const int column : {-1, 0, 1, 2, 3}) {
+      const auto result = reference_transpose(rows).as<Matrix>();
+      if (to_vector(result.columns())[entry] == column) continue;
+      Kokkos::deep_copy(Kokkos::subview(result.columns(), entry), column);
+      Kokkos::deep_copy(result.values(), 7);
+      EXPECT_THROW(transpose(Exec(), rows.as<Matrix>(), result), StructureError) << entry << column;
+      EXPECT_THAT(to_vector(result.values()), testing::Each(7));
+    }
+  }
+}
+
+TEST(Transpose, SharesAFullColumnAndAFullRow) {
+  using Matrix = CsrMatrix<double, int, int>;
+  constexpr Index size = 40'000;
+  Rows rows{size, std::vector<std::vector<Rows::Entry>>(size)};
+  for (Index i = 1; i < size; ++i) {
+    const auto value = static_cast<double>(i);
+    rows.rows[0].push_back({size - i, -value});
+    rows.rows[i] = {{0, value}, {i, 2 * value}};
+  }
+  const Matrix result = transpose(Exec(), rows.as<Matrix>());
+  const Rows expected = reference_transpose(rows);
+  ASSERT_TRUE(Rows::of(result) == expected);
+  Kokkos::deep_copy(result.values(), 0);
+  transpose(Exec(), rows.as<Matrix>(), result);
+  EXPECT_TRUE(Rows::of(result) == expected);
+}
+
+/// `sort` gets groups with repeated keys, whose sources are their places.
+void expect_sorted_groups(const std::vector<Index>& lengths,
+                          const std::function<void(const detail::Groups&)>& sort) {
   std::vector<Index> offsets{0};
+  for (const Index length : lengths) offsets.push_back(offsets.back() + length);
   std::vector<Index> keys;
-  Random random(0);
-  for (const Index length : {0, 1, 32, 33, 64, 65, 1000})
-    offsets.push_back(offsets.back() + length);
-  while (std::ssize(keys) < offsets.back()) keys.push_back(random.below(50));
+  std::vector<Index> sources;
+  for (Random random(0); std::ssize(keys) < offsets.back();) {
+    sources.push_back(std::ssize(keys));
+    keys.push_back(random.below(500));
+  }
   const auto buffer = [](const std::vector<Index>& values) {
     detail::IndexBuffer copy("test", Exec(), std::ssize(values), detail::largest_index);
     detail::upload(Exec(), copy.storage.data<Index>(), values.data(), std::ssize(values));
@@ -58,13 +98,34 @@ TEST(Transpose, TeamsSortGroupsOfAnyLength) {
   };
   std::vector<Index> with_flag = offsets;
   with_flag.push_back(0);
-  const detail::Groups groups{std::ssize(offsets) - 1, offsets.back(), buffer(with_flag),
-                              buffer(keys), buffer(keys)};
-  detail::sort_groups_by_team(Exec(), groups);
-  for (std::size_t g = 1; g < offsets.size(); ++g)
-    std::sort(keys.begin() + offsets[g - 1], keys.begin() + offsets[g]);
-  EXPECT_EQ(to_vector(Vector<Index>(groups.keys.storage.data<Index>(), keys.size())), keys);
+  const detail::Groups groups{std::ssize(lengths), offsets.back(), buffer(with_flag), buffer(keys),
+                              buffer(sources)};
+  sort(groups);
+  for (std::size_t g = 1; g < offsets.size(); ++g) {
+    std::stable_sort(sources.begin() + offsets[g - 1], sources.begin() + offsets[g],
+                     [&](Index a, Index b) { return keys[a] < keys[b]; });
+  }
+  std::vector<Index> sorted_keys(keys.size());
+  std::ranges::transform(sources, sorted_keys.begin(), [&](Index source) { return keys[source]; });
+  EXPECT_TRUE(to_vector(Vector<Index>(groups.keys.storage.data<Index>(), keys.size())) ==
+              sorted_keys);
+  EXPECT_TRUE(to_vector(Vector<Index>(groups.sources.storage.data<Index>(), keys.size())) ==
+              sources);
   EXPECT_EQ(detail::download_one(Exec(), groups.offsets.storage.data<Index>() + offsets.size()), 1);
+}
+
+TEST(Transpose, TeamsSortGroupsOfAnyLength) {
+  using Team = std::conditional_t<on_host, EmulatedTeam<64, false>, arch::DeviceTeam>;
+  expect_sorted_groups({0, 1, 32, 33, 64, 65, 1000, 2048, 2049, 9000}, [](const auto& groups) {
+    detail::sort_groups_by_team<Team>(Exec(), groups);
+  });
+}
+
+TEST(Transpose, ThreadsSortGroupsOfAnyLength) {
+  if (!on_host) GTEST_SKIP() << "host threads cannot reach the groups";
+  expect_sorted_groups({0, 1, 32, 33, 0, 1000, 45'000, 0, 7, 0}, [](const auto& groups) {
+    detail::sort_groups_by_thread(PretendThreads(5), groups);
+  });
 }
 
 }  // namespace

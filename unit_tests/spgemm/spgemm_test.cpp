@@ -1,46 +1,15 @@
 #include <longstride/spgemm.hpp>
 
-#include <map>
-
-#include "spgemm/forms.hpp"
-#include "support/sparse.hpp"
+#include "checks/memory_meter.hpp"
+#include "spgemm/products.hpp"
 
 namespace longstride::tests {
 namespace {
 
-using detail::lower_sparse;
 using Matrix = CsrMatrix<double, int, int>;
 
-Rows reference_product(const Rows& a, const Rows& b) {
-  Rows c{b.column_count, {}};
-  for (const auto& row : a.rows) {
-    std::map<Index, Complex> sums;
-    for (const auto& left : row) {
-      for (const auto& right : b.rows[left.column]) sums[right.column] += left.value * right.value;
-    }
-    c.rows.emplace_back();
-    for (const auto& [column, sum] : sums) c.rows.back().push_back({column, sum});
-  }
-  return c;
-}
-
-template <class Sparse>
-void expect_product(Form form, const Rows& left, const Rows& right) {
-  const auto a = left.as<Sparse>();
-  const auto b = right.as<Sparse>();
-  const auto plan = spgemm_in(form).analyse("test", Exec(), lower_sparse(a), lower_sparse(b));
-  const auto c = detail::allocate_csr<Sparse>("test", Exec(), a.row_count(), b.column_count(),
-                                              plan.entry_count);
-  const Rows expected = reference_product(left, right);
-  for (int use = 0; use < (form != Form::native ? 1 : 2); ++use) {
-    Kokkos::deep_copy(c.values(), 77);
-    spgemm_in(form).write(Exec(), plan, lower_sparse(a), lower_sparse(b), lower_sparse(c));
-    ASSERT_TRUE(Rows::of(c) == expected);
-  }
-}
-
 class SpgemmForms : public testing::TestWithParam<Form> {};
-INSTANTIATE_TEST_SUITE_P(, SpgemmForms, testing::ValuesIn(all_forms()),
+INSTANTIATE_TEST_SUITE_P(, SpgemmForms, testing::ValuesIn(spgemm_forms()),
                          [](const auto& form) { return name_of(form.param); });
 
 TEST_P(SpgemmForms, MultiplyRandomMatrices) {
@@ -128,6 +97,57 @@ TEST(Spgemm, ReusesAPlanOnlyForItsPatterns) {
       StructureError);
   EXPECT_THROW(plan.multiply(Exec(), c, upper(1), c), OverlapError);
   EXPECT_EQ(Rows::of(c), expected);
+}
+
+TEST(Spgemm, RestoresTheColumnsOfAnEarlierProduct) {
+  Random random(0);
+  const Rows rows = Rows::random(random, 300, 300, 40, 200, false);
+  const auto a = rows.as<Matrix>();
+  const SpgemmPlan plan(Exec(), a, a);
+  const Matrix c = plan.multiply(Exec(), a, a);
+  for (const int column : {0, -1, 299}) {
+    plan.multiply(Exec(), a, a, c);
+    Kokkos::deep_copy(Kokkos::subview(c.columns(), 1000), column);
+    plan.multiply(Exec(), a, a, c);
+    EXPECT_TRUE(Rows::of(c) == reference_product(rows, rows)) << column;
+  }
+}
+
+TEST(Spgemm, AllocatesOnlyItsResultWithAWarmWorkspace) {
+  Random random(0);
+  std::vector<Rows> all;
+  for (const Index size : {400, 30, 300}) {
+    all.push_back(Rows::random(random, size, size, 12, 100, false));
+    all.back().drop_duplicates();
+  }
+  Workspace workspace;
+  for (const bool is_warm : {false, true}) {
+    for (const Rows& rows : all) {
+      const auto a = rows.as<Matrix>();
+      Matrix once;
+      Matrix planned;
+      const MemoryUse use = measure_memory([&] {
+        once = spgemm(Exec(), a, a, workspace);
+        planned = SpgemmPlan(Exec(), a, a, workspace).multiply(Exec(), a, a);
+      });
+      EXPECT_TRUE(!is_warm || use.allocations == 6) << use.allocations;
+      EXPECT_TRUE(Rows::of(once) == reference_product(rows, rows));
+      EXPECT_TRUE(Rows::of(planned) == Rows::of(once));
+    }
+  }
+}
+
+TEST(Spgemm, KeepsAPlanThatOutlivesItsWorkspace) {
+  const Rows rows{2, {{{0, 2}, {1, 1}}, {{1, 3}}}};
+  const auto a = rows.as<Matrix>();
+  const auto other = Rows{3, {{{2, 1}}, {{0, 1}}, {{1, 1}}}}.as<Matrix>();
+  SpgemmPlan<Matrix> plan;
+  {
+    Workspace workspace;
+    plan = SpgemmPlan(Exec(), a, a, workspace);
+    spgemm(Exec(), other, other, workspace);
+  }
+  EXPECT_EQ(Rows::of(plan.multiply(Exec(), a, a)), reference_product(rows, rows));
 }
 
 TEST(Spgemm, StatesTheMemoryItNeeds) {

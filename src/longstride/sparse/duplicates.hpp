@@ -4,6 +4,7 @@
 // between two that cancel, so a matrix that has any is merged first.
 
 #include <longstride/sparse/groups.hpp>
+#include <longstride/sparse/pattern_scan.hpp>
 
 namespace longstride::detail {
 
@@ -23,21 +24,40 @@ struct MergedRows {
   Groups rows;
   Buffer values;
 
-  /// `matrix`, or the merged matrix with its values, once `exec` has summed them.
-  template <class Exec>
-  Csr apply(const Exec& exec, const Csr& matrix) const {
+  /// `matrix`, or the merged matrix.
+  [[nodiscard]] Csr in_place_of(const Csr& matrix) const {
     if (rows.entry_count == 0) return matrix;
-    if (rows.sources.array.data != nullptr) {
-      gather_values("longstride::sparse::duplicates", exec, rows, matrix, values.data());
-    }
     return {matrix.row_count,   matrix.column_count, matrix.row_count + 1, rows.entry_count,
             rows.offsets.array, rows.keys.array,     values.data(),        matrix.type};
+  }
+
+  /// The same for its pattern, whose longest row is then only a bound.
+  [[nodiscard]] Inspection in_place_of(Inspection stored) const {
+    if (rows.entry_count > 0) {
+      stored.entry_count = rows.entry_count;
+      stored.is_ascending = true;
+    }
+    return stored;
+  }
+
+  /// Queues the sums of today's values.
+  template <class Exec>
+  void sum_values(const Exec& exec, const Csr& matrix) const {
+    if (rows.entry_count == 0 || rows.sources.array.data == nullptr) return;
+    gather_values("longstride::sparse::duplicates", exec, rows, matrix, values.data());
+  }
+
+  /// in_place_of(matrix), with its values once `exec` has summed them.
+  template <class Exec>
+  Csr apply(const Exec& exec, const Csr& matrix) const {
+    sum_values(exec, matrix);
+    return in_place_of(matrix);
   }
 
   /// Sums the values for the last time, and frees what it took to do that.
   template <class Exec>
   void settle(const Exec& exec, const Csr& matrix) {
-    apply(exec, matrix);
+    sum_values(exec, matrix);
     rows.sources = {};
     rows.first_sources = {};
   }

@@ -2,16 +2,11 @@
 
 #include <longstride/elementwise/bytes.hpp>
 #include <longstride/sparse/groups.hpp>
+#include <longstride/sparse/host/counting_sort.hpp>
 #include <longstride/sparse/offsets.hpp>
 #include <longstride/sparse/row_pieces.hpp>
 
 namespace longstride::detail {
-
-/// Where a rule sends an entry. A negative group drops it.
-struct Destination {
-  Index group = -1;
-  Index key = 0;
-};
 
 /// Advances the cursor of each entry's group, and with Places also puts the entry there.
 template <class Rule, bool Places>
@@ -47,11 +42,20 @@ struct Grouping {
   bool sorted_with_sources;
 };
 
-/// Sends each entry of a checked matrix to rule(row, column). Waits for `exec`.
-template <class Exec, class Rule>
-Groups group_entries(const char* label, const Exec& exec, const Csr& matrix, Index entry_count,
-                     const Grouping& grouping, const Rule& rule) {
+template <class Exec>
+Groups allocate_groups(const char* label, const Exec& exec, const Grouping& grouping, Index kept,
+                       Index entry_count) {
   // A zero follows the offsets, for Groups::has_repeats().
+  return {grouping.group_count, kept,
+          IndexBuffer(label, exec, saturating_sum(grouping.group_count, 2), kept),
+          IndexBuffer(label, exec, kept, grouping.key_count - 1),
+          IndexBuffer(label, exec, grouping.sorted_with_sources ? kept : 0, entry_count - 1)};
+}
+
+/// Entries reach their groups in any order.
+template <class Exec, class Rule>
+Groups group_by_atomics(const char* label, const Exec& exec, const Csr& matrix, Index entry_count,
+                        const Grouping& grouping, const Rule& rule) {
   const Index offset_count = saturating_sum(grouping.group_count, 2);
   const Buffer cursor_buffer = allocate<Index>(label, exec, offset_count);
   auto* cursors = cursor_buffer.data<Index>();
@@ -60,13 +64,38 @@ Groups group_entries(const char* label, const Exec& exec, const Csr& matrix, Ind
                      AdvanceCursors<Rule, false>{rule, matrix.columns, cursors, {}});
   const Index kept = counts_to_offsets(label, exec, cursors, offset_count - 1);
 
-  Groups groups{grouping.group_count, kept, IndexBuffer(label, exec, offset_count, kept),
-                IndexBuffer(label, exec, kept, grouping.key_count - 1),
-                IndexBuffer(label, exec, grouping.sorted_with_sources ? kept : 0, entry_count - 1)};
+  Groups groups = allocate_groups(label, exec, grouping, kept, entry_count);
   for_each_index(label, exec, offset_count,
                  CopyIndices{groups.offsets.array, IndexArray::of(cursors)});
   for_each_row_piece(label, exec, matrix, entry_count,
                      AdvanceCursors<Rule, true>{rule, matrix.columns, cursors, groups.arrays()});
+  return groups;
+}
+
+/// Entries reach their groups in the stored order.
+template <class Exec, class Rule>
+Groups group_by_counting(const char* label, const Exec& exec, const Csr& matrix, Index entry_count,
+                         const Grouping& grouping, const Rule& rule) {
+  CountingSort<Exec, Rule> sort(label, exec, matrix, entry_count, grouping.group_count, rule);
+  Groups groups = allocate_groups(label, exec, grouping, sort.kept(), entry_count);
+  groups.offsets.array.set(grouping.group_count + 1, 0);
+  sort.place(groups.offsets.array, [arrays = groups.arrays()](Index place, Index key, Index entry) {
+    arrays.keys.set(place, key);
+    if (arrays.sources.data != nullptr) arrays.sources.set(place, entry);
+  });
+  return groups;
+}
+
+/// Sends each entry of a checked matrix to rule(row, column). Waits for `exec`.
+template <class Exec, class Rule>
+Groups group_entries(const char* label, const Exec& exec, const Csr& matrix, Index entry_count,
+                     const Grouping& grouping, const Rule& rule) {
+  Groups groups;
+  if constexpr (runs_on_host<Exec>) {
+    groups = group_by_counting(label, exec, matrix, entry_count, grouping, rule);
+  } else {
+    groups = group_by_atomics(label, exec, matrix, entry_count, grouping, rule);
+  }
   if (grouping.sorted_with_sources) sort_groups(exec, groups);
   return groups;
 }

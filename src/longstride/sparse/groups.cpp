@@ -1,7 +1,9 @@
 #include <longstride/sparse/groups.hpp>
 
+#include <longstride/core/forms.hpp>
+#include <longstride/sparse/host/sort_groups.hpp>
 #include <longstride/sparse/offsets.hpp>
-#include <longstride/sparse/sort_groups.hpp>
+#include <longstride/sparse/team/sort_groups.hpp>
 
 namespace longstride::detail {
 
@@ -10,7 +12,7 @@ void sort_groups(const Exec& exec, const Groups& groups) {
   if constexpr (runs_on_host<Exec>) {
     sort_groups_by_thread(KokkosHostExecutor<Exec>(exec), groups);
   } else {
-    sort_groups_by_team(exec, groups);
+    sort_groups_by_team<FormOf<Exec>>(exec, groups);
   }
 }
 

@@ -7,6 +7,12 @@
 
 namespace longstride::detail {
 
+/// Where a rule sends an entry. A negative group drops it.
+struct Destination {
+  Index group = -1;
+  Index key = 0;
+};
+
 /// Entries of a matrix, regrouped. Each has a key, and its place in the matrix as its source.
 struct GroupArrays {
   IndexArray offsets;

@@ -4,35 +4,22 @@
 #include <longstride/base/hash.hpp>
 #include <longstride/base/message.hpp>
 #include <longstride/loops.hpp>
+#include <longstride/sparse/host/scan_pattern.hpp>
 
 namespace longstride::detail {
 
-/// Trusts nothing it reads. The hash is a sum, so that the order of the reduction does not matter.
+/// The scan of a device.
 struct InspectPattern {
-  struct value_type {
-    std::uint64_t hash;
-    Index entry_count;
-    Index first_bad_offset;
-    Index first_bad_column;
-    Index descents;  ///< Columns no greater than the one before, less those that start a row.
-  };
+  using value_type = PatternScan;
   static constexpr int steps = 8;  // Loads in flight for each thread.
 
   Csr matrix;
   Index threads;
-  std::uint64_t column_limit;  ///< Columns are read as unsigned, so negative ones exceed it too.
+  std::uint64_t column_limit;
   bool notes_order;
 
-  KOKKOS_FUNCTION void init(value_type& found) const {
-    found = {0, 0, largest_index, largest_index, 0};
-  }
-
-  KOKKOS_FUNCTION void join(value_type& found, const value_type& other) const {
-    found = {found.hash + other.hash, larger(found.entry_count, other.entry_count),
-             smaller(found.first_bad_offset, other.first_bad_offset),
-             smaller(found.first_bad_column, other.first_bad_column),
-             found.descents + other.descents};
-  }
+  KOKKOS_FUNCTION void init(value_type& found) const { found = PatternScan::none(); }
+  KOKKOS_FUNCTION void join(value_type& found, const value_type& other) const { found.join(other); }
 
   LONGSTRIDE_INLINE void operator()(Index thread, value_type& found) const {
     if (matrix.columns.wide) {
@@ -68,8 +55,9 @@ struct InspectPattern {
       hash += scramble(2 * i + 1, offset);
       if (offset < before || offset > (i == 0 ? 0 : matrix.capacity)) {
         found.first_bad_offset = smaller(found.first_bad_offset, i);
-      } else if (notes_order && offset > larger<Index>(before, 0) && offset < entries) {
-        descents -= all[offset] <= all[offset - 1] ? 1 : 0;
+      } else if (before >= 0 && offset > before) {
+        found.longest_row = larger(found.longest_row, offset - before);
+        if (notes_order && offset < entries) descents -= all[offset] <= all[offset - 1] ? 1 : 0;
       }
     }
     found.entry_count = entries;
@@ -90,24 +78,33 @@ struct ReadIndex {
   KOKKOS_FUNCTION void operator()(Index, Index& value) const { value = array.unchecked(position); }
 };
 
+static constexpr const char* label = "longstride::sparse::inspect";
+
 template <class Exec>
-Pattern inspect(const char* function, const char* name, const Exec& exec, const Csr& matrix,
-                bool notes_order) {
-  constexpr const char* label = "longstride::sparse::inspect";
+PatternScan scan_pattern(const Exec& exec, const Csr& matrix, bool notes_order) {
+  if constexpr (runs_on_host<Exec>) {
+    exec.fence(label);
+    return scan_pattern_on_host(label, KokkosHostExecutor<Exec>(exec), matrix, notes_order);
+  } else {
+    const Index threads =
+        ceil_div(larger(matrix.capacity, matrix.row_count + 1), InspectPattern::steps);
+    PatternScan found{};
+    reduce_indices(label, exec, threads,
+                   InspectPattern{matrix, threads, column_limit_of(matrix), notes_order}, found);
+    return found;
+  }
+}
+
+template <class Exec>
+Inspection inspect(const char* function, const char* name, const Exec& exec, const Csr& matrix,
+                   bool notes_order) {
   if (matrix.offset_count == 0 && matrix.row_count > 0) {
     throw StructureError(message(function, name, " has ", matrix.row_count,
                                  " rows but no offsets; it may have been moved from"));
   }
-  if (matrix.offset_count == 0) return {0, matrix.column_count, 0, InspectPattern::scramble(1, 0)};
+  if (matrix.offset_count == 0) return {{0, matrix.column_count}};
 
-  const Index threads =
-      ceil_div(larger(matrix.capacity, matrix.row_count + 1), InspectPattern::steps);
-  const auto column_limit =
-      static_cast<std::uint64_t>(smaller(matrix.column_count - 1, matrix.columns.largest()) + 1);
-  InspectPattern::value_type found{};
-  reduce_indices(label, exec, threads, InspectPattern{matrix, threads, column_limit, notes_order},
-                 found);
-
+  const PatternScan found = scan_pattern(exec, matrix, notes_order);
   const auto read = [&](IndexArray array, Index position) {
     Index value = 0;
     reduce_indices(label, exec, 1, ReadIndex{array, position}, value);
@@ -128,12 +125,14 @@ Pattern inspect(const char* function, const char* name, const Exec& exec, const 
                                  read(matrix.columns, i), ", outside its ", matrix.column_count,
                                  " columns"));
   }
-  return {matrix.row_count, matrix.column_count, found.entry_count, found.hash,
-          notes_order && found.descents == 0};
+  return {{matrix.row_count, matrix.column_count, found.entry_count,
+           matrix.row_count > 0 ? found.hash : 0, notes_order && found.descents == 0},
+          found.longest_row};
 }
 
-#define LONGSTRIDE_INSTANTIATE(Exec) \
-  template Pattern inspect(const char*, const char*, const Exec&, const Csr&, bool);
+#define LONGSTRIDE_INSTANTIATE(Exec)                                \
+  template PatternScan scan_pattern(const Exec&, const Csr&, bool); \
+  template Inspection inspect(const char*, const char*, const Exec&, const Csr&, bool);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 
 }  // namespace longstride::detail

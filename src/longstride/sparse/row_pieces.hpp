@@ -2,6 +2,7 @@
 
 #include <longstride/loops.hpp>
 #include <longstride/sparse/csr.hpp>
+#include <longstride/sparse/search.hpp>
 
 namespace longstride::detail {
 
@@ -13,35 +14,43 @@ struct RowPieces {
   Index entries_per_thread;
   Body body;
 
-  KOKKOS_FUNCTION void operator()(Index thread) const {
+  template <class... Sum>
+  KOKKOS_FUNCTION void operator()(Index thread, Sum&... sum) const {
     Span mine = tile(entry_count, entries_per_thread, thread);
-    Index row = row_of(mine.begin, 0);
+    Index row = row_of_entry(offsets, {0, row_count}, mine.begin);
     while (true) {
       const Index end = smaller(offsets[row + 1], mine.end);
-      body(row, Span{mine.begin, end});
+      body(row, Span{mine.begin, end}, sum...);
       if (end == mine.end) return;
       mine.begin = end;
-      row = offsets[row + 2] > end ? row + 1 : row_of(end, row);
+      row = offsets[row + 2] > end ? row + 1 : row_of_entry(offsets, {row, row_count}, end);
     }
-  }
-
-  [[nodiscard]] LONGSTRIDE_INLINE Index row_of(Index entry, Index least) const {
-    for (Index beyond = row_count; beyond - least > 1;) {
-      const Index middle = least + (beyond - least) / 2;
-      (offsets[middle] <= entry ? least : beyond) = middle;
-    }
-    return least;
   }
 };
+
+template <class Exec>
+inline constexpr Index entries_per_piece = runs_on_host<Exec> ? 1024 : 8;
 
 /// Calls body(row, entries) on pieces of rows that together cover a checked matrix. Threads get
 /// equal numbers of entries, so a very long row holds nobody up.
 template <class Exec, class Body>
 void for_each_row_piece(const char* label, const Exec& exec, const Csr& matrix, Index entry_count,
                         const Body& body) {
-  const Index per_thread = runs_on_host<Exec> ? 1024 : 8;
+  const Index per_thread = entries_per_piece<Exec>;
   for_each_index(label, exec, ceil_div(entry_count, per_thread),
                  RowPieces<Body>{matrix.offsets, matrix.row_count, entry_count, per_thread, body});
+}
+
+/// The same with body(row, entries, sum). Waits for the total.
+template <class Sum, class Exec, class Body>
+Sum sum_row_pieces(const char* label, const Exec& exec, const Csr& matrix, Index entry_count,
+                   const Body& body) {
+  const Index per_thread = entries_per_piece<Exec>;
+  Sum total{};
+  reduce_indices(label, exec, ceil_div(entry_count, per_thread),
+                 RowPieces<Body>{matrix.offsets, matrix.row_count, entry_count, per_thread, body},
+                 total);
+  return total;
 }
 
 }  // namespace longstride::detail

@@ -102,7 +102,7 @@ Csr lower_sparse(const Matrix& given) {
           scalar_type_of<Native<ValueOf<Matrix>>>};
 }
 
-/// Checks that the index types and the memory suffice, and only then allocates.
+/// Throws OverflowError unless the index types suffice, and MemoryError with the whole need.
 template <SparseMatrix Matrix, class Exec>
 WritableCsr<Matrix> allocate_csr(const char* function, const Exec& exec, Index row_count,
                                  Index column_count, Index entry_count) {
@@ -110,18 +110,27 @@ WritableCsr<Matrix> allocate_csr(const char* function, const Exec& exec, Index r
   const Csr types = lower_sparse(Result());
   require_index_range(function, types, column_count, entry_count);
   const Index offset_count = saturating_sum(row_count, 1);
-  require_memory<typename Result::memory_space>(
-      (std::string("longstride::") + function).c_str(), exec,
-      saturating_sum(
-          saturating_product(offset_count, types.offsets.width()),
-          saturating_product(entry_count, types.columns.width() + element_bytes(types.type))));
-  return {
-      row_count, column_count,
-      allocate_view<typename Result::offsets_view>("longstride::matrix::offsets", exec,
-                                                   offset_count),
-      allocate_view<typename Result::columns_view>("longstride::matrix::columns", exec,
-                                                   entry_count),
-      allocate_view<typename Result::values_view>("longstride::matrix::values", exec, entry_count)};
+  const Index bytes = saturating_sum(
+      saturating_product(offset_count, types.offsets.width()),
+      saturating_product(entry_count, types.columns.width() + element_bytes(types.type)));
+  using Space = typename Result::memory_space;
+  const std::string name = std::string("longstride::") + function;
+  // Asking a device what is free is slow, and its own memory refuses what does not fit.
+  const bool refuses = !runs_on_host<Exec> && std::is_same_v<Space, typename Exec::memory_space>;
+  if (!refuses || bytes > memory_override_or(largest_index - 1)) {
+    require_memory<Space>(name.c_str(), exec, bytes);
+  }
+  try {
+    return {row_count, column_count,
+            allocate_view<typename Result::offsets_view>("longstride::matrix::offsets", exec,
+                                                         offset_count),
+            allocate_view<typename Result::columns_view>("longstride::matrix::columns", exec,
+                                                         entry_count),
+            allocate_view<typename Result::values_view>("longstride::matrix::values", exec,
+                                                        entry_count)};
+  } catch (const MemoryError&) {
+    throw_out_of_memory(name.c_str(), Space::name(), bytes, available_memory<Space>(exec));
+  }
 }
 
 }  // namespace longstride::detail

@@ -1,93 +1,207 @@
 #pragma once
 
-// Sorts the rows of C into bins by their work, and runs the kernel that suits each bin.
+// Measures the rows of C, and sorts them into bins by their work.
 
-#include <longstride/core/transfer.hpp>
-#include <longstride/elementwise/bytes.hpp>
 #include <longstride/spgemm/team/hashed_rows.hpp>
-#include <longstride/spgemm/team/window_rows.hpp>
+#include <longstride/spgemm/team/merged_rows.hpp>
+#include <longstride/spgemm/team/scan.hpp>
+#include <longstride/spgemm/team/tile_sums.hpp>
 
 namespace longstride::detail {
 
-/// The first launch counts the rows of each bin, and the second lists them. A team reserves room
-/// for all its rows at once, so neighbouring rows, which share rows of B, stay together.
-struct BinRows {
-  static constexpr int threads = 512;
-  static constexpr int teams_per_processor = 2;
-  static constexpr int scratch_bytes = bin_count * static_cast<int>(sizeof(Index) + sizeof(Key));
-  static constexpr Index most_products_per_lane = 256;
+/// The products of rows that are too long for one thread to add up.
+struct CountLongRows {
+  Entries a;
+  Entries b;
+  Index* by_row;
 
-  RowArrays arrays;
-  Index row_count;
-  bool lengths_known;
-  bool lists;
-
-  /// Empty rows are in no bin.
-  [[nodiscard]] LONGSTRIDE_INLINE int bin_of(Index row) const {
-    const Index products = row < row_count ? arrays.multiplications[row] : 0;
-    if (products == 0) return -1;
-    const Index lanes =
-        lengths_known
-            ? larger(
-                  ceil_div(arrays.offsets[row + 1] - arrays.offsets[row], hashed_entries_per_lane),
-                  smaller<Index>(products / most_products_per_lane, hashed_row_threads))
-            : ceil_div(products, CountHashedRows::products_per_lane);
-    return smaller(larger(arch::ceil_log2(lanes), int{fewest_lanes_shift}), int{window_bin});
-  }
-
-  template <class Team>
-  LONGSTRIDE_INLINE void operator()(const Team& team) const {
-    auto* starts = team.template scratch<Index>();
-    auto* counts = reinterpret_cast<Key*>(starts + bin_count);
-    const int thread = team.thread();
-    if (thread < bin_count) counts[thread] = 0;
-    team.barrier();
-
-    const Index row = team.rank() * threads + thread;
-    const int bin = bin_of(row);
-    const Key place = bin >= 0 ? team.add(counts + bin, Key{1}) : 0;
-    team.barrier();
-
-    if (thread < bin_count && counts[thread] > 0) {
-      Index* counter = arrays.counters + (lists ? bin_count + thread : thread);
-      starts[thread] = Kokkos::atomic_fetch_add(counter, Index{counts[thread]});
-      for (int earlier = 0; lists && earlier < thread; ++earlier) {
-        starts[thread] += arrays.counters[earlier];
-      }
-    }
-    team.barrier();
-    if (lists && bin >= 0) arrays.binned_rows[starts[bin] + place] = row;
+  LONGSTRIDE_INLINE void operator()(Index row, Span entries) const {
+    if (a.row(row).size() <= spgemm_tuning::longest_walked_row) return;
+    Index count = 0;
+    for (Index i = entries.begin; i < entries.end; ++i) count += b.row(a.columns[i]).size();
+    if (count > 0) Kokkos::atomic_add(by_row + row, count);
   }
 };
 
-template <class Team, class Exec>
-void bin_rows(const Exec& exec, SpgemmAnalysis& plan, bool lengths_known) {
-  const RowArrays arrays = plan.rows();
-  set_bytes(exec, arrays.counters, bytes_of<Index> * 2 * bin_count, 0);
-  for (const bool lists : {false, true}) {
-    launch_teams<Team>("longstride::spgemm::bin", exec,
-                       ceil_div(plan.a.row_count, BinRows::threads),
-                       BinRows{arrays, plan.a.row_count, lengths_known, lists});
-  }
-  download(exec, plan.bin_sizes.data(), arrays.counters, bin_count);
-}
+/// What the kernels with a thread for each row share.
+struct RowTile {
+  static constexpr int threads = 256;
+  using Sums = TileSums<threads>;
 
-/// With Scalar = NoValue this counts the rows of C, and otherwise it writes them.
-template <class Team, class Scalar, class Exec>
-void run_bins(const char* label, const Exec& exec, const SpgemmAnalysis& plan, const Csr& a,
-              const Csr& b, const Csr& c) {
-  BinnedRows bin{a, b, plan.rows(), plan.rows().binned_rows, 0};
-  for (int shift = fewest_lanes_shift; shift <= most_lanes_shift; ++shift, bin.rows += bin.count) {
-    bin.count = plan.bin_sizes[shift];
-    const Index teams = ceil_div(bin.count, hashed_row_threads >> shift);
-    if constexpr (std::is_same_v<Scalar, NoValue>) {
-      launch_teams<Team>(label, exec, teams, CountHashedRows{bin, shift});
+  struct Scratch {
+    Index starts[bin_count];
+    WarpTotals<Index, threads> warp_totals[2];
+    Key counts[bin_count];
+  };
+  static constexpr int scratch_bytes = sizeof(Scratch);
+
+  static constexpr int no_bin = -1;
+
+  LONGSTRIDE_INLINE static int bin_for(Index lanes) {
+    return smaller(larger(arch::ceil_log2(lanes), int{spgemm_tuning::fewest_lanes_shift}),
+                   int{window_bin});
+  }
+
+  LONGSTRIDE_INLINE static int bin_to_count(Key work) {
+    return work == RowArrays::merged ? no_bin
+           : work == RowArrays::spilled
+               ? spilled_bin
+               : bin_for(ceil_div(work, spgemm_tuning::counted_work_per_lane));
+  }
+
+  /// A lane takes up to 2^work_shift products.
+  LONGSTRIDE_INLINE static int bin_to_multiply(Key work, Index length, int work_shift) {
+    if (work == RowArrays::merged || work == RowArrays::spilled) return bin_to_count(work);
+    return bin_for(larger(ceil_div(length, hashed_entries_per_lane),
+                          smaller<Index>(work >> work_shift, hashed_row_threads)));
+  }
+
+  /// Adds the team's rows to `counters`, and returns how many came before this one in its bin. A
+  /// team reserves room for all at once, so neighbouring rows, which share rows of B, stay
+  /// together.
+  template <class Team>
+  LONGSTRIDE_INLINE static Index join_bin(const Team& team, int bin, Index* counters,
+                                          bool needs_place) {
+    auto& scratch = *team.template scratch<Scratch>();
+    const int thread = team.thread();
+    if (thread < bin_count) scratch.counts[thread] = 0;
+    team.barrier();
+    const Key place = bin != no_bin ? team.add(scratch.counts + bin, Key{1}) : 0;
+    team.barrier();
+    if (thread < bin_count && scratch.counts[thread] > 0) {
+      const Index count = scratch.counts[thread];
+      if (needs_place) {
+        scratch.starts[thread] = Kokkos::atomic_fetch_add(counters + thread, count);
+      } else {
+        Kokkos::atomic_add(counters + thread, count);
+      }
+    }
+    if (!needs_place) return 0;
+    team.barrier();
+    return bin != no_bin ? scratch.starts[bin] + place : 0;
+  }
+
+  /// `which` tells apart the scans of one kernel.
+  template <class Team>
+  LONGSTRIDE_INLINE static TeamScan<Index> scan(const Team& team, Index mine, int which = 0) {
+    return scan_over_team<threads>(team, mine,
+                                   team.template scratch<Scratch>()->warp_totals[which]);
+  }
+
+  template <class Team>
+  LONGSTRIDE_INLINE static Index add_up(const Team& team, Index mine, Index* total, int which = 0) {
+    const Index sum = scan(team, mine, which).total;
+    if (team.thread() == 0 && sum > 0) Kokkos::atomic_add(total, sum);
+    return sum;
+  }
+
+  template <class Team>
+  LONGSTRIDE_INLINE static void add_entries(const Team& team, Index length, Tally* tally,
+                                            const Sums& entries) {
+    const Index sum = add_up(team, length, &tally->entries, 1);
+    if (team.thread() == 0) entries.add(team.rank(), sum);
+  }
+};
+
+/// Finds the work of each row, and already the length of those that one thread can merge.
+struct MeasureRows : RowTile {
+  static constexpr int teams_per_processor = 5;
+
+  Operands in;
+  Tally* tally;
+  Index row_count;
+  Sums entries;
+  bool merges;
+  bool merges_all;  ///< Then this is the whole count.
+
+  template <class Team>
+  LONGSTRIDE_INLINE void operator()(const Team& team) const {
+    const Index row = team.rank() * threads + team.thread();
+    Index products = 0;
+    Index length = 0;
+    Key work = RowArrays::merged;
+    if (row < row_count) {
+      const Span mine = in.a.row(row);
+      if (merges && mine.size() <= spgemm_tuning::merged_ways) {
+        RowMerger<NoValue> merger(in.a, in.b, mine);
+        products = merger.products();
+        if (products <= spgemm_tuning::most_merged_products) {
+          for (Key column = 0; (column = merger.least()) != no_key; ++length) merger.take(column);
+        }
+      } else if (mine.size() <= spgemm_tuning::longest_walked_row) {
+        for (Index i = mine.begin; i < mine.end; ++i) products += in.b.row(in.a.columns[i]).size();
+      } else {
+        products = in.arrays.offsets[row];
+      }
+      if (length == 0 && products > 0) {
+        const Index needed = larger(products, mine.size());
+        work = in.column_count > no_key || needed > INT32_MAX ? RowArrays::spilled
+                                                              : static_cast<Key>(needed);
+      }
+      in.arrays.offsets[row] = length > 0 ? length : products;
+      in.arrays.work[row] = work;
+    }
+    add_up(team, products, &tally->products);
+    if (merges_all) {
+      add_entries(team, length, tally, entries);
     } else {
-      launch_teams<Team>(label, exec, teams, MultiplyHashedRows<Scalar>{bin, shift, c});
+      join_bin(team, bin_to_count(work), tally->rows, false);
     }
   }
-  bin.count = plan.bin_sizes[window_bin];
-  launch_teams<Team>(label, exec, bin.count, WindowRows<Team, Scalar>{bin, c});
-}
+};
+
+/// Counts the entries of C, and the rows of each bin of the numeric phase.
+struct TallyRows : RowTile {
+  static constexpr int teams_per_processor = 8;
+
+  RowArrays arrays;
+  Tally* tally;
+  Index row_count;
+  Sums entries;
+  int work_shift;
+
+  template <class Team>
+  LONGSTRIDE_INLINE void operator()(const Team& team) const {
+    const Index row = team.rank() * threads + team.thread();
+    const Index length = row < row_count ? arrays.offsets[row] : 0;
+    const int bin =
+        row < row_count ? bin_to_multiply(arrays.work[row], length, work_shift) : no_bin;
+    join_bin(team, bin, tally->rows, false);
+    add_up(team, bin != no_bin ? length : 0, &tally->binned_entries);
+    add_entries(team, length, tally, entries);
+  }
+};
+
+/// Lists the rows of the bins, from the last bin down. With `sets_offsets`, it
+/// also turns the lengths into offsets.
+struct ListRows : RowTile {
+  static constexpr int teams_per_processor = 8;
+
+  RowArrays arrays;
+  Tally* tally;
+  Index row_count;
+  Sums entries;
+  int work_shift;
+  bool bins_by_length;
+  bool sets_offsets;
+
+  template <class Team>
+  LONGSTRIDE_INLINE void operator()(const Team& team) const {
+    const Index row = team.rank() * threads + team.thread();
+    const Index length =
+        row < row_count && (bins_by_length || sets_offsets) ? arrays.offsets[row] : 0;
+    const Key work = row < row_count ? arrays.work[row] : RowArrays::merged;
+    const int bin = bins_by_length ? bin_to_multiply(work, length, work_shift) : bin_to_count(work);
+    Index place = join_bin(team, bin, tally->listed, true);
+    if (bin != no_bin) {
+      for (int later = bin + 1; later < bin_count; ++later) place += tally->rows[later];
+      arrays.binned.set(place, row);
+    }
+    if (!sets_offsets) return;
+    const Index offset = scan(team, entries.share_before(team.rank(), team.thread())).total +
+                         scan(team, length, 1).before;
+    if (row <= row_count) arrays.offsets[row] = offset;
+  }
+};
 
 }  // namespace longstride::detail

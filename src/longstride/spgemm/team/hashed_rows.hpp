@@ -1,46 +1,57 @@
 #pragma once
 
 // Rows whose columns fit in a hash table in scratch memory. A row's table grows with its lanes, so
-// one kernel with one amount of scratch serves every such bin.
+// one launch with one amount of scratch serves every such bin.
 
-#include <longstride/base/hash.hpp>
 #include <longstride/spgemm/team/lane_group.hpp>
+#include <longstride/spgemm/team/scratch_table.hpp>
 
 namespace longstride::detail {
 
-struct ScratchTable {
-  Key* keys;
-  int slots_shift;
+inline constexpr int hashed_row_threads = 1 << spgemm_tuning::most_lanes_shift;
 
-  [[nodiscard]] LONGSTRIDE_INLINE Key home(Key column) const {
-    return column * static_cast<Key>(golden_ratio_bits >> 32) >> (32 - slots_shift);
+/// The rows of all hashed bins. They are listed from the longest down, so that those start first.
+struct HashedBins {
+  static constexpr int count =
+      spgemm_tuning::most_lanes_shift - spgemm_tuning::fewest_lanes_shift + 1;
+
+  struct Choice {
+    int lanes_shift;
+    Index row;  ///< Negative for a group that has none.
+  };
+
+  Index first;  ///< In the list of binned rows.
+  Index sizes[count];
+
+  explicit HashedBins(const Tally& bins) : first(bins.rows[spilled_bin] + bins.rows[window_bin]) {
+    for (int i = 0; i < count; ++i) sizes[i] = bins.rows[spgemm_tuning::most_lanes_shift - i];
   }
 
-  [[nodiscard]] LONGSTRIDE_INLINE Key after(Key slot) const {
-    return (slot + 1) & ((1U << slots_shift) - 1);
+  [[nodiscard]] Index team_count() const {
+    Index teams = 0;
+    for (int i = 0; i < count; ++i) teams += ceil_div(sizes[i], Index{1} << i);
+    return teams;
   }
 
-  /// Returns the slot of `column`, and counts it in `added` if it is new.
   template <class Team>
-  LONGSTRIDE_INLINE Key insert(const Team& team, Key column, Key& added) const {
-    for (Key slot = home(column);; slot = after(slot)) {
-      Key found = team.peek(keys + slot);
-      if (found == no_key) {
-        found = team.compare_and_swap(keys + slot, no_key, column);
-        added += found == no_key ? 1 : 0;
-      }
-      if (found == column || found == no_key) return slot;
+  [[nodiscard]] LONGSTRIDE_INLINE Choice choose(const Team& team, IndexArray binned) const {
+    Index rank = team.rank();
+    Span rows{first, first};
+    int rows_shift = 0;
+    LONGSTRIDE_UNROLL
+    for (int i = 0; i < count; ++i) {
+      rows.end += sizes[i];
+      rows_shift = i;
+      const Index teams = (sizes[i] + ((1 << i) - 1)) >> i;
+      if (rank < teams) break;
+      rank -= teams;
+      rows.begin = rows.end;
     }
-  }
-
-  [[nodiscard]] LONGSTRIDE_INLINE Key find(Key column) const {
-    Key slot = home(column);
-    while (keys[slot] != column) slot = after(slot);
-    return slot;
+    const int lanes_shift = spgemm_tuning::most_lanes_shift - rows_shift;
+    const Index place = rows.begin + (rank << rows_shift) + (team.thread() >> lanes_shift);
+    return {lanes_shift, place < rows.end ? binned[place] : -1};
   }
 };
-
-inline constexpr int hashed_row_threads = 1 << most_lanes_shift;
 
 /// Sets `per_thread` chunks for each lane of a group to `word`.
 template <class Group>
@@ -51,39 +62,47 @@ LONGSTRIDE_INLINE void fill_chunks(const Group& group, void* start, int per_thre
   }
 }
 
+/// Whether a group of 2^lanes_shift lanes visits the products of `row` by warps.
+template <class Team>
+LONGSTRIDE_INLINE bool goes_by_warps(const Operands& in, Index row, int lanes_shift) {
+  return row >= 0 && lanes_shift >= Team::lanes_shift &&
+         in.suits_warps<Team>(in.arrays.work[row], in.a.short_row(row).size,
+                              1 << (lanes_shift - Team::lanes_shift));
+}
+
 struct CountHashedRows {
   static constexpr int threads = hashed_row_threads;
   static constexpr int teams_per_processor = 6;
   static constexpr int slots_shift = 4;
-  static constexpr Index products_per_lane = 12;
   static constexpr int scratch_bytes = 4 * ((threads << slots_shift) + threads);
+  static_assert(spgemm_tuning::counted_work_per_lane < 1 << slots_shift);
 
-  BinnedRows bin;
-  int lanes_shift;
+  Operands in;
+  HashedBins bins;
 
   template <class Team>
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
+    const auto [lanes_shift, row] = bins.choose(team, in.arrays.binned);
     const LaneGroup group(team, lanes_shift);
     Key* scratch = team.template scratch<Key>();
     const ScratchTable table{scratch + (group.first_thread() << slots_shift),
-                             lanes_shift + slots_shift};
+                             {lanes_shift + slots_shift, in.seed}};
     Key* total = scratch + ((threads << slots_shift) + group.number());
-    const Index which = team.rank() * (threads >> lanes_shift) + group.number();
-    const Index row = which < bin.count ? bin.rows[which] : -1;
 
     fill_chunks(group, table.keys, (1 << slots_shift) / 4, no_key);
     if (group.lane() == 0) *total = 0;
     group.barrier();
     Key added = 0;
-    if (row >= 0) {
-      bin.for_each_product<NoValue, 1>(row, group.lane(), lanes_shift, [&](Key column, NoValue) {
-        table.insert(team, column, added);
-      });
+    const auto insert = [&](Key column, NoValue) { table.insert(team, column, added); };
+    if (goes_by_warps<Team>(in, row, lanes_shift)) {
+      in.for_each_product_by_warps<NoValue, 1>(team, row, lanes_shift - Team::lanes_shift, insert);
+    } else if (row >= 0) {
+      in.for_each_product<NoValue, 1>(row, group.lane(), lanes_shift, insert);
     }
     added = sum_over_lanes(team, added, smaller(group.size(), Team::lanes));
     if (group.lane() % Team::lanes == 0) team.add(total, added);
     group.barrier();
-    if (row >= 0 && group.lane() == 0) bin.arrays.offsets[row] = *total;
+    if (row >= 0 && group.lane() == 0) in.arrays.offsets[row] = *total;
   }
 };
 
@@ -92,58 +111,81 @@ inline constexpr int hashed_entries_per_lane = 4;
 template <class Scalar>
 struct MultiplyHashedRows {
   static constexpr int threads = hashed_row_threads;
-  static constexpr int teams_per_processor = sizeof(Scalar) > 8 ? 4 : 6;
+  static constexpr int teams_per_processor = sizeof(Scalar) > 8 ? 4 : 5;
   static constexpr int slots_shift = 3;
+  static constexpr int most_copies_shift = 6;
   static constexpr int slots_per_lane = 1 << slots_shift;
   static constexpr int slots = threads * slots_per_lane;
   static constexpr int scratch_bytes =
       slots * static_cast<int>(sizeof(Scalar) + sizeof(Key)) +
-      4 * (threads * hashed_entries_per_lane + (threads >> fewest_lanes_shift));
+      4 * (threads * hashed_entries_per_lane + (threads >> spgemm_tuning::fewest_lanes_shift));
 
-  BinnedRows bin;
-  int lanes_shift;
-  Csr c;
+  Operands in;
+  HashedBins bins;
+  Entries c;
 
   template <class Team>
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
+    const auto [lanes_shift, row] = bins.choose(team, in.arrays.binned);
     const LaneGroup group(team, lanes_shift);
     Scalar* sums = team.template scratch<Scalar>() + (group.first_thread() << slots_shift);
     Key* words = reinterpret_cast<Key*>(team.template scratch<Scalar>() + slots);
-    const ScratchTable table{words + (group.first_thread() << slots_shift),
-                             lanes_shift + slots_shift};
     Key* list = words + (slots + group.first_thread() * hashed_entries_per_lane);
     Key* listed = words + (slots + threads * hashed_entries_per_lane + group.number());
-    const Index which = team.rank() * (threads >> lanes_shift) + group.number();
-    const Index row = which < bin.count ? bin.rows[which] : -1;
-    const Index first_entry = row >= 0 ? bin.arrays.offsets[row] : 0;
+    const Index first_entry = row >= 0 ? in.arrays.offsets[row] : 0;
+    const auto length = static_cast<int>(row >= 0 ? in.arrays.offsets[row + 1] - first_entry : 0);
+    // Many lanes would wait for each other at the few sums of a short row. So its table is smaller,
+    // and neighbouring lanes have their own copy of the sums.
+    const int copies_shift = larger(smaller(lanes_shift + slots_shift - 2 - arch::ceil_log2(length),
+                                            smaller(lanes_shift, int{most_copies_shift})),
+                                    0);
+    const int table_shift = lanes_shift + slots_shift - copies_shift;
+    const ScratchTable table{words + (group.first_thread() << slots_shift), {table_shift, in.seed}};
+    Scalar* own_sums = sums + (group.lane() >> (lanes_shift - copies_shift) << table_shift);
 
     fill_chunks(group, sums, slots_per_lane * static_cast<int>(sizeof(Scalar)) / 16, 0);
     fill_chunks(group, table.keys, slots_per_lane / 4, no_key);
     fill_chunks(group, list, 1, no_key);
     if (group.lane() == 0) *listed = 0;
     group.barrier();
-    if (row >= 0) {
-      bin.for_each_product<Scalar, 1>(row, group.lane(), lanes_shift, [&](Key column, Scalar term) {
-        Key added = 0;
-        add_atomically<false>(team, sums + table.insert(team, column, added), term);
-      });
+    Key added = 0;
+    const auto add = [&](Key column, Scalar term) {
+      add_atomically<false>(team, own_sums + table.insert(team, column, added), term);
+    };
+    if (goes_by_warps<Team>(in, row, lanes_shift)) {
+      const int warps_shift = lanes_shift - Team::lanes_shift;
+      if (copies_shift >= warps_shift) {
+        in.for_each_product_by_warps<Scalar, 1>(
+            team, row, warps_shift,
+            [&](Key column, Scalar term) { own_sums[table.insert(team, column, added)] += term; });
+      } else {
+        in.for_each_product_by_warps<Scalar, 1>(team, row, warps_shift, add);
+      }
+    } else if (row >= 0) {
+      in.for_each_product<Scalar, 1>(row, group.lane(), lanes_shift, add);
     }
     group.barrier();
-    list_columns(team, group, table, list, listed);
-    group.barrier();
-
-    auto* chunks = reinterpret_cast<Chunk*>(list);
-    Chunk keys = chunks[group.lane()];
-    group.sort(keys, chunks);
-    chunks[group.lane()] = keys;
-    group.barrier();
+    if (!in.knows_columns) {
+      list_columns(team, group, table, list, listed);
+      group.barrier();
+      auto* chunks = reinterpret_cast<Chunk*>(list);
+      Chunk keys = chunks[group.lane()];
+      group.sort(keys.word, chunks);
+      chunks[group.lane()] = keys;
+      group.barrier();
+    }
 
     LONGSTRIDE_UNROLL
     for (int i = 0; i < hashed_entries_per_lane; ++i) {
       const int place = i * group.size() + group.lane();
-      if (list[place] == no_key) break;
-      c.columns.set(first_entry + place, list[place]);
-      static_cast<Scalar*>(c.values)[first_entry + place] = sums[table.find(list[place])];
+      if (place >= length) break;
+      const Key column = in.knows_columns ? c.key(first_entry + place) : list[place];
+      if (!in.knows_columns) c.set_column(first_entry + place, column);
+      const Scalar* copies = sums + table.find(column);
+      Scalar sum = copies[0];
+      LONGSTRIDE_NO_UNROLL
+      for (int copy = 1; copy < 1 << copies_shift; ++copy) sum += copies[copy << table_shift];
+      static_cast<Scalar*>(c.values)[first_entry + place] = sum;
     }
   }
 

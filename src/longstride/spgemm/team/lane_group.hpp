@@ -24,51 +24,73 @@ class LaneGroup {
     }
   }
 
-  /// A bitonic sort of four consecutive keys a lane. `exchange` has room for all of them.
-  LONGSTRIDE_INLINE void sort(Chunk& keys, Chunk* exchange) const {
-    auto& k = keys.word;
-    order(k[0], k[1]);
-    order(k[2], k[3]);
-    order(k[0], k[3]);
-    order(k[1], k[2]);
-    order(k[0], k[1]);
-    order(k[2], k[3]);
+  /// A bitonic sort of N consecutive keys a lane. `exchange` has room for all of them.
+  template <int N>
+  LONGSTRIDE_INLINE void sort(Key (&keys)[N], Chunk* exchange) const {
+    LONGSTRIDE_UNROLL
+    for (int half = 1; half < N; half *= 2) {
+      order_within_lane(keys, half, 2 * half - 1);
+      finish_within_lane(keys, half);
+    }
+    LONGSTRIDE_NO_UNROLL
     for (int half = 1; half < size(); half *= 2) {
-      const Chunk mirror = from_partner(keys, 2 * half - 1, exchange);
-      keep(keys, {{mirror.word[3], mirror.word[2], mirror.word[1], mirror.word[0]}}, half);
+      order_across_lanes<true>(keys, half, 2 * half - 1, exchange);
+      LONGSTRIDE_NO_UNROLL
       for (int distance = half / 2; distance > 0; distance /= 2) {
-        keep(keys, from_partner(keys, distance, exchange), distance);
+        order_across_lanes<false>(keys, distance, distance, exchange);
       }
-      order(k[0], k[2]);
-      order(k[1], k[3]);
-      order(k[0], k[1]);
-      order(k[2], k[3]);
+      finish_within_lane(keys, N);
     }
   }
 
  private:
-  LONGSTRIDE_INLINE static void order(Key& low, Key& high) {
-    const Key least = smaller(low, high);
-    high = larger(low, high);
-    low = least;
-  }
-
-  /// The lane with `bit` set keeps the larger of each pair.
-  LONGSTRIDE_INLINE void keep(Chunk& mine, const Chunk& theirs, int bit) const {
+  /// Orders each key whose place lacks `bit` with the one that differs in `partner_bits`.
+  template <int N>
+  LONGSTRIDE_INLINE static void order_within_lane(Key (&keys)[N], int bit, int partner_bits) {
     LONGSTRIDE_UNROLL
-    for (int i = 0; i < 4; ++i) {
-      mine.word[i] = (lane() & bit) != 0 ? larger(mine.word[i], theirs.word[i])
-                                         : smaller(mine.word[i], theirs.word[i]);
+    for (int i = 0; i < N; ++i) {
+      if ((i & bit) != 0) continue;
+      const Key least = smaller(keys[i], keys[i ^ partner_bits]);
+      keys[i ^ partner_bits] = larger(keys[i], keys[i ^ partner_bits]);
+      keys[i] = least;
     }
   }
 
-  LONGSTRIDE_INLINE Chunk from_partner(const Chunk& keys, int lane_bits, Chunk* exchange) const {
-    if (lane_bits < Team::lanes) return team_.shuffle(keys, team_.lane() ^ lane_bits);
-    exchange[lane()] = keys;
-    team_.barrier();
-    const Chunk theirs = exchange[lane() ^ lane_bits];
-    team_.barrier();
-    return theirs;
+  template <int N>
+  LONGSTRIDE_INLINE static void finish_within_lane(Key (&keys)[N], int run) {
+    LONGSTRIDE_UNROLL
+    for (int distance = N / 2; distance > 0; distance /= 2) {
+      if (distance < run) order_within_lane(keys, distance, distance);
+    }
+  }
+
+  /// The same for lanes. The one with `bit` set keeps the larger of each pair.
+  template <bool Mirrors, int N>
+  LONGSTRIDE_INLINE void order_across_lanes(Key (&keys)[N], int bit, int partner_bits,
+                                            Chunk* exchange) const {
+    const bool leaves_warp = partner_bits >= Team::lanes;
+    Chunk theirs[N / 4];
+    LONGSTRIDE_UNROLL
+    for (int c = 0; c < N / 4; ++c) {
+      const Chunk mine{{keys[4 * c], keys[4 * c + 1], keys[4 * c + 2], keys[4 * c + 3]}};
+      if (leaves_warp) {
+        exchange[c * size() + lane()] = mine;
+      } else {
+        theirs[c] = team_.shuffle(mine, team_.lane() ^ partner_bits);
+      }
+    }
+    if (leaves_warp) {
+      team_.barrier();
+      LONGSTRIDE_UNROLL
+      for (int c = 0; c < N / 4; ++c) theirs[c] = exchange[c * size() + (lane() ^ partner_bits)];
+      team_.barrier();
+    }
+    LONGSTRIDE_UNROLL
+    for (int i = 0; i < N; ++i) {
+      const int place = Mirrors ? N - 1 - i : i;
+      const Key other = theirs[place / 4].word[place % 4];
+      keys[i] = (lane() & bit) != 0 ? larger(keys[i], other) : smaller(keys[i], other);
+    }
   }
 
   const Team& team_;

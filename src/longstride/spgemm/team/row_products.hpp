@@ -2,12 +2,14 @@
 
 // How a group of lanes visits the products of one row of C.
 
+#include <bit>
 #include <cstdint>
 
 #include <longstride/base/scalar.hpp>
 #include <longstride/core/geometry.hpp>
 #include <longstride/core/teams.hpp>
-#include <longstride/spgemm/plan.hpp>
+#include <longstride/sparse/csr.hpp>
+#include <longstride/spgemm/team/plan.hpp>
 
 namespace longstride::detail {
 
@@ -20,28 +22,110 @@ struct NoValue {
   LONGSTRIDE_INLINE NoValue operator*(NoValue) const { return {}; }
 };
 
-template <class Value>
-LONGSTRIDE_INLINE Value value_of([[maybe_unused]] const Csr& matrix, [[maybe_unused]] Index entry) {
-  if constexpr (std::is_same_v<Value, NoValue>) {
-    return {};
-  } else {
-    return static_cast<const Value*>(matrix.values)[entry];
+/// Indices as words of 32 bits, the low one first, so that reading one takes no branch.
+struct IndexWords {
+  static_assert(std::endian::native == std::endian::little);
+
+  char* data;
+  Key bytes;  ///< Of an index.
+
+  static IndexWords of(IndexArray array) {
+    return {static_cast<char*>(array.data), static_cast<Key>(array.width())};
+  }
+
+  template <class Place>
+  [[nodiscard]] LONGSTRIDE_INLINE IndexWords from(Place i) const {
+    return {data + static_cast<std::uint64_t>(i) * bytes, bytes};
+  }
+
+  template <class Place>
+  [[nodiscard]] LONGSTRIDE_INLINE Key low(Place i) const {
+    return *reinterpret_cast<const Key*>(from(i).data);
+  }
+
+  template <class Place>
+  LONGSTRIDE_INLINE Index operator[](Place i) const {
+    const auto* words = reinterpret_cast<const Key*>(from(i).data);
+    return static_cast<Index>(std::uint64_t{bytes == 8 ? words[1] : 0} << 32 | words[0]);
+  }
+
+  [[nodiscard]] LONGSTRIDE_INLINE IndexArray array() const { return {data, bytes == 8}; }
+};
+
+/// Fewer than 2^31 neighbouring entries.
+struct ShortSpan {
+  Index begin = 0;
+  Key size = 0;
+};
+
+/// The arrays of a matrix. Kernels hold three, and small kernels launch faster.
+struct Entries {
+  IndexWords offsets;
+  IndexWords columns;
+  void* values;
+
+  static Entries of(const Csr& matrix) {
+    return {IndexWords::of(matrix.offsets), IndexWords::of(matrix.columns), matrix.values};
+  }
+
+  [[nodiscard]] LONGSTRIDE_INLINE Span row(Index which) const {
+    return {offsets[which], offsets[which + 1]};
+  }
+
+  [[nodiscard]] LONGSTRIDE_INLINE ShortSpan short_row(Index which) const {
+    const IndexWords mine = offsets.from(which);
+    const Index begin = mine[0U];
+    return {begin, mine.low(1U) - static_cast<Key>(begin)};
+  }
+
+  /// The same with the entries counted from `entry`.
+  template <class Value>
+  [[nodiscard]] LONGSTRIDE_INLINE Entries from(Index entry) const {
+    return {offsets, columns.from(entry),
+            static_cast<Value*>(values) + (std::is_same_v<Value, NoValue> ? 0 : entry)};
+  }
+
+  /// For a column that fits a Key.
+  template <class Place>
+  [[nodiscard]] LONGSTRIDE_INLINE Key key(Place entry) const {
+    return columns.low(entry);
+  }
+
+  LONGSTRIDE_INLINE void set_column(Index entry, Index column) const {
+    columns.array().set(entry, column);
+  }
+
+  template <class Value, class Place>
+  [[nodiscard]] LONGSTRIDE_INLINE Value value([[maybe_unused]] Place entry) const {
+    if constexpr (std::is_same_v<Value, NoValue>) {
+      return {};
+    } else {
+      return static_cast<const Value*>(values)[entry];
+    }
+  }
+};
+
+/// Outside scratch memory, some devices' atomic addition flushes subnormal floats to zero. Beside a
+/// term of this size or more that changes nothing, and smaller terms take a slower way.
+inline constexpr float least_unflushed_term = 0x1p-100F;
+
+template <class Swap>
+LONGSTRIDE_INLINE void add_by_swapping(float* sum, float term, const Swap& compare_and_swap) {
+  for (Key expected = 0, found = 0;; expected = found) {
+    found = compare_and_swap(reinterpret_cast<Key*>(sum), expected,
+                             detail::bit_cast<Key>(detail::bit_cast<float>(expected) + term));
+    if (found == expected) return;
   }
 }
 
-/// Outside scratch memory, some devices' atomic addition flushes subnormal floats to zero. Beside a
-/// term of 2^-100 or more that changes nothing, and smaller terms take a slower way.
 template <class Team>
 LONGSTRIDE_INLINE void add_keeping_subnormals(const Team& team, float* sum, float term) {
-  if (!(Kokkos::fabs(term) < 0x1p-100F)) {
+  if (!(Kokkos::fabs(term) < least_unflushed_term)) {
     team.add(sum, term);
   } else if (term != 0) {
-    auto* word = reinterpret_cast<Key*>(sum);
-    for (Key expected = 0, found = 0;; expected = found) {
-      found = team.compare_and_swap(
-          word, expected, detail::bit_cast<Key>(detail::bit_cast<float>(expected) + term));
-      if (found == expected) return;
-    }
+    add_by_swapping(sum, term, [&team](Key* word, Key expected, Key desired) {
+      return team.compare_and_swap(word, expected, desired);
+    });
   }
 }
 
@@ -57,64 +141,110 @@ LONGSTRIDE_INLINE void add_atomically(const Team& team, Scalar* sum, const Scala
   }
 }
 
-/// The rows of one bin.
-struct BinnedRows {
-  Csr a;
-  Csr b;
+/// What every kernel of a product sees.
+struct Operands {
+  Entries a;
+  Entries b;
   RowArrays arrays;
-  const Index* rows;
-  Index count;
+  Index column_count;
+  Key longest_b;
+  Key seed;
+  bool b_ascends;
+  bool knows_columns;  ///< C has its sorted columns already.
 
-  /// Calls visit(column, product) for the share of `lane` among 2^lanes_shift. The group splits to
-  /// suit the average length of the rows of B. Batch loads of a lane are in flight together.
+  /// How many of 2^lanes_shift lanes share a row of B: enough for about four entries each on
+  /// average, and so many that the longest takes no more steps than all the others.
+  [[nodiscard]] LONGSTRIDE_INLINE int width_shift_for(Key work, Key b_rows, int lanes_shift) const {
+    const float share = 0.25F / static_cast<float>(b_rows);
+    const int widest = larger(smaller(lanes_shift, 5), lanes_shift - arch::ceil_log2(b_rows));
+    const int usual =
+        smaller(arch::ceil_log2(static_cast<Key>(static_cast<float>(work) * share)), widest);
+    const auto squared = static_cast<Index>(static_cast<float>(smaller(longest_b, work)) * share *
+                                            static_cast<float>(1 << lanes_shift));
+    return larger(usual, smaller(arch::ceil_log2(squared) / 2, lanes_shift));
+  }
+
+  /// Calls visit(column, product) for the share of `lane` among 2^lanes_shift. Batch loads of a
+  /// lane are in flight together.
   template <class Value, int Batch, class Visit>
   LONGSTRIDE_INLINE void for_each_product(Index row, int lane, int lanes_shift,
                                           const Visit& visit) const {
-    const Span mine{a.offsets[row], a.offsets[row + 1]};
-    // About four entries of a row of B for each lane.
-    const auto wanted = static_cast<Index>(static_cast<float>(arrays.multiplications[row]) /
-                                           static_cast<float>(4 * mine.size()));
-    const int widest = larger(smaller(lanes_shift, 5), lanes_shift - arch::ceil_log2(mine.size()));
-    const int width_shift = smaller(arch::ceil_log2(wanted), widest);
-    const int width = 1 << width_shift;
-    const int step = 1 << (lanes_shift - width_shift);
+    const ShortSpan whole = a.short_row(row);
+    const Entries mine = a.from<Value>(whole.begin);
+    const int width_shift = width_shift_for(arrays.work[row], whole.size, lanes_shift);
+    const Key width = 1U << width_shift;
+    const Key step = 1U << (lanes_shift - width_shift);
 
-    // Each row of B is found two rounds ahead, to hide the chain of loads that leads to it.
-    Index entry = mine.begin + (lane >> width_shift);
-    const auto column_at = [&](Index i) { return i < mine.end ? a.columns[i] : Index{-1}; };
-    const auto row_of_b = [&](Index k) {
-      return k >= 0 ? Span{b.offsets[k], b.offsets[k + 1]} : Span{};
-    };
-    Span next = row_of_b(column_at(entry));
+    // Each row of B is found two rounds ahead, to hide the chain of loads that leads to it. Beyond
+    // the end, that finds the last one again.
+    const auto column_at = [&](Key i) { return mine.columns[smaller(i, whole.size - 1)]; };
+    Key entry = lane >> width_shift;
+    ShortSpan next = b.short_row(column_at(entry));
     Index after_next = column_at(entry + step);
     LONGSTRIDE_NO_UNROLL
-    for (; entry < mine.end; entry += step) {
-      const Span theirs = next;
-      const auto factor = value_of<Value>(a, entry);
-      next = row_of_b(after_next);
-      after_next = column_at(entry + Index{2} * step);
+    for (; entry < whole.size; entry += step) {
+      const ShortSpan theirs = next;
+      const auto factor = mine.value<Value>(entry);
+      next = b.short_row(after_next);
+      after_next = column_at(entry + 2 * step);
+      visit_row<Value, Batch>(theirs, lane & (width - 1), width, factor, visit);
+    }
+  }
+
+  /// Whether the rows of B that a row meets are all alike, and long enough for a warp each.
+  template <class Team>
+  [[nodiscard]] LONGSTRIDE_INLINE bool suits_warps(Index work, Index b_rows, int warps) const {
+    return b_rows >= warps && 2 * work >= b_rows * Team::lanes && b_rows * longest_b <= 4 * work;
+  }
+
+  /// The same visits, if suits_warps(). Each of `warps` whole warps takes one row of B at a time,
+  /// so its lanes never meet in a column.
+  template <class Value, int Batch, class Team, class Visit>
+  LONGSTRIDE_INLINE void for_each_product_by_warps(const Team& team, Index row, int warps_shift,
+                                                   const Visit& visit) const {
+    const ShortSpan whole = a.short_row(row);
+    const Entries mine = a.from<Value>(whole.begin);
+    const auto start_of = [&](std::uint64_t warp) {
+      return static_cast<Key>(warp * whole.size >> warps_shift);
+    };
+    const int warp = team.warp() & ((1 << warps_shift) - 1);
+    LONGSTRIDE_NO_UNROLL
+    for (Key first = start_of(warp), end = start_of(warp + 1); first < end; first += Team::lanes) {
+      const Key entry = smaller<Key>(first + team.lane(), end - 1);
+      const ShortSpan found = b.short_row(mine.columns[entry]);
+      const auto factor = mine.value<Value>(entry);
       LONGSTRIDE_NO_UNROLL
-      for (Index j = theirs.begin + (lane & (width - 1)); j < theirs.end;
-           j += Index{Batch} * width) {
-        visit_batch<Value, Batch>({j, theirs.end}, width, factor, visit);
+      for (int i = 0, count = static_cast<int>(smaller<Key>(end - first, Team::lanes)); i < count;
+           ++i) {
+        const ShortSpan theirs{team.shuffle(found.begin, i), team.shuffle(found.size, i)};
+        if constexpr (std::is_same_v<Value, NoValue>) {
+          visit_row<Value, Batch>(theirs, team.lane(), Team::lanes, factor, visit);
+        } else {
+          visit_row<Value, Batch>(theirs, team.lane(), Team::lanes, team.shuffle(factor, i), visit);
+          team.warp_barrier();
+        }
       }
     }
   }
 
   template <class Value, int Batch, class Visit>
-  LONGSTRIDE_INLINE void visit_batch(Span entries, Index step, const Value& factor,
-                                     const Visit& visit) const {
-    Key columns[Batch];
-    Value values[Batch]{};
-    LONGSTRIDE_UNROLL
-    for (int i = 0; i < Batch; ++i) {
-      const bool present = i == 0 || i * step < entries.size();
-      columns[i] = present ? static_cast<Key>(b.columns[entries.begin + i * step]) : no_key;
-      if (present) values[i] = value_of<Value>(b, entries.begin + i * step);
-    }
-    LONGSTRIDE_UNROLL
-    for (int i = 0; i < Batch; ++i) {
-      if (i == 0 || columns[i] != no_key) visit(columns[i], factor * values[i]);
+  LONGSTRIDE_INLINE void visit_row(ShortSpan entries, Key first, Key step, const Value& factor,
+                                   const Visit& visit) const {
+    const Entries theirs = b.from<Value>(entries.begin);
+    LONGSTRIDE_NO_UNROLL
+    for (Key j = first; j < entries.size; j += Batch * step) {
+      Key columns[Batch];
+      Value values[Batch]{};
+      LONGSTRIDE_UNROLL
+      for (int i = 0; i < Batch; ++i) {
+        const bool present = i == 0 || j + i * step < entries.size;
+        columns[i] = present ? theirs.key(j + i * step) : no_key;
+        if (present) values[i] = theirs.value<Value>(j + i * step);
+      }
+      LONGSTRIDE_UNROLL
+      for (int i = 0; i < Batch; ++i) {
+        if (i == 0 || columns[i] != no_key) visit(columns[i], factor * values[i]);
+      }
     }
   }
 };

@@ -1,0 +1,112 @@
+#pragma once
+
+// Sorts groups of any length in place, with a team for each tile of a group. The network is the
+// bitonic one in which every comparison is ascending, so that no length needs padding.
+
+#include <longstride/core/teams.hpp>
+#include <longstride/loops.hpp>
+#include <longstride/sparse/sortable_groups.hpp>
+
+namespace longstride::detail {
+
+struct GroupTile {
+  static constexpr int size = 2048;
+
+  Index group;
+  Index first;  ///< Within the group.
+};
+
+/// The steps of the network that stay within a tile, in scratch memory.
+struct SortWithinTiles {
+  static constexpr int threads = 256;
+  static constexpr int teams_per_processor = 4;
+  static constexpr int scratch_bytes = GroupTile::size * sizeof(SortableGroups::Entry);
+
+  SortableGroups groups;
+  const GroupTile* tiles;
+  Index half;  ///< The length of the two sorted runs that are being merged, or 0 to sort the tile.
+
+  template <class Team>
+  LONGSTRIDE_INLINE void operator()(const Team& team) const {
+    const GroupTile tile = tiles[team.rank()];
+    const Span span = groups.group(tile.group);
+    if (span.size() <= half) return;
+    const Index first = span.begin + tile.first;
+    const auto count = static_cast<int>(smaller<Index>(GroupTile::size, span.end - first));
+    auto* entries = team.template scratch<SortableGroups::Entry>();
+    for (int i = team.thread(); i < count; i += threads) entries[i] = groups.get(first + i);
+    team.barrier();
+
+    const auto finish_merge = [&](int run) {
+      for (int distance = run / 2; distance > 0; distance /= 2) {
+        compare_pairs(team, entries, count, distance, distance);
+      }
+    };
+    if (half > 0) finish_merge(GroupTile::size);
+    for (int run = 1; half == 0 && run < count; run *= 2) {
+      compare_pairs(team, entries, count, run, 2 * run - 1);
+      finish_merge(run);
+    }
+    for (int i = team.thread(); i < count; i += threads) groups.put(first + i, entries[i]);
+  }
+
+  /// Pairs each place that lacks `bit` with the one that differs from it in `partner_bits`.
+  template <class Team>
+  LONGSTRIDE_INLINE void compare_pairs(const Team& team, SortableGroups::Entry* entries, int count,
+                                       int bit, int partner_bits) const {
+    for (int pair = team.thread();; pair += threads) {
+      const int low = 2 * pair - (pair & (bit - 1));
+      if (low >= count) break;
+      const int high = low ^ partner_bits;
+      if (high >= count) continue;
+      const auto first = entries[low];
+      const auto second = entries[high];
+      if (groups.precedes(second, first)) {
+        entries[low] = second;
+        entries[high] = first;
+      }
+    }
+    team.barrier();
+  }
+};
+
+/// One step whose pairs lie in different tiles.
+struct CompareAcrossTiles {
+  SortableGroups groups;
+  const GroupTile* tiles;
+  Index half;
+  Index bit;
+  Index partner_bits;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    const GroupTile tile = tiles[i / GroupTile::size];
+    if ((tile.first & bit) != 0) return;
+    const Span span = groups.group(tile.group);
+    const Index low = tile.first + i % GroupTile::size;
+    const Index high = low ^ partner_bits;
+    if (span.size() <= half || high >= span.size()) return;
+    const auto first = groups.get(span.begin + low);
+    const auto second = groups.get(span.begin + high);
+    if (groups.precedes(second, first)) {
+      groups.put(span.begin + low, second);
+      groups.put(span.begin + high, first);
+    }
+  }
+};
+
+/// `tiles` cover their groups, of which none is longer than `longest`.
+template <class Team, class Exec>
+void sort_tiles(const char* label, const Exec& exec, const SortableGroups& groups,
+                const GroupTile* tiles, Index tile_count, Index longest) {
+  launch_teams<Team>(label, exec, tile_count, SortWithinTiles{groups, tiles, 0});
+  for (Index half = GroupTile::size; half < longest; half *= 2) {
+    for (Index bit = half; bit >= GroupTile::size; bit /= 2) {
+      for_each_index(
+          label, exec, tile_count * GroupTile::size,
+          CompareAcrossTiles{groups, tiles, half, bit, bit == half ? 2 * half - 1 : bit});
+    }
+    launch_teams<Team>(label, exec, tile_count, SortWithinTiles{groups, tiles, half});
+  }
+}
+
+}  // namespace longstride::detail

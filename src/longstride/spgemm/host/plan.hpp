@@ -1,0 +1,53 @@
+#pragma once
+
+// What the symbolic phase of host threads leaves for the numeric one.
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include <longstride/core/buffer_pool.hpp>
+#include <longstride/core/geometry.hpp>
+#include <longstride/core/index_array.hpp>
+
+namespace longstride::detail {
+
+/// What a thread takes at a time: some whole rows of C, or a range of the columns of one long row.
+struct ProductTask {
+  Span rows;
+  Span columns;  ///< Empty for whole rows.
+  Span entries;  ///< Of C.
+  Index products = 0;
+  Index first_block = 0;  ///< Of a long row; see HostProductPlan::block_columns.
+  Index list = -1;        ///< If the piece has one; see HostProductPlan::entry_lists.
+  /// Of its columns of C, once they have been written.
+  mutable std::optional<std::uint64_t> hash{};
+
+  [[nodiscard]] bool is_piece() const { return columns.size() > 0; }
+};
+
+/// A dense accumulator and a hash table for each thread.
+struct Accumulators {
+  Index dense_columns = 0;
+  Index hashed_entries = 0;
+  Index bytes_each = 0;
+  PooledBuffer memory;
+};
+
+struct HostProductPlan {
+  Index workers = 0;
+  std::vector<ProductTask> tasks;  ///< In the order of C.
+  bool prefetches = false;
+
+  /// Twice the length of each row of C, plus 1 if its columns are those of the row before, shifted.
+  IndexArray shapes;
+  PooledBuffer shape_memory;
+  Accumulators for_rows;
+  Accumulators for_pieces;
+  /// The columns that each block of a long row's entries of A reaches, so that a piece can skip it.
+  std::vector<Span> block_columns;
+  /// Where most blocks reach most pieces, each piece lists its entries of A, from the row's first.
+  std::vector<std::vector<std::uint32_t>> entry_lists;
+};
+
+}  // namespace longstride::detail

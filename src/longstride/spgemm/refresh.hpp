@@ -1,0 +1,84 @@
+#pragma once
+
+// New values for an earlier product.
+
+#include <longstride/spgemm/phases.hpp>
+
+namespace longstride::detail {
+
+template <class Form, class Exec>
+bool has_product_offsets(const Exec& exec, const SpgemmAnalysis& plan, const Csr& c) {
+  if (c.offset_count == 0) return c.row_count == 0;
+  if (plan.entry_count == 0) {
+    const PatternScan found = scan_pattern(exec, c);
+    return found.is_valid() && found.entry_count == 0;
+  }
+  if constexpr (TeamForm<Form>) {
+    return same_indices(product_offsets_label, exec, c.offsets,
+                        IndexArray::of(plan.on_teams.arrays.offsets), c.row_count + 1);
+  } else {
+    return has_planned_offsets(KokkosHostExecutor<Exec>(exec), plan.on_host, c.offsets);
+  }
+}
+
+/// Kernels may write the columns of C with its values. Where those columns are a factor's too, the
+/// product goes to a temporary, and C takes only its values.
+template <class Form, class Exec>
+void refresh_only_values(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, const Csr& b,
+                         const Csr& c) {
+  constexpr const char* label = "longstride::spgemm::temporary";
+  const Index bytes = plan.entry_count * element_bytes(c.type);
+  const IndexBuffer columns(label, exec, plan.entry_count, c.column_count - 1);
+  const Buffer values = allocate(label, exec, bytes);
+  Csr product = c;
+  product.offsets = {};
+  product.columns = columns.array;
+  product.values = values.data();
+  numeric_phase<Form>(exec, plan, a, b, product, Target::fresh);
+  if (!same_indices(label, exec, c.columns, product.columns, plan.entry_count)) {
+    throw OverlapError(
+        message(plan_reuse, "C shares its ", plan.entry_count,
+                " columns with a factor, but they are not the sorted columns of the product"));
+  }
+  copy_bytes(exec, Array{static_cast<std::byte*>(c.values), 1, 1, {bytes}, {1}},
+             Array{values.data(), 1, 1, {bytes}, {1}});
+}
+
+template <class Form, class Exec>
+void refill_product(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, const Csr& b,
+                    const Csr& c) {
+  require_planned_factors(exec, plan, a, b);
+  if (c.row_count != a.row_count || c.column_count != b.column_count) {
+    throw ShapeError(message(plan_reuse, "C is ", c.row_count, " x ", c.column_count,
+                             " but the product is ", a.row_count, " x ", b.column_count));
+  }
+  const Index entries = plan.entry_count;
+  require_separate_entries(plan_reuse, c, std::min(c.capacity, entries), a, plan.a.entry_count);
+  require_separate_entries(plan_reuse, c, std::min(c.capacity, entries), b, plan.b.entry_count);
+  require_index_range(plan_reuse, c, c.column_count, entries);
+
+  // A C whose pattern has the hash of an earlier product's needs only its values.
+  std::optional<std::uint64_t>& product_hash = plan.on_teams.product_hash;
+  if (product_hash && c.offset_count > 0) {
+    const PatternScan found = scan_pattern(exec, c);
+    if (found.is_valid() && found.hash == *product_hash) {
+      return numeric_phase<Form>(exec, plan, a, b, c, Target::earlier, true);
+    }
+  }
+
+  if (c.capacity < entries || !has_product_offsets<Form>(exec, plan, c)) {
+    throw StructureError(message(
+        plan_reuse, "C does not have the pattern of this product, with its ", entries, " entries"));
+  }
+  if (entries == 0) return;
+  if (shares_columns(c, entries, a, plan.a.entry_count) ||
+      shares_columns(c, entries, b, plan.b.entry_count)) {
+    return refresh_only_values<Form>(exec, plan, a, b, c);
+  }
+  numeric_phase<Form>(exec, plan, a, b, c, Target::earlier);
+  if (!product_hash && profits_from_known_columns(plan.on_teams)) {
+    product_hash = scan_pattern(exec, c).hash;
+  }
+}
+
+}  // namespace longstride::detail

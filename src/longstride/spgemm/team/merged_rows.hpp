@@ -1,0 +1,159 @@
+#pragma once
+
+// Rows of C that are the sum of a few short, sorted rows of B. One thread merges them in its
+// registers, which takes no table, no atomic and no sort.
+
+#include <longstride/spgemm/team/row_products.hpp>
+
+namespace longstride::detail {
+
+/// B has fewer than 2^32 entries, and the row of A at most merged_ways.
+template <class Value>
+class RowMerger {
+  static constexpr int ways = spgemm_tuning::merged_ways;
+
+ public:
+  LONGSTRIDE_INLINE RowMerger(const Entries& a, const Entries& b, Span mine) : b_(b) {
+    const auto count = static_cast<int>(mine.size());
+    Index b_rows[ways];
+    LONGSTRIDE_UNROLL
+    for (int w = 0; w < ways; ++w) b_rows[w] = w < count ? a.columns[mine.begin + w] : 0;
+    LONGSTRIDE_UNROLL
+    for (int w = 0; w < ways; ++w) {
+      next_[w] = w < count ? b.offsets.low(b_rows[w]) : 0;
+      end_[w] = w < count ? b.offsets.low(b_rows[w] + 1) : 0;
+      factors_[w] = w < count ? a.value<Value>(mine.begin + w) : Value{};
+    }
+    LONGSTRIDE_UNROLL
+    for (int w = 0; w < ways; ++w) load_head(w);
+  }
+
+  /// Those that are left.
+  [[nodiscard]] LONGSTRIDE_INLINE Key products() const {
+    Key count = 0;
+    LONGSTRIDE_UNROLL
+    for (int w = 0; w < ways; ++w) count += end_[w] - next_[w];
+    return count;
+  }
+
+  /// The least column that is left, or no_key.
+  [[nodiscard]] LONGSTRIDE_INLINE Key least() const {
+    Key column = heads_[0];
+    LONGSTRIDE_UNROLL
+    for (int w = 1; w < ways; ++w) column = smaller(column, heads_[w]);
+    return column;
+  }
+
+  /// Moves past the least column, and returns its sum.
+  LONGSTRIDE_INLINE Value take(Key column) {
+    // All loads start before any is used.
+    bool meets[ways];
+    Value values[ways]{};
+    LONGSTRIDE_UNROLL
+    for (int w = 0; w < ways; ++w) {
+      meets[w] = heads_[w] == column;
+      if (meets[w]) values[w] = b_.value<Value>(next_[w]);
+      next_[w] += meets[w] ? 1 : 0;
+      if (meets[w]) heads_[w] = no_key;
+      if (meets[w] && next_[w] != end_[w]) heads_[w] = b_.key(next_[w]);
+    }
+    Value sum{};
+    if constexpr (!std::is_same_v<Value, NoValue>) {
+      LONGSTRIDE_UNROLL
+      for (int w = 0; w < ways; ++w) {
+        if (meets[w]) sum += factors_[w] * values[w];
+      }
+    }
+    return sum;
+  }
+
+ private:
+  LONGSTRIDE_INLINE void load_head(int w) {
+    heads_[w] = next_[w] != end_[w] ? b_.key(next_[w]) : no_key;
+  }
+
+  const Entries& b_;
+  Key heads_[ways];
+  Key next_[ways];
+  Key end_[ways];
+  Value factors_[ways];
+};
+
+/// A thread for each row of C, which sets its offset if C has offsets, and then skips the rows of
+/// the bins. A warp collects a few entries of each of its rows in scratch memory, so that
+/// neighbouring lanes write neighbouring entries.
+template <class Team, class Scalar>
+struct MultiplyMergedRows {
+  static constexpr int threads = 128;
+  static constexpr int teams_per_processor = sizeof(Scalar) > 8 ? 4 : 6;
+  static constexpr int depth = 8;
+
+  struct Stage {
+    Scalar values[depth][Team::lanes + 2];
+    Key columns[depth][Team::lanes + 4];
+    Index first_entries[Team::lanes];
+    int lengths[Team::lanes];
+  };
+  static constexpr int scratch_bytes = threads / Team::lanes * sizeof(Stage);
+
+  Operands in;
+  Entries c;
+  Index row_count;
+
+  LONGSTRIDE_INLINE void operator()(const Team& team) const {
+    const Index row = team.rank() * threads + team.thread();
+    Span mine;
+    Span entries;
+    if (row < row_count) {
+      mine = in.a.row(row);
+      entries = {in.arrays.offsets[row], in.arrays.offsets[row + 1]};
+      if (c.offsets.data != nullptr) {
+        if (row == 0) c.offsets.array().set(0, 0);
+        c.offsets.array().set(row + 1, entries.end);
+      }
+      if (in.arrays.work[row] != RowArrays::merged) mine = entries = {};
+    }
+    const auto length = static_cast<int>(entries.size());
+    RowMerger<Scalar> merger(in.a, in.b, mine);
+
+    const bool stages = team.ballot(length > 2) != 0;
+    Stage& stage = team.template scratch<Stage>()[team.warp()];
+    stage.first_entries[team.lane()] = entries.begin;
+    stage.lengths[team.lane()] = length;
+    for (int done = 0; team.ballot(done < length) != 0; done += depth) {
+      LONGSTRIDE_NO_UNROLL
+      for (int i = 0; i < smaller(length - done, int{depth}); ++i) {
+        const Key column = merger.least();
+        const Scalar sum = merger.take(column);
+        if (stages) {
+          stage.columns[i][team.lane()] = column;
+          stage.values[i][team.lane()] = sum;
+        } else {
+          write(entries.begin + i, column, sum);
+        }
+      }
+      if (stages) flush(team, stage, done);
+    }
+  }
+
+  LONGSTRIDE_INLINE void flush(const Team& team, const Stage& stage, int done) const {
+    team.warp_barrier();
+    const int i = team.lane() % depth;
+    LONGSTRIDE_UNROLL
+    for (int step = 0; step < depth; ++step) {
+      const int owner = step * (Team::lanes / depth) + team.lane() / depth;
+      if (done + i < stage.lengths[owner]) {
+        write(stage.first_entries[owner] + (done + i), stage.columns[i][owner],
+              stage.values[i][owner]);
+      }
+    }
+    team.warp_barrier();
+  }
+
+  LONGSTRIDE_INLINE void write(Index entry, Key column, const Scalar& sum) const {
+    if (!in.knows_columns) c.set_column(entry, column);
+    static_cast<Scalar*>(c.values)[entry] = sum;
+  }
+};
+
+}  // namespace longstride::detail

@@ -1,0 +1,70 @@
+#pragma once
+
+// What the symbolic phase of the teams leaves for the numeric one.
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include <longstride/core/buffer_pool.hpp>
+#include <longstride/core/geometry.hpp>
+#include <longstride/core/index_array.hpp>
+#include <longstride/spgemm/tuning.hpp>
+
+namespace longstride::detail {
+
+/// Bin b holds rows for 2^b lanes with a hash table. Longer rows get a team each, and the longest
+/// the whole device. Rows that one thread merges are in no bin.
+inline constexpr int window_bin = spgemm_tuning::most_lanes_shift + 1;
+inline constexpr int spilled_bin = window_bin + 1;
+inline constexpr int bin_count = spilled_bin + 1;
+
+/// Counters of one division of the rows into bins.
+struct Tally {
+  Index rows[bin_count];
+  Index listed[bin_count];
+  Index products;
+  Index entries;
+  Index binned_entries;  ///< Those that are in a bin.
+};
+
+/// The words that a plan keeps for each row of C.
+struct RowArrays {
+  static constexpr std::uint32_t merged = 0;
+  static constexpr std::uint32_t spilled = 0xffffffffU;
+
+  /// Of C. Until a row is counted this holds its products, and then its length until all are.
+  Index* offsets;
+  std::uint32_t* work;  ///< Or one of the two marks.
+  IndexArray binned;
+};
+
+/// Spilled rows whose sets of columns fit into the table together. A row that does not fit is
+/// alone, and takes several passes.
+struct SpilledBatch {
+  Span pieces;
+  Index table_words;
+  Index passes;
+};
+
+struct SpilledPlan {
+  Index row_count = 0;
+  Index tile_count = 0;
+  Index longest = 0;
+  std::vector<SpilledBatch> batches;
+  PooledBuffer rows;
+  PooledBuffer pieces;
+  PooledBuffer table;
+  PooledBuffer tiles;
+};
+
+struct TeamProductPlan {
+  PooledBuffer memory;
+  RowArrays arrays{};
+  Tally bins{};
+  SpilledPlan spilled;
+  /// Of the offsets and columns of C, once a call has needed it.
+  mutable std::optional<std::uint64_t> product_hash;
+};
+
+}  // namespace longstride::detail

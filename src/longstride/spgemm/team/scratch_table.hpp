@@ -1,0 +1,37 @@
+#pragma once
+
+#include <longstride/spgemm/probing.hpp>
+#include <longstride/spgemm/team/row_products.hpp>
+
+namespace longstride::detail {
+
+/// A set of columns in scratch memory, which must never be full.
+struct ScratchTable {
+  Key* keys;
+  Probing<Key> probing;
+
+  /// Returns the slot of `column`, and counts it in `added` if it is new.
+  template <class Team>
+  LONGSTRIDE_INLINE Key insert(const Team& team, Key column, Key& added) const {
+    Key slot = probing.first(column);
+    Key found = team.peek(keys + slot);
+    while (found != column) {
+      if (found == no_key) {
+        found = team.compare_and_swap(keys + slot, no_key, column);
+        added += found == no_key ? 1 : 0;
+        if (found == no_key || found == column) break;
+      }
+      slot = probing.after(slot, column);
+      found = team.peek(keys + slot);
+    }
+    return slot;
+  }
+
+  [[nodiscard]] LONGSTRIDE_INLINE Key find(Key column) const {
+    Key slot = probing.first(column);
+    while (keys[slot] != column) slot = probing.after(slot, column);
+    return slot;
+  }
+};
+
+}  // namespace longstride::detail

@@ -1,0 +1,132 @@
+#pragma once
+
+// The steps of spilled rows: find their columns with sets in the device's memory, sort them in C
+// itself, and add each product to the entry that a search finds.
+
+#include <longstride/core/transfer.hpp>
+#include <longstride/elementwise/bytes.hpp>
+#include <longstride/spgemm/team/spilled_pieces.hpp>
+
+namespace longstride::detail {
+
+inline constexpr const char* spilled_label = "longstride::spgemm::spilled";
+
+/// Gives `row` the smaller of a bitmap and a hash table that is at most half full, from word 0 on.
+/// Returns the passes that it takes.
+inline Index choose_column_set(SpilledRow& row, Index column_count) {
+  const int slots_shift = arch::ceil_log2(2 * row.products);
+  const Index bitmap_words = ceil_div(column_count, 64);
+  const bool hashes = (Index{1} << slots_shift) < bitmap_words;
+  const Index words = hashes ? Index{1} << slots_shift : bitmap_words;
+  row.words = {0, smaller(words, spgemm_tuning::most_table_words)};
+  row.slots_shift = hashes ? arch::ceil_log2(row.words.size()) : 0;
+  return ceil_div(words, row.words.size());
+}
+
+/// Counts the columns of each row in `found`, and lists them in C if that is given.
+template <class Team, class Exec>
+void find_spilled_columns(const Exec& exec, const SpilledPlan& plan, const Operands& in,
+                          const Entries& c) {
+  auto* table = plan.table.data<std::uint64_t>();
+  for (const SpilledBatch& batch : plan.batches) {
+    for (Index pass = 0; pass < batch.passes; ++pass) {
+      set_bytes(exec, table, batch.table_words * bytes_of<std::uint64_t>, 0);
+      launch_teams<Team>(spilled_label, exec, batch.pieces.size(),
+                         FindSpilledColumns{in, c, plan.rows.data<SpilledRow>(),
+                                            plan.pieces.data<Piece>() + batch.pieces.begin, table,
+                                            pass, batch.passes});
+    }
+  }
+}
+
+/// Sets the batches of `plan`, and each row's place in them. Returns the number of blocks.
+inline Index batch_spilled_rows(std::vector<SpilledRow>& rows, Index column_count, Index piece_size,
+                                SpilledPlan& plan) {
+  Index blocks = 0;
+  Index pieces = 0;
+  for (SpilledRow& row : rows) {
+    const Index passes = choose_column_set(row, column_count);
+    if (plan.batches.empty() ||
+        plan.batches.back().table_words + row.words.size() > spgemm_tuning::most_table_words) {
+      plan.batches.push_back({{pieces, pieces}, 0, passes});
+    }
+    SpilledBatch& batch = plan.batches.back();
+    row.words = {batch.table_words, batch.table_words + row.words.size()};
+    row.first_block = blocks;
+    row.next_piece = pieces;
+    // Each block may end in a piece that is not full. Unused pieces stay empty.
+    const Index own_blocks = ceil_div(row.a_entries.size(), Piece::threads);
+    blocks += own_blocks;
+    pieces += smaller(own_blocks, row.products) + row.products / piece_size;
+    batch.table_words = row.words.end;
+    batch.pieces.end = pieces;
+  }
+  return blocks;
+}
+
+/// Sets the lengths of the first `count` binned rows.
+template <class Team, class Exec>
+SpilledPlan count_spilled_rows(const Exec& exec, const PoolLink& pool, const Operands& in,
+                               Index count) {
+  SpilledPlan plan;
+  plan.row_count = count;
+  plan.rows = borrow(pool, spilled_label, exec, count * bytes_of<SpilledRow>);
+  auto* on_device = plan.rows.data<SpilledRow>();
+  std::vector<SpilledRow> rows(static_cast<std::size_t>(count));
+  for_each_index(spilled_label, exec, count, DescribeSpilledRows{in, on_device});
+  download(exec, rows.data(), on_device, count);
+
+  Index products = 0;
+  for (const SpilledRow& row : rows) products += row.products;
+  const Index piece_size =
+      larger(spgemm_tuning::least_piece_products, products / spgemm_tuning::most_pieces);
+  const Index blocks = batch_spilled_rows(rows, in.column_count, piece_size, plan);
+  upload(exec, on_device, rows.data(), count);
+
+  const Index piece_bytes = plan.batches.back().pieces.end * bytes_of<Piece>;
+  plan.pieces = borrow(pool, "longstride::spgemm::pieces", exec, piece_bytes);
+  set_bytes(exec, plan.pieces.data(), piece_bytes, 0);
+  launch_teams<Team>(spilled_label, exec, blocks,
+                     ListPieces{in, on_device, count, plan.pieces.data<Piece>(), piece_size});
+  const Index words = std::ranges::max(plan.batches, {}, &SpilledBatch::table_words).table_words;
+  plan.table = borrow(pool, "longstride::spgemm::tables", exec, words * bytes_of<std::uint64_t>);
+  find_spilled_columns<Team>(exec, plan, in, {});
+  download(exec, rows.data(), on_device, count);
+  for_each_index(spilled_label, exec, count, TakeSpilledCounts{on_device, in.arrays.offsets});
+
+  std::vector<GroupTile> tiles;
+  for (const SpilledRow& row : rows) {
+    plan.longest = larger(plan.longest, row.found);
+    for_each_tile({0, row.found}, GroupTile::size,
+                  [&](Span tile) { tiles.push_back({row.row, tile.begin}); });
+  }
+  plan.tile_count = std::ssize(tiles);
+  plan.tiles =
+      borrow(pool, "longstride::spgemm::tiles", exec, plan.tile_count * bytes_of<GroupTile>);
+  upload(exec, plan.tiles.data<GroupTile>(), tiles.data(), plan.tile_count);
+  return plan;
+}
+
+template <class Team, class Exec>
+void write_spilled_columns(const Exec& exec, const SpilledPlan& plan, const Operands& in,
+                           const Entries& c) {
+  find_spilled_columns<Team>(exec, plan, in, c);
+  for_each_index(spilled_label, exec, plan.row_count,
+                 TakeSpilledCounts{plan.rows.data<SpilledRow>(), nullptr});
+  const SortableGroups groups{{IndexArray::of(in.arrays.offsets), c.columns.array(), {}}, {}};
+  sort_tiles<Team>(spilled_label, exec, groups, plan.tiles.data<GroupTile>(), plan.tile_count,
+                   plan.longest);
+}
+
+template <class Team, class Scalar, class Exec>
+void write_spilled_values(const Exec& exec, const SpilledPlan& plan, const Operands& in,
+                          const Entries& c) {
+  for_each_index(spilled_label, exec, plan.tile_count * ClearTiles<Scalar>::lanes,
+                 ClearTiles<Scalar>{in.arrays.offsets, plan.tiles.data<GroupTile>(),
+                                    static_cast<Scalar*>(c.values)});
+  launch_teams<Team>(
+      spilled_label, exec, plan.batches.back().pieces.end,
+      AddSpilledProducts<Scalar>{in, c, plan.rows.data<SpilledRow>(), plan.pieces.data<Piece>()});
+}
+
+}  // namespace longstride::detail

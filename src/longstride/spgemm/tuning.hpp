@@ -1,0 +1,54 @@
+#pragma once
+
+// The constants by which SpGEMM chooses how to make a row. A row's work is its products, or its
+// entries of A if those are more.
+
+#include <longstride/base/index.hpp>
+
+namespace longstride::detail::spgemm_tuning {
+
+// Teams.
+
+/// One thread merges this many sorted rows of B in its registers, up to this many products.
+inline constexpr int merged_ways = 8;
+inline constexpr Index most_merged_products = 96;
+
+/// Up to this length, one thread adds up the work of a row of A.
+inline constexpr Index longest_walked_row = 32;
+
+/// Groups of 2^2 to 2^8 lanes share a hash table.
+inline constexpr int fewest_lanes_shift = 2;
+inline constexpr int most_lanes_shift = 8;
+inline constexpr Index counted_work_per_lane = 12;
+/// A lane multiplies 2^4 to 2^8 products: few if the product could not fill the device otherwise.
+inline constexpr int least_work_shift = 4;
+inline constexpr int most_work_shift = 8;
+inline constexpr Index lanes_per_processor = 8192;
+
+/// A row leaves its team for the whole device if it has more than this part of all the work, and is
+/// worth the launches; or if it needs too many passes.
+inline constexpr Index team_shares = 256;
+inline constexpr Index least_spilled_work = Index{1} << 16;
+inline constexpr int most_window_passes = 16;
+inline constexpr Index least_piece_products = 2048;
+inline constexpr Index most_pieces = Index{1} << 20;
+inline constexpr Index most_table_words = Index{1} << 24;
+
+// Host threads.
+
+/// All threads' accumulators together, for ordinary rows and for pieces of long ones.
+inline constexpr Index host_row_bytes = Index{80} << 20;
+inline constexpr Index host_piece_bytes = Index{96} << 20;
+/// Up to this many products of long rows, pieces may have lists of their entries of A.
+inline constexpr Index most_listed_products = Index{6} << 20;
+/// A dense accumulator of more columns would leave the cache.
+inline constexpr Index widest_dense_row = Index{1} << 19;
+inline constexpr Index most_hashed_entries = Index{1} << 15;
+
+inline constexpr Index least_thread_work = Index{1} << 13;
+inline constexpr Index tasks_per_thread = 32;
+/// A row with more than this part of a thread's work is shared, if it is worth that.
+inline constexpr Index thread_shares = 4;
+inline constexpr Index least_shared_work = Index{1} << 15;
+
+}  // namespace longstride::detail::spgemm_tuning
