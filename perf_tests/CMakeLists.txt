@@ -10,7 +10,7 @@ target_link_libraries(longstride_trials PUBLIC
   longstride_checks longstride_generators longstride_io longstride_peers)
 
 add_executable(longstride_benchmarks
-  copy.cpp exp.cpp fill.cpp gemm.cpp main.cpp read.cpp solve.cpp spgemm.cpp suite.cpp)
+  copy.cpp exp.cpp fill.cpp gemm.cpp hostile.cpp main.cpp read.cpp solve.cpp spgemm.cpp suite.cpp)
 target_link_libraries(longstride_benchmarks PRIVATE
   longstride_named_peers longstride_trials benchmark::benchmark)
 

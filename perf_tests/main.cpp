@@ -49,6 +49,7 @@ int run(const std::vector<FileInput>& files) {
   add_gemm(suite);
   add_solve(suite, files);
   add_spgemm(suite, files);
+  add_hostile(suite);
   add_read(suite);
   return benchmark::RunSpecifiedBenchmarks() > 0 ? 0 : 1;
 }

@@ -24,8 +24,7 @@ void add_case(Suite& suite, const std::string& name, const std::vector<MatrixSou
                                   : trial_in<double>(factors, reuses, library);
     });
   };
-  for (const std::string& operation : spgemm_operations())
-    add(operation, "longstride", LongstridePlan());
+  for_each_spgemm_operation(add);
   for_each_spgemm_peer(add);
 }
 

@@ -57,6 +57,7 @@ void add_exp(Suite& suite);
 void add_gemm(Suite& suite);
 void add_solve(Suite& suite, const std::vector<FileInput>& files);
 void add_spgemm(Suite& suite, const std::vector<FileInput>& files);
+void add_hostile(Suite& suite);
 void add_read(Suite& suite);
 
 }  // namespace longstride::benchmarks

@@ -6,6 +6,7 @@
 #include "checks/residuals.hpp"
 #include "common/matrices.hpp"
 #include "peers/peers.hpp"
+#include "peers/plain_loop_spgemm.hpp"
 
 namespace longstride::benchmarks {
 
@@ -67,18 +68,44 @@ Trial product_trial(Factors& factors, bool reuses, const Library& library) {
 
 // Each library names the index types to try first, and those for when they are too narrow.
 
-struct LongstridePlan {
+struct OurIndexTypes {
   template <class Value>
   using First = peers::Narrow<Value>;
   template <class Value>
   using Wider = peers::Wide<Value>;
+};
 
+struct LongstridePlan : OurIndexTypes {
   template <class Matrix>
   peers::Multiply<Matrix> operator()(const Matrix& a, const Matrix& b) const {
     return [a, b] {
       const auto plan = std::make_shared<SpgemmPlan<Matrix>>(Exec(), a, b);
       Matrix c = plan->multiply(Exec(), a, b);
       return peers::Product<Matrix>{[c] { return c; }, [=] { plan->multiply(Exec(), a, b, c); }};
+    };
+  }
+};
+
+/// As a program calls it for a product that it makes once.
+struct LongstrideOnce : OurIndexTypes {
+  template <class Matrix>
+  peers::Multiply<Matrix> operator()(const Matrix& a, const Matrix& b) const {
+    return [a, b, workspace = keeps_workspace ? std::make_shared<Workspace>() : nullptr] {
+      const Matrix c = workspace ? spgemm(Exec(), a, b, *workspace) : spgemm(Exec(), a, b);
+      return peers::Product<Matrix>{[c] { return c; }};
+    };
+  }
+
+  bool keeps_workspace = false;
+};
+
+/// It has only a numeric phase, so it gets its pattern from us.
+struct PlainLoop : OurIndexTypes {
+  template <class Matrix>
+  peers::Multiply<Matrix> operator()(const Matrix& a, const Matrix& b) const {
+    return [a, b] {
+      const Matrix c = spgemm(Exec(), a, b);
+      return peers::Product<Matrix>{[c] { return c; }, peers::plain_loop_numeric_phase(a, b, c)};
     };
   }
 };
@@ -147,16 +174,20 @@ void for_each_spgemm_peer([[maybe_unused]] const Visit& visit) {
       visit(operation, "kokkos_kernels:" + algorithm, KokkosKernelsSpgemm{algorithm});
   }
 #endif
+  if constexpr (on_host && std::is_class_v<Visit>) visit("reuse", "plain_loop", PlainLoop());
 #ifdef LONGSTRIDE_HAS_GRAPHBLAS
   for (const std::string method : {"default", "gustavson", "hash"})
     visit("product", "graphblas:" + method, Graphblas{method});
 #endif
 }
 
-/// "warm_pool" is the product again, where the peer draws on the memory of earlier ones.
-inline std::vector<std::string> spgemm_operations() {
-  if (on_host) return {"product", "reuse"};
-  return {"product", "warm_pool", "reuse"};
+/// Calls visit(operation, "longstride", library) for each operation. "warm_pool" is the product
+/// again, where the peer draws on the memory of earlier ones, and we keep a Workspace.
+template <class Visit>
+void for_each_spgemm_operation(const Visit& visit) {
+  visit("product", "longstride", LongstrideOnce());
+  if (!on_host) visit("warm_pool", "longstride", LongstrideOnce{{}, true});
+  visit("reuse", "longstride", LongstridePlan());
 }
 
 }  // namespace longstride::benchmarks

@@ -4,11 +4,6 @@
 namespace longstride::benchmarks {
 namespace {
 
-/// As a program calls it for a product that it makes once.
-peers::Multiply<peers::Matrix> one_shot_product(const peers::Matrix& a, const peers::Matrix& b) {
-  return [a, b] { return peers::Product<peers::Matrix>{[c = spgemm(Exec(), a, b)] { return c; }}; };
-}
-
 template <class Library>
 Entrant product_entrant(const std::shared_ptr<Factors>& factors, const std::string& operation,
                         const std::string& contender, const Library& library) {
@@ -27,18 +22,11 @@ Entrants open_spgemm(const std::string& input) {
   const auto factors = std::make_shared<Factors>(sources);
 
   Entrants entrants;
-  for (const std::string& operation : spgemm_operations()) {
-    if (operation == "reuse") {
-      entrants.push_back(product_entrant(factors, operation, "longstride", LongstridePlan()));
-    } else {
-      entrants.push_back({operation, "longstride", [factors] {
-                            return product_trial<peers::Matrix>(*factors, false, one_shot_product);
-                          }});
-    }
-  }
-  for_each_spgemm_peer([&](const char* operation, const std::string& contender, auto library) {
+  const auto add = [&](const char* operation, const std::string& contender, auto library) {
     entrants.push_back(product_entrant(factors, operation, contender, library));
-  });
+  };
+  for_each_spgemm_operation(add);
+  for_each_spgemm_peer(add);
   return entrants;
 }
 
