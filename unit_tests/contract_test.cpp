@@ -59,6 +59,7 @@ struct Application {
     solver.solve(exec, left, left);
     ilu.solve(exec, left, left);
     deep_copy(exec, right, left);
+    deep_copy(exec, strided(narrow.data(), width, 1, size, width), permuted(left, {1, 0}));
     gemm(exec, 1, transposed(left), right, 0, small, workspace);
     gemm(exec, 1, right, columns(small, chosen), 0, columns(left, chosen), workspace);
     times_sum.multiply(exec, 1, left, 1, right);
@@ -78,6 +79,7 @@ struct Application {
   Matrix matrix;
   Vector<double> x{"x", size* width};
   Vector<double> y{"y", size* width};
+  Vector<float> narrow{"narrow", size* width};
   Vector<Complex> z{"z", size};
   Kokkos::View<double**, Memory> small{"small", width, width};
   Vector<double> dots{"dots", width};

@@ -25,7 +25,7 @@ TITLES = {
     "kokkos": "Kokkos",
     "kokkos_kernels": "Kokkos Kernels",
     "openblas": "OpenBLAS",
-    "plain_loop": "plain loop",
+    "plain_loop": "plain parallel loop",
     "regular_matrix": "a regular matrix",
     "serial_loop": "serial loop",
 }

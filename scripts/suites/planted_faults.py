@@ -40,8 +40,8 @@ FAULTS = [
     Fault(
         "a 32-bit offset product",
         "src/longstride/gemm/host/pack.hpp",
-        "operand.at(group.begin + r, depths.begin)",
-        "operand.at(0, depths.begin) + static_cast<unsigned>(group.begin + r) * static_cast<unsigned>(operand.rows.stride)",
+        "operand.at(row + std::min(i, rows - 1), panel.columns.begin)",
+        "operand.at(0, panel.columns.begin) + static_cast<unsigned>(row + std::min(i, rows - 1)) * static_cast<unsigned>(panel.operand.rows.stride)",
         "Gemm.Sweep/span_of_16777218_rows",
     ),
     Fault(

@@ -20,6 +20,7 @@ longstride_add_host_code(longstride
   arch/host/instruction_set.cpp
   copy/host/copy.cpp
   copy/host/fill.cpp
+  copy/host/tiles.cpp
   copy/team/permutation.cpp
   core/array.cpp
   core/home.cpp
@@ -28,7 +29,10 @@ longstride_add_host_code(longstride
   elementwise/traversal.cpp
   exp/host/exp.cpp
   gemm/checks.cpp
+  gemm/host/blocking.cpp
+  gemm/host/blocks.cpp
   gemm/host/gemm.cpp
+  gemm/host/kernels.cpp
   sparse/csr.cpp
   sparse/host/scan_pattern.cpp
   sparse/host_csr.cpp

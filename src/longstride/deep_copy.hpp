@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include <longstride/fill.hpp>
+#include <longstride/permuted.hpp>
 
 namespace longstride {
 namespace detail {

@@ -12,6 +12,7 @@
 #include <longstride/gemm.hpp>
 #include <longstride/incomplete_lu.hpp>
 #include <longstride/loops.hpp>
+#include <longstride/permuted.hpp>
 #include <longstride/spgemm.hpp>
 #include <longstride/spmv.hpp>
 #include <longstride/transpose.hpp>

@@ -117,6 +117,56 @@ TEST(CopyViews, ChangeLayoutWithTheLongExtentAnywhere) {
   }
 }
 
+TEST(Permuted, ReordersAxesAsNumPyDoes) {
+  const auto cells = counting<int>(24);
+  const Kokkos::View<const int** [4], LayoutRight, Memory> cube(cells.data(), 2, 3);
+  const auto turned = permuted(cube, {2, 0, std::size_t{1}});
+  static_assert(std::is_same_v<decltype(turned)::data_type, const int***> &&
+                std::is_same_v<decltype(turned)::memory_space, Memory>);
+  EXPECT_EQ(turned.data(), cube.data());
+  const Vector<double> found("found", 24);
+  deep_copy(Exec(), Kokkos::View<double***, LayoutRight, Memory>(found.data(), 4, 2, 3), turned);
+  EXPECT_THAT(to_vector(found), ElementsAre(0, 4, 8, 12, 16, 20, 1, 5, 9, 13, 17, 21, 2, 6, 10, 14,
+                                            18, 22, 3, 7, 11, 15, 19, 23));
+
+  const auto restored = permuted(turned, std::vector<Index>{1, 2, 0});
+  for (int d = 0; d < 3; ++d) {
+    EXPECT_EQ(restored.extent(d), cube.extent(d));
+    EXPECT_EQ(restored.stride(d), cube.stride(d));
+  }
+}
+
+TEST(Permuted, SharesTheAllocationAndMayBeWritten) {
+  Kokkos::View<int**, LayoutLeft, HostSpace> owner("owner", 3, 3);
+  const auto turned = permuted(owner, std::array{1, 0});
+  owner(0, 2) = 7;
+  deep_copy(turned, owner);
+  EXPECT_THAT((std::array{owner(0, 2), owner(2, 0)}), ElementsAre(0, 7));
+  owner = {};
+  EXPECT_EQ(turned.use_count(), 1);
+  EXPECT_EQ(turned.label(), "owner");
+  EXPECT_EQ(turned(0, 2), 7);
+}
+
+TEST(Permuted, TakesEmptyAndUnmanagedViewsAndRankZero) {
+  const Kokkos::View<int**, HostSpace> empty("empty", 0, 5);
+  EXPECT_EQ(permuted(empty, {1, 0}).extent(0), 5);
+  EXPECT_EQ(permuted(empty, {1, 0}).size(), 0);
+  EXPECT_EQ(permuted(decltype(empty)(), {1, 0}).data(), nullptr);
+  int value = 3;
+  EXPECT_EQ(permuted(Kokkos::View<int, HostSpace, Kokkos::MemoryUnmanaged>(&value), {})(), 3);
+}
+
+TEST(Permuted, RefusesAnOrderThatIsNoPermutation) {
+  const Kokkos::View<int***, HostSpace> cube("cube", 2, 2, 2);
+  for (const auto& order : std::vector<std::vector<Index>>{
+           {}, {1, 0}, {0, 1, 1}, {0, 1, 3}, {0, 1, -1}, {0, 1, 2, 2}, {0, 1, 4'294'967'298}}) {
+    EXPECT_THROW((void)permuted(cube, order), ShapeError) << testing::PrintToString(order);
+  }
+  EXPECT_THAT(message_of<ShapeError>([&] { (void)permuted(cube, {2, 0, 2}); }),
+              testing::AllOf(HasSubstr("permuted"), HasSubstr("{2, 0, 2}"), HasSubstr("3 axes")));
+}
+
 TEST(CopyViews, TakeRankEight) {
   const auto from = counting<int>(256);
   const Kokkos::View<int********, LayoutRight, HostSpace> to("to", 2, 2, 2, 2, 2, 2, 2, 2);

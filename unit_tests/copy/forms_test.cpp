@@ -1,5 +1,6 @@
 #include "support/forms.hpp"
 
+#include <longstride/copy/convert.hpp>
 #include <longstride/copy/staged_copy.hpp>
 #include <longstride/copy/team/copy.hpp>
 #include <longstride/copy/team/fill.hpp>
@@ -124,7 +125,7 @@ Placement packed(const std::vector<Index>& extents, const std::vector<int>& orde
   return place;
 }
 
-TEST_P(CopyForms, PermuteShortAxesInBoxesAndLongOnesInTiles) {
+TEST_P(CopyForms, PermuteAxesOfAnyLengthInBoxes) {
   const auto kernel_of = [](const std::vector<Index>& extents, const std::vector<int>& order,
                             Index bytes) {
     Random random(bytes);
@@ -140,28 +141,94 @@ TEST_P(CopyForms, PermuteShortAxesInBoxesAndLongOnesInTiles) {
                                    kernel_of({9, 101, 131}, {0, 2, 1}, bytes),
                                    kernel_of({2, 2, 3, 11'003}, {1, 0, 3, 2}, bytes),
                                    kernel_of({255, 190}, {1, 0}, bytes)};
-    if (on_host && GetParam() == Form::native) continue;
-    EXPECT_THAT(kernels, ElementsAre(HasSubstr("boxes"), HasSubstr("boxes"), HasSubstr("boxes"),
-                                     HasSubstr("tiles")));
+    EXPECT_THAT(kernels, testing::Each(
+                             HasSubstr(on_host && GetParam() == Form::native ? "tiles" : "boxes")));
+  }
+}
+
+/// An output and an input of about `size` elements. Half of the sides have no gaps.
+std::pair<Placement, Placement> random_permutation(Random& random, Index size) {
+  std::vector<Index> extents(2 + random.below(5), 1);
+  while (Placement{extents, extents}.size() < size) {
+    Index& extent = extents[random.below(std::ssize(extents))];
+    extent += 1 + random.below(extent);
+  }
+  const auto side = [&] {
+    Placement place = Placement::random(random, extents);
+    if (random.below(2) == 0) return place;
+    std::vector<int> order(extents.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](int axis) { return place.strides[axis]; });
+    place.strides = packed(extents, order).strides;
+    return place;
+  };
+  return {side(), side()};
+}
+
+TEST_P(CopyForms, PermuteRandomAxes) {
+  for (Index seed = 0; seed < (GetParam() == Form::native ? 150 : 20); ++seed) {
+    Random random(seed, static_cast<std::uint64_t>(GetParam()));
+    const auto [to, from] = random_permutation(random, 40'000);
+    const auto bytes = one_of<Index>(random, {1, 1, 1, 2, 2, 3, 4, 8, 12, 16});
+    ASSERT_TRUE(CopyCase(random, to, from, bytes).passes(GetParam())) << seed;
+  }
+}
+
+template <class Team, class To, class From>
+void convert_in_teams(const Exec& exec, const Array& output, const Array& input) {
+  detail::convert_on_device<Team, To, From>("test", exec, detail::Traversal(output, input));
+}
+
+template <class To, class From>
+bool converts(Form form, Random& random) {
+  const auto [to, from] = random_permutation(random, 40'000);
+  std::vector<From> source(from.cell_count());
+  for (From& value : source) value = static_cast<From>(100 * random.signed_fraction());
+  std::vector<To> expected(to.cell_count(), To{111});
+  const auto output = to_device(expected);
+  const auto input = to_device(source);
+  for (Index i = 0; i < to.size(); ++i)
+    expected[to.cell(i)] = static_cast<To>(source[from.cell(i)]);
+  const auto convert = form == Form::native ? &detail::convert<To, From, Exec>
+                                            : with_emulated_team<detail::ElementKernel<Exec>>(
+                                                  form, []<class F>(std::type_identity<F>) {
+                                                    return &convert_in_teams<F, To, From>;
+                                                  });
+  convert(Exec(), to.array_at(output.data(), sizeof(To)),
+          from.array_at(input.data(), sizeof(From)));
+  return to_vector(output) == expected;
+}
+
+TEST_P(CopyForms, ConvertWhilePermuting) {
+  for (Index seed = 0; seed < (GetParam() == Form::native ? 30 : 4); ++seed) {
+    Random random(seed, static_cast<std::uint64_t>(GetParam()));
+    ASSERT_TRUE((converts<float, double>(GetParam(), random))) << seed;
+    ASSERT_TRUE((converts<float, std::int8_t>(GetParam(), random))) << seed;
   }
 }
 
 TEST(CopyBoxes, FitTheirScratchAndCoverTheArray) {
+  constexpr int room = 16 * 1024;
   for (Index seed = 0; seed < 3000; ++seed) {
     Random random(seed);
     std::vector<Index> extents(2 + random.below(5));
     for (Index& extent : extents)
       extent = 2 + random.below(one_of<Index>(random, {3, 12, 70, 900}));
-    const Index bytes = Index{1} << random.below(5);
+    const int bytes = 1 << random.below(5);
     const detail::Traversal traversal(Placement::random(random, extents).array_at(nullptr, bytes),
                                       Placement::random(random, extents).array_at(nullptr, bytes));
-    const detail::Permutation permutation(traversal, bytes, 4096);
-    ASSERT_LE(permutation.box_size(), 4096) << seed;
-    ASSERT_GE(permutation.box_count() * permutation.box_size(), traversal.size()) << seed;
-    std::uint32_t offset[1]{};
-    std::uint32_t last_place[1]{};
-    permutation.reads().locate<1>(permutation.box_size() - 1, offset, last_place, 0);
-    ASSERT_LT(last_place[0], 4096 * 5 / 4) << seed;
+    const bool is_dense = bytes < 4 && detail::has_dense_lines(traversal, bytes);
+    const int pack = is_dense ? 4 / bytes : 1;
+    const detail::Permutation plan(traversal,
+                                   {bytes, bytes, bytes, pack, 64 * pack, is_dense, room}, 1);
+    const int size = plan.reads().count * plan.reads().length;
+    ASSERT_GE(plan.box_count() * size, traversal.size()) << seed;
+    for (const detail::BoxLines& lines : {plan.reads(), plan.writes()}) {
+      ASSERT_EQ(lines.count * lines.length, size) << seed;
+      ASSERT_LE(lines.count, detail::BoxLines::most_lines) << seed;
+      ASSERT_LE(lines.segment.value(), detail::BoxLines::longest_segment) << seed;
+      ASSERT_LE(lines.locate(size - 1, 0, lines.edge_count).place() + pack * bytes, room) << seed;
+    }
   }
 }
 

@@ -108,6 +108,36 @@ Sizes wrong_layout_changes(const Exec& exec, const Sizes& sizes, Index stride) {
   return wrong;
 }
 
+/// Four axes into another order. About half of the sizes also convert.
+Sizes wrong_permutations(const Exec& exec, const Sizes& sizes, Index stride) {
+  constexpr Index slab = 96;
+  const Cells<Byte, Marks> from(exec, most_cells(sizes, stride) + slab * stride, {});
+  const Cells<Byte, Poison> to(exec, most_cells(sizes, 1) + slab, {});
+  Sizes wrong;
+  for (const Index size : sizes) {
+    const Index slabs = (size + slab - 1) / slab;
+    const auto copy_from = [&]<class T>(const T* data) {
+      const Kokkos::View<const T****, Kokkos::LayoutStride, Memory> source(
+          data, Kokkos::LayoutStride(3, slabs * 32 * stride, slabs, 32 * stride, 8, 4 * stride, 4,
+                                     stride));
+      deep_copy(exec, Kokkos::View<Byte****, Kokkos::LayoutRight, Memory>(to.data, slabs, 4, 8, 3),
+                permuted(source, {1, 3, 2, 0}));
+    };
+    if (mark(size) % 2 == 0) {
+      copy_from(from.data);
+    } else {
+      copy_from(reinterpret_cast<const std::int8_t*>(from.data));
+    }
+    wrong.push_back(to.count_wrong_of(
+        slabs * slab, KOKKOS_LAMBDA(Index i) {
+          const Index rest = i / 3;
+          const Index in_slab = (rest & 7) * 4 + (rest >> 3 & 3);
+          return Marks()(((i % 3 * slabs + (rest >> 5)) * 32 + in_slab) * stride);
+        }));
+  }
+  return wrong;
+}
+
 using Number = Kokkos::complex<float>;
 
 struct Arguments {
@@ -180,6 +210,7 @@ std::vector<ElementwiseKernel> elementwise_kernels() {
   return {{"fill", 1, wrong_fills},
           {"copy", 2, wrong_copies},
           {"layout_change", 2, wrong_layout_changes},
+          {"permutation", 2, wrong_permutations},
           {"exp", 8, wrong_exps},
           {"axpby_dot_norm2", 4, wrong_vector_results},
           {"for_each_index", 1, wrong_visits},

@@ -5,9 +5,11 @@
 #include <vector>
 
 #include <longstride/copy/element_types.hpp>
+#include <longstride/copy/host/tiles.hpp>
+#include <longstride/copy/team/convert.hpp>
+#include <longstride/core/forms.hpp>
 #include <longstride/core/host_memory.hpp>
 #include <longstride/elementwise/host/runs.hpp>
-#include <longstride/elementwise/team/map_elements.hpp>
 #include <longstride/loops.hpp>
 
 namespace longstride::detail {
@@ -67,15 +69,32 @@ struct AssignElements {
   }
 };
 
+template <class To, class From>
+void convert_line(std::byte* to, Index stride, const std::byte* from, Index count) {
+  auto* outputs = reinterpret_cast<To*>(to);
+  const auto* inputs = reinterpret_cast<const From*>(from);
+  const Index step = stride / bytes_of<To>;
+  if (step == 1) {
+    for (Index i = 0; i < count; ++i) outputs[i] = static_cast<To>(inputs[i]);
+  } else {
+    for (Index i = 0; i < count; ++i) outputs[i * step] = static_cast<To>(inputs[i]);
+  }
+}
+
 /// Copies between disjoint arrays whose elements do not move as bytes.
 template <class To, class From, class Exec>
 void convert(const Exec& exec, const Array& output, const Array& input) {
   constexpr const char* label = "longstride::deep_copy::convert";
   const Traversal traversal(output, input);
   if constexpr (runs_on_host<Exec>) {
+    if constexpr (PlainCopy<To, From> && std::is_trivially_destructible_v<To> &&
+                  larger(alignof(To), alignof(From)) <= alignof(Chunk)) {
+      const Conversion conversion{bytes_of<To>, bytes_of<From>, convert_line<To, From>};
+      if (copy_in_tiles(KokkosHostExecutor<Exec>(exec), traversal, conversion)) return;
+    }
     assign_on_host<To, From>(label, exec, traversal);
   } else if constexpr (PlainCopy<To, From>) {
-    map_elements<To, From>(label, exec, traversal);
+    convert_on_device<FormOf<Exec>, To, From>(label, exec, traversal);
   } else {
     for_each_index(label, exec, traversal.size(), AssignElements<To, From>{Odometer(traversal)});
   }

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include <longstride/arch/host/instruction_set.hpp>
+#include <longstride/base/compiler.hpp>
 
 #ifdef __x86_64__
 #include <emmintrin.h>
@@ -40,14 +41,17 @@ template <class Kernel, class... Arguments>
 }
 #endif
 
-/// A function of its own has all the registers, whatever its caller keeps in them.
+/// The one of these functions that is compiled for Set.
 template <InstructionSet Set, class Kernel, class... Arguments>
-void run_apart(const Arguments&... arguments) {
+constexpr auto compiled_for() {
 #ifdef __x86_64__
-  if constexpr (Set == InstructionSet::avx512) run_avx512<Kernel>(arguments...);
-  if constexpr (Set == InstructionSet::avx2) run_avx2<Kernel>(arguments...);
+  if constexpr (Set == InstructionSet::avx512) {
+    return &run_avx512<Kernel, Arguments...>;
+  } else if constexpr (Set == InstructionSet::avx2) {
+    return &run_avx2<Kernel, Arguments...>;
+  } else
 #endif
-  if constexpr (Set == InstructionSet::generic) run_generic<Kernel>(arguments...);
+    return &run_generic<Kernel, Arguments...>;
 }
 
 template <class Kernel, class... Arguments>
@@ -59,35 +63,59 @@ void run_with([[maybe_unused]] InstructionSet set, const Arguments&... arguments
   run_generic<Kernel>(arguments...);
 }
 
-/// Transposes a square of words whose lines have 16 bytes. Each round interleaves the first half of
-/// the lines with the second.
-template <int WordBytes>
-inline void transpose_square(std::byte* to, std::ptrdiff_t to_stride, const std::byte* from,
-                             std::ptrdiff_t from_stride) {
-  constexpr int lanes = 16 / WordBytes;
-  constexpr int rounds = std::countr_zero(unsigned{lanes});
-  using Word =
-      std::tuple_element_t<std::countr_zero(unsigned{WordBytes}),
-                           std::tuple<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>>;
-  using Line = Vector<Word, 16>;
-  Line lines[lanes];
-#pragma GCC unroll 16
-  for (int i = 0; i < lanes; ++i) std::memcpy(&lines[i], from + i * from_stride, 16);
+template <int Bytes>
+using Unsigned =
+    std::tuple_element_t<std::countr_zero(unsigned{Bytes}),
+                         std::tuple<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>>;
+
+template <auto Source, class Lanes, int... Lane>
+LONGSTRIDE_INLINE void shuffle_each(Lanes& to, const Lanes& a, const Lanes& b,
+                                    std::integer_sequence<int, Lane...>) {
+#ifdef __clang__
+  to = __builtin_shufflevector(a, b, Source(Lane, sizeof...(Lane))...);
+#else
+  using Word = Unsigned<sizeof(a[0])>;
+  to = __builtin_shuffle(a, b, Vector<Word, sizeof(a)>{Word{Source(Lane, sizeof...(Lane))}...});
+#endif
+}
+
+/// Each lane becomes lane Source(lane, lanes) of `a` followed by `b`.
+template <auto Source, class Lanes>
+LONGSTRIDE_INLINE void shuffle(Lanes& to, const Lanes& a, const Lanes& b) {
+  shuffle_each<Source>(to, a, b, std::make_integer_sequence<int, sizeof(a) / sizeof(a[0])>());
+}
+
+template <int Group, int Half>
+constexpr int interleaved_lane(int lane, int lanes) {
+  return lane / Group % 2 * lanes + Half * lanes / 2 + lane / (2 * Group) * Group + lane % Group;
+}
+
+/// Transposes a square whose elements are Group lanes. Each round interleaves the first half of the
+/// lines with the second.
+template <int Group, class Lanes, int Side>
+LONGSTRIDE_INLINE void transpose_lines(Lanes (&lines)[Side]) {
 #pragma GCC unroll 4
-  for (int round = 0; round < rounds; ++round) {
-    Line mixed[lanes];
+  for (int round = 1; round < Side; round *= 2) {
+    Lanes mixed[Side];
 #pragma GCC unroll 8
-    for (int i = 0; i < lanes; i += 2) {
-      [&]<int... L>(std::integer_sequence<int, L...>) {
-        const Line a = lines[i / 2];
-        const Line b = lines[(i + lanes) / 2];
-        mixed[i] = Line{(L % 2 == 0 ? a[L / 2] : b[L / 2])...};
-        mixed[i + 1] = Line{(L % 2 == 0 ? a[(lanes + L) / 2] : b[(lanes + L) / 2])...};
-      }(std::make_integer_sequence<int, lanes>());
+    for (int i = 0; i < Side / 2; ++i) {
+      shuffle<interleaved_lane<Group, 0>>(mixed[2 * i], lines[i], lines[i + Side / 2]);
+      shuffle<interleaved_lane<Group, 1>>(mixed[2 * i + 1], lines[i], lines[i + Side / 2]);
     }
 #pragma GCC unroll 16
-    for (int i = 0; i < lanes; ++i) lines[i] = mixed[i];
+    for (int i = 0; i < Side; ++i) lines[i] = mixed[i];
   }
+}
+
+/// Transposes a square of words whose lines have 16 bytes.
+template <int WordBytes>
+inline void transpose_square(std::byte* to, std::ptrdiff_t to_stride, const std::byte* from,
+                             const std::int64_t (&from_lines)[16 / WordBytes]) {
+  constexpr int lanes = 16 / WordBytes;
+  Vector<Unsigned<WordBytes>, 16> lines[lanes];
+#pragma GCC unroll 16
+  for (int i = 0; i < lanes; ++i) std::memcpy(&lines[i], from + from_lines[i], 16);
+  transpose_lines<1>(lines);
 #pragma GCC unroll 16
   for (int i = 0; i < lanes; ++i) std::memcpy(to + i * to_stride, &lines[i], 16);
 }

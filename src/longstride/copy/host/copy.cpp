@@ -41,13 +41,11 @@ void copy_words(const HostExecutor& host, Traversal outer) {
 
 void copy_on_host(const HostExecutor& host, const Array& output, const Array& input) {
   Traversal traversal(output, input);
+  if (copy_in_tiles(host, traversal, {output.element_bytes, input.element_bytes, nullptr})) return;
   const Index run_bytes = traversal.take_run(output.element_bytes);
   const bool is_word = run_bytes <= 16 && (run_bytes & (run_bytes - 1)) == 0;
   if (!is_word) return copy_runs(host, traversal, run_bytes);
-  with_word(run_bytes, [&]<class Word>(Word) {
-    if (changes_layout(traversal)) return copy_tiles<Word>(host, traversal);
-    copy_words<Word>(host, traversal);
-  });
+  with_word(run_bytes, [&]<class Word>(Word) { copy_words<Word>(host, traversal); });
 }
 
 }  // namespace longstride::detail

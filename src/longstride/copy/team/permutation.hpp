@@ -7,68 +7,163 @@
 
 namespace longstride::detail {
 
-/// Cuts a copy whose sides run fastest along different loops into boxes of one shape. A box takes
-/// as many loops as it needs to have long runs on both sides, so short loops cost nothing.
-class Permutation {
+/// Divides numbers within a box, which are below 2^16, by one 32-bit multiplication.
+class SmallDivisor {
  public:
-  /// The elements of a box, in the order of one side's memory.
-  class Side {
-   public:
-    /// Adds the offsets in memory, and the shifted places in scratch, of elements first, first +
-    /// Apart and so on. Both count words. Those beyond the box are meaningless.
-    template <int Apart, int Count>
-    LONGSTRIDE_INLINE void locate(int first, std::uint32_t (&offsets)[Count],
-                                  std::uint32_t (&places)[Count], int place_shift) const {
-      std::uint32_t rest[Count];
-      LONGSTRIDE_UNROLL
-      for (int i = 0; i < Count; ++i) rest[i] = static_cast<std::uint32_t>(first + i * Apart);
-      LONGSTRIDE_NO_UNROLL
-      for (int d = 0; d < count_; ++d) {
-        const Edge edge = edges_[d];
-        LONGSTRIDE_UNROLL
-        for (int i = 0; i < Count; ++i) {
-          const auto quotient =
-              static_cast<std::uint32_t>(std::uint64_t{edge.inverse} * rest[i] >> 32);
-          const std::uint32_t digit = rest[i] - quotient * edge.length;
-          rest[i] = quotient;
-          offsets[i] += digit * edge.stride;
-          places[i] += digit * (edge.scratch_stride << place_shift);
-        }
-      }
-    }
+  SmallDivisor() = default;
+  explicit SmallDivisor(Index value)
+      : value_(static_cast<int>(value)),
+        multiplier_((1U << 31) / static_cast<std::uint32_t>(value) + 1) {}
 
-   private:
-    friend class Permutation;
+  [[nodiscard]] LONGSTRIDE_INLINE int value() const { return value_; }
 
-    struct Edge {
-      std::uint32_t stride;
-      std::uint32_t length;
-      std::uint32_t inverse;  ///< 2^32 / length, rounded up.
-      std::uint32_t scratch_stride;
-    };
+  /// Replaces n by the quotient and returns the remainder.
+  LONGSTRIDE_INLINE int take_digit(int& n) const {
+    const int whole = n;
+    n = static_cast<int>(std::uint64_t{multiplier_} * static_cast<std::uint32_t>(2 * n) >> 32);
+    return whole - n * value_;
+  }
 
-    Edge edges_[Traversal::capacity]{};
-    int count_ = 0;
+ private:
+  int value_ = 1;
+  std::uint32_t multiplier_ = (1U << 31) + 1;
+};
+
+/// One side of a box, as lines of elements that are neighbours in memory. Offsets are in that
+/// memory and places in scratch, both in bytes from the corner of the box.
+struct BoxLines {
+  static constexpr int most_lines = 256;
+  static constexpr int longest_segment = 256;
+
+  struct Edge {
+    SmallDivisor length;
+    int scratch_stride;
+    Index stride;
   };
 
-  /// A box has at most `capacity` words, and takes a quarter more than that in scratch memory.
-  Permutation(const Traversal& traversal, Index word_bytes, int capacity);
+  /// An offset and a place in one word.
+  struct Position {
+    std::uint64_t bits;
 
-  [[nodiscard]] LONGSTRIDE_INLINE Index box_count() const { return box_count_; }
-  [[nodiscard]] LONGSTRIDE_INLINE int box_size() const { return box_size_; }
-  [[nodiscard]] LONGSTRIDE_INLINE const Side& reads() const { return reads_; }
-  [[nodiscard]] LONGSTRIDE_INLINE const Side& writes() const { return writes_; }
-  /// The furthest that an element lies from the corner of its box, in words.
-  [[nodiscard]] Index reach() const { return reach_; }
+    [[nodiscard]] LONGSTRIDE_INLINE Index offset() const {
+      return static_cast<Index>(bits << 16 >> 16);
+    }
+    [[nodiscard]] LONGSTRIDE_INLINE int place() const { return static_cast<int>(bits >> 48); }
+  };
+
+  /// Where step `n` of the edges in `range` lies. The last of them has no end.
+  [[nodiscard]] LONGSTRIDE_INLINE Position locate(int n, int first_edge, int end_edge) const {
+    Index offset = 0;
+    int place = 0;
+    LONGSTRIDE_NO_UNROLL
+    for (int d = first_edge; d < end_edge; ++d) {
+      const int digit = d + 1 < end_edge ? edges[d].length.take_digit(n) : n;
+      offset += digit * edges[d].stride;
+      place += digit * edges[d].scratch_stride;
+    }
+    return {static_cast<std::uint64_t>(place) << 48 | static_cast<std::uint64_t>(offset)};
+  }
+
+  /// The first `line_edges` make up a line, and the others count the lines.
+  Edge edges[Traversal::capacity]{};
+  int edge_count = 0;
+  int line_edges = 0;
+  int count = 1;
+  int length = 1;
+
+  /// In scratch memory a line is a row of like segments, one for each step of its last edge.
+  SmallDivisor segment;
+  int segment_scratch_stride = 0;
+  /// So many segments are more than a piece can start before its line.
+  int lead_segments = 0;
+
+  /// A line is taken in pieces, from the aligned address before its start.
+  SmallDivisor pieces;
+  int lead_mask = 0;
+};
+
+struct Knobs {
+  Index run = 0, granule = 32, read_align = 4, write_align = 32, in_group = 0, out_group = 0;
+  bool by_input = false, swizzle = true;
+  double f[8];
+  Index capacity = 0;
+  void set(std::string k, Index v) {
+    if (k == "run")
+      run = v;
+    else if (k == "gr")
+      granule = v;
+    else if (k == "ra")
+      read_align = v;
+    else if (k == "wa")
+      write_align = v;
+    else if (k == "ig")
+      in_group = v;
+    else if (k == "og")
+      out_group = v;
+    else if (k == "byin")
+      by_input = v;
+    else if (k == "swz")
+      swizzle = v;
+    else if (k == "cap")
+      capacity = v;
+    else
+      __builtin_trap();
+  }
+};
+extern Knobs knobs;
+
+/// What a kernel tells the plan about itself.
+struct BoxFormat {
+  int output_bytes;
+  int input_bytes;
+  int held_bytes;  ///< Of an element in scratch memory.
+  int pack;        ///< Elements in an access to memory.
+  int piece;       ///< Elements that a group of lanes takes of a line.
+  bool is_dense;
+  int room_bytes;
+};
+
+/// Whether the two sides take the loops in different orders, in enough steps to pay for a plan.
+bool is_worth_boxes(const Traversal& traversal, Index processors);
+
+/// Whether the fastest loop of each side steps from one word to the next.
+bool has_dense_lines(const Traversal& traversal, Index word_bytes);
+
+/// Cuts a copy whose sides run fastest along different loops into boxes of one shape. A box takes
+/// as many loops as it needs to have long lines on both sides, so short loops cost nothing.
+class Permutation {
+ public:
+  Permutation(const Traversal& traversal, const BoxFormat& format, Index teams_wanted);
+
+  [[nodiscard]] Index box_count() const { return box_count_; }
+  [[nodiscard]] LONGSTRIDE_INLINE const BoxLines& reads() const { return reads_; }
+  [[nodiscard]] LONGSTRIDE_INLINE const BoxLines& writes() const { return writes_; }
+
+  /// Moves a place within its row of banks, so that the lanes of a write meet in few of them.
+  [[nodiscard]] LONGSTRIDE_INLINE int swizzled(int place) const {
+    return place ^ (place >> swizzle_shift_ & swizzle_mask_);
+  }
+
+  [[nodiscard]] LONGSTRIDE_INLINE Odometer::Place start() const { return start_; }
+
+  /// In bytes from start().
+  struct Corner {
+    Index output;
+    Index input;
+  };
 
   /// The last box along a loop is moved back to end with it. It repeats a few elements, which
-  /// saves every box a test of its bounds.
-  [[nodiscard]] LONGSTRIDE_INLINE Odometer::Place corner(Index box) const {
-    Odometer::Place place = start_;
+  /// saves every box a test of its bounds. A box that only completes a group has a negative corner.
+  [[nodiscard]] LONGSTRIDE_INLINE Corner corner(Index box) const {
+    Corner place{0, 0};
+    auto in_group = static_cast<int>(group_.take_digit(box));
     LONGSTRIDE_NO_UNROLL
     for (int d = 0; d < cut_count_; ++d) {
       const Cut& cut = cuts_[d];
-      const Index begin = smaller(cut.boxes.take_digit(box) * cut.length, cut.last_begin);
+      const Index which =
+          cut.groups.take_digit(box) * cut.group.value() + cut.group.take_digit(in_group);
+      if ((which - 1) * cut.length >= cut.last_begin) return {-1, -1};
+      const Index begin = smaller(which * cut.length, cut.last_begin);
       place.output += begin * cut.output_stride;
       place.input += begin * cut.input_stride;
     }
@@ -78,21 +173,25 @@ class Permutation {
  private:
   /// A loop that takes several boxes.
   struct Cut {
-    Divisor boxes;
+    Divisor groups;
+    SmallDivisor group;
     Index length;
     Index last_begin;
     Index output_stride;
     Index input_stride;
   };
 
+  void choose_swizzle(const BoxFormat& format);
+
   Odometer::Place start_;
-  Side reads_;
-  Side writes_;
+  BoxLines reads_;
+  BoxLines writes_;
+  int swizzle_shift_ = 0;
+  int swizzle_mask_ = 0;
+  Divisor group_;
   Cut cuts_[Traversal::capacity]{};
   int cut_count_ = 0;
-  int box_size_ = 1;
   Index box_count_ = 1;
-  Index reach_ = 0;
 };
 
 }  // namespace longstride::detail

@@ -2,85 +2,74 @@
 
 #include <longstride/gemm/host/blocks.hpp>
 
+#ifdef TUNE
+extern long K[32];
+#define KNOB(i, v) (K[i] ? K[i] : (v))
+#else
+#define KNOB(i, v) (v)
+#endif
+
 namespace longstride::detail {
 namespace {
 
-/// Tasks begin at multiples of these, so that only the last has a partial micro-tile.
-constexpr Index row_granule = 48;
-constexpr Index column_granule = 24;
-
-/// Vectors run down the rows of C: those should be many, and close in memory.
-bool prefers_transpose(const Product& product) {
-  if (product.in_place) return false;
-  if (std::min(product.m(), product.n()) < 16) return product.m() < product.n();
-  return !product.c.rows.is_closer_than(product.c.columns);
-}
-
-void multiply_blocks(arch::InstructionSet set, const HostTask& task) {
-  switch (task.product.c.type) {
-    case ScalarType::float32:
-      return arch::run_with<MultiplyBlocks<float, false>>(set, task);
-    case ScalarType::float64:
-      return arch::run_with<MultiplyBlocks<double, false>>(set, task);
-    case ScalarType::complex64:
-      return arch::run_with<MultiplyBlocks<float, true>>(set, task);
-    default:
-      return arch::run_with<MultiplyBlocks<double, true>>(set, task);
-  }
-}
+/// Parts of k begin at multiples of this.
+constexpr Index depth_granule = 64;
 
 }  // namespace
 
 HostGemm::HostGemm(const Product& product, const HostExecutor& host, arch::InstructionSet set)
-    : product_(prefers_transpose(product) ? product.transposed() : product),
+    : product_(product),
       host_(host),
-      set_(set) {
+      kernels_(host_kernels(product.c.type, set)),
+      blocking_(orient(kernels_, product_)) {
+  const double threads = std::min(blocking_.cycles / KNOB(22, 16000), 1e6);
+  if (const Index workers = host.workers_for(static_cast<Index>(threads), 1); workers > 1)
+    share_among(workers);
+}
+
+void HostGemm::share_among(Index workers) {
   const Index m = product_.m();
   const Index n = product_.n();
   const Index k = product_.k();
-  const Index padded_work = saturating_product(std::max<Index>(m, 8) * std::max<Index>(n, 8), k);
-  const Index workers = host.workers_for(padded_work, Index{1} << 17);
-  if (m * n <= Index{256} * 256 && k >= workers * std::max({m, n, 2 * block_depth})) {
+  if (m * n <= Index{256} * 256 && k >= workers * std::max({m, n, Index{512}})) {
     parts_ = workers;
+    blocking_ = choose_blocking(kernels_, product_, m, n, ceil_div(k, parts_) + depth_granule);
     return;
   }
-  // Packing costs a task its height plus its width. In place, a task must own whole rows.
-  const auto packing = [&](Index across) { return m / (workers / across) + n / across; };
-  for (Index across = 2; across <= workers && !product.in_place; ++across) {
-    if (workers % across == 0 && packing(across) < packing(tasks_across_)) tasks_across_ = across;
+  // In place, a task must own whole rows.
+  double least = 0;
+  for (Index across = 1; across <= (product_.in_place ? 1 : workers); ++across) {
+    if (workers % across != 0) continue;
+    const Index down = workers / across;
+    const Index rows = granular_share(m, kernels_.lanes, down, 0).size();
+    const Index columns = granular_share(n, kernels_.tile_columns, across, 0).size();
+    const Blocking blocking = choose_blocking(kernels_, product_, rows, columns, k);
+    // Each task also brings its own rows of A and columns of B from memory.
+    const double cycles = blocking.cycles + static_cast<double>(rows + columns) *
+                                                static_cast<double>(k * kernels_.element_bytes) /
+                                                16;
+    if (across > 1 && cycles >= least) continue;
+    least = cycles;
+    blocking_ = blocking;
+    tasks_down_ = down;
+    tasks_across_ = across;
   }
-  tasks_down_ = workers / tasks_across_;
-}
-
-// Sized for double; a complex element takes two steps of depth, and in A two rows as well.
-Index HostGemm::bytes_of_a() const {
-  return std::min(block_rows, round_up(2 * product_.m(), row_granule)) *
-         std::min(block_depth, 2 * product_.k()) * bytes_of<double>;
-}
-
-Index HostGemm::bytes_of_b() const {
-  const Index columns = ceil_div(ceil_div(product_.n(), column_granule), tasks_across_);
-  return std::min(block_columns, columns * column_granule) *
-         std::min(block_depth, 2 * product_.k()) * bytes_of<double>;
-}
-
-Index HostGemm::panel_bytes() const {
-  return tasks_down_ * tasks_across_ * parts_ * (bytes_of_a() + bytes_of_b());
 }
 
 void HostGemm::run(const Product& target, const DepthSplit& split, std::byte* panels) const {
   const Index blocks = tasks_down_ * tasks_across_;
   host_.run("longstride::gemm::blocks", blocks * split.parts, [&](Index which) {
-    std::byte* mine = panels + which * (bytes_of_a() + bytes_of_b());
+    const Index block = which % blocks;
     HostTask task{
+        kernels_,
+        blocking_,
         target,
-        granular_share(target.m(), row_granule, tasks_down_, which % tasks_down_),
-        granular_share(target.n(), column_granule, tasks_across_, which % blocks / tasks_down_),
-        split.depths(target.k(), block_depth, which / blocks),
-        mine,
-        mine + bytes_of_a()};
+        granular_share(target.m(), kernels_.lanes, tasks_down_, block % tasks_down_),
+        granular_share(target.n(), kernels_.tile_columns, tasks_across_, block / tasks_down_),
+        split.depths(target.k(), depth_granule, which / blocks),
+        panels + which * blocking_.bytes()};
     task.product.c.data += which / blocks * split.bytes_apart;
-    multiply_blocks(set_, task);
+    multiply_blocks(task);
   });
 }
 

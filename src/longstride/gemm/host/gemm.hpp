@@ -4,6 +4,7 @@
 
 #include <longstride/arch/host/instruction_set.hpp>
 #include <longstride/core/host_executor.hpp>
+#include <longstride/gemm/host/blocking.hpp>
 #include <longstride/gemm/product.hpp>
 
 namespace longstride::detail {
@@ -14,21 +15,24 @@ class HostGemm {
  public:
   HostGemm(const Product& product, const HostExecutor& host, arch::InstructionSet set);
 
-  /// The product that was given, or its transpose if that suits the micro-kernel better.
+  /// The product that was given, or its transpose if that suits the micro-kernels better.
   [[nodiscard]] const Product& product() const { return product_; }
+  [[nodiscard]] const Blocking& blocking() const { return blocking_; }
   [[nodiscard]] Index parts() const { return parts_; }
-  [[nodiscard]] Index panel_bytes() const;
+  [[nodiscard]] Index panel_bytes() const {
+    return tasks_down_ * tasks_across_ * parts_ * blocking_.bytes();
+  }
 
   /// `target` is product(), or has partial sums as its C.
   void run(const Product& target, const DepthSplit& split, std::byte* panels) const;
 
  private:
-  [[nodiscard]] Index bytes_of_a() const;
-  [[nodiscard]] Index bytes_of_b() const;
+  void share_among(Index workers);
 
   Product product_;
   const HostExecutor& host_;
-  arch::InstructionSet set_;
+  const HostKernels& kernels_;
+  Blocking blocking_;
   Index tasks_down_ = 1;
   Index tasks_across_ = 1;
   Index parts_ = 1;

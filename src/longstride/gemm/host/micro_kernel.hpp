@@ -1,57 +1,223 @@
 #pragma once
 
-// The innermost product on the host: one source for every vector width.
+// The innermost products on the host: one source for every vector width. An element has Parts real
+// numbers, and a vector holds whole elements.
 
-#include <cstring>
+#include <longstride/arch/host/lanes.hpp>
+#include <longstride/gemm/host/kernels.hpp>
 
-#include <longstride/arch/host/vectors.hpp>
-#include <longstride/base/index.hpp>
+#define LONGSTRIDE_EACH(i, count) _Pragma("GCC unroll 16") for (int i = 0; i < (count); ++i)
 
 namespace longstride::detail {
 
-/// The sums of a tile must stay in registers: AVX-512 has 32 of them, the others 16.
-constexpr int micro_tile_vectors(arch::InstructionSet set) {
-  return set == arch::InstructionSet::avx512 ? 3 : 2;
-}
+/// Multiplies vectors of elements by one number.
+template <class Real, int PartCount, class Lanes>
+class Factor {
+ public:
+  LONGSTRIDE_INLINE explicit Factor(const Parts& value)
+      : real_(static_cast<Real>(value.real)), imaginary_(static_cast<Real>(value.imaginary)) {}
 
-constexpr int micro_tile_columns(arch::InstructionSet set) {
-  return set == arch::InstructionSet::avx512 ? 8 : 6;
-}
-
-/// tile = a b, for packed panels of real numbers. A column of the tile is Vectors vectors.
-template <class Real, arch::InstructionSet Set, int Vectors>
-inline void multiply_micro_tile(Index depth, const Real* a, const Real* b, Real* tile) {
-  constexpr int bytes = arch::vector_bytes(Set);
-  constexpr Index lanes = bytes / bytes_of<Real>;
-  constexpr int columns = micro_tile_columns(Set);
-  using Vector = arch::Vector<Real, bytes>;
-
-  Vector sums[columns][Vectors]{};
-  for (Index d = 0; d < depth; ++d, a += Vectors * lanes, b += columns) {
-    Vector rows[Vectors];
-#pragma GCC unroll 8
-    for (int v = 0; v < Vectors; ++v) std::memcpy(&rows[v], a + v * lanes, bytes);
-#pragma GCC unroll 8
-    for (int j = 0; j < columns; ++j) {
-#pragma GCC unroll 8
-      for (int v = 0; v < Vectors; ++v) sums[j][v] += rows[v] * b[j];
+  /// A real factor scales each part alone, so that an infinite part does not spoil the other.
+  LONGSTRIDE_INLINE void scale(Lanes& lanes) const {
+    if (PartCount == 1 || imaginary_ == 0) {
+      lanes *= real_;
+      return;
     }
+    Lanes swapped;
+    Lanes signs;
+    arch::swap_pairs(swapped, lanes);
+    alternate(signs, -imaginary_, imaginary_);
+    lanes = lanes * real_ + swapped * signs;
   }
-#pragma GCC unroll 8
-  for (int j = 0; j < columns; ++j) {
-#pragma GCC unroll 8
-    for (int v = 0; v < Vectors; ++v) {
-      const Vector sum = sums[j][v];
-      std::memcpy(tile + (j * Vectors + v) * lanes, &sum, bytes);
-    }
-  }
-}
 
-template <class Real, int Vectors>
-struct MicroTile {
+  /// Makes complex sums of the sums of A times the real parts of B, and times the imaginary ones.
+  LONGSTRIDE_INLINE static void join(Lanes& by_real, const Lanes& by_imaginary,
+                                     const Scaling& scaling) {
+    const Real a_sign = scaling.conjugates_a ? -1 : 1;
+    const Real b_sign = scaling.conjugates_b ? -1 : 1;
+    Lanes straight;
+    Lanes crossed;
+    Lanes swapped;
+    alternate(straight, 1, a_sign);
+    alternate(crossed, -a_sign * b_sign, b_sign);
+    arch::swap_pairs(swapped, by_imaginary);
+    by_real = by_real * straight + swapped * crossed;
+  }
+
+ private:
+  LONGSTRIDE_INLINE static void alternate(Lanes& lanes, Real even, Real odd) {
+    arch::shuffle<arch::interleaved_lane<1, 0>>(lanes, even - Lanes{}, odd - Lanes{});
+  }
+
+  Real real_;
+  Real imaginary_;
+};
+
+/// Vectors run down the rows of A and C, and meet one number of B at a time. The real and the
+/// imaginary parts of B have sums of their own, so a complex product is a real one until its end.
+template <class Real, int PartCount, int Vectors, int Columns>
+struct OuterProducts {
   template <arch::InstructionSet Set>
-  static void run(Index depth, const Real* a, const Real* b, Real* tile) {
-    multiply_micro_tile<Real, Set, Vectors>(depth, a, b, tile);
+  LONGSTRIDE_INLINE static void run(const Tiles& given) {
+    constexpr int bytes = arch::vector_bytes(Set);
+    using Lanes = arch::Vector<Real, bytes>;
+    const Tiles tiles = given;
+    const arch::FirstLanes<Real, Set> last(tiles.rows * PartCount -
+                                           (Vectors - 1) * bytes / int{sizeof(Real)});
+    // Columns beyond the tile repeat its last one.
+    Index b_columns[Columns];
+    LONGSTRIDE_EACH(j, Columns) {
+      b_columns[j] = (j + 1 < Columns ? j : tiles.columns - 1) * tiles.b.column;
+    }
+
+    for (Index tile = 0; tile < tiles.count; ++tile) {
+      const std::byte* a = tiles.a.data + tile * tiles.a.next;
+      const std::byte* b = tiles.b.data + tile * tiles.b.next;
+      std::byte* c = tiles.c.data + tile * tiles.c.next;
+      LONGSTRIDE_EACH(j, Columns) {
+        LONGSTRIDE_EACH(v, Vectors) {
+          arch::prefetch(c, tiles.c.ahead + j * tiles.c.column + v * bytes);
+        }
+      }
+
+      Lanes sums[Columns][PartCount][Vectors]{};
+      for (Index left = tiles.depth; left > 0; --left, a += tiles.a.step, b += tiles.b.step) {
+        Lanes rows[Vectors];
+        LONGSTRIDE_EACH(v, Vectors) {
+          load<Vectors>(rows[v], a, v, last);
+          arch::prefetch(a, tiles.a.ahead + v * bytes);
+        }
+        // One column of the next tile in turn. Narrow tiles have no load to spare.
+        if constexpr (Columns * PartCount > 4)
+          arch::prefetch_far(b, tiles.b.ahead + (left & (8 / PartCount - 1)) * tiles.b.column);
+        LONGSTRIDE_EACH(j, Columns) {
+          LONGSTRIDE_EACH(part, PartCount) {
+            const Real factor = reinterpret_cast<const Real*>(b + b_columns[j])[part];
+            LONGSTRIDE_EACH(v, Vectors) sums[j][part][v] += rows[v] * factor;
+          }
+        }
+      }
+      finish(sums, tiles, c, last);
+    }
+  }
+
+ private:
+  template <int Count, class Lanes, class Last>
+  LONGSTRIDE_INLINE static void load(Lanes& to, const std::byte* column, int v, const Last& last) {
+    if (v + 1 < Count) return arch::load_lanes(to, column + v * sizeof(Lanes));
+    last.load(to, column + v * sizeof(Lanes));
+  }
+
+  /// Reads all of C before it writes any, since a load waits for a masked store that is near it.
+  template <class Lanes, class Last>
+  LONGSTRIDE_INLINE static void finish(Lanes (&sums)[Columns][PartCount][Vectors],
+                                       const Tiles& tiles, std::byte* c, const Last& last) {
+    using Scale = Factor<Real, PartCount, Lanes>;
+    const Scaling& scaling = *tiles.scaling;
+    if constexpr (PartCount == 2) {
+      LONGSTRIDE_EACH(j, Columns) {
+        LONGSTRIDE_EACH(v, Vectors) Scale::join(sums[j][0][v], sums[j][1][v], scaling);
+      }
+    }
+    const Scale alpha(scaling.alpha);
+    LONGSTRIDE_EACH(j, Columns) LONGSTRIDE_EACH(v, Vectors) alpha.scale(sums[j][0][v]);
+    const auto column = [&](int j) {
+      return c + (j + 1 < Columns ? j : tiles.columns - 1) * tiles.c.column;
+    };
+    if (!is_zero(scaling.beta)) {
+      const Scale beta(scaling.beta);
+      LONGSTRIDE_EACH(j, Columns) LONGSTRIDE_EACH(v, Vectors) {
+        Lanes old;
+        load<Vectors>(old, column(j), v, last);
+        beta.scale(old);
+        sums[j][0][v] += old;
+      }
+    }
+    LONGSTRIDE_EACH(j, Columns) {
+      LONGSTRIDE_EACH(v, Vectors - 1)
+      arch::store_lanes(column(j) + v * sizeof(Lanes), sums[j][0][v]);
+      last.store(column(j) + (Vectors - 1) * sizeof(Lanes), sums[j][0][Vectors - 1]);
+    }
+  }
+};
+
+/// Vectors run along k. Only for alpha = 1, and beta = 0 or 1.
+template <class Real, int PartCount, int Columns>
+struct DotProducts {
+  static constexpr int rows = HostKernels::dot_rows;
+
+  template <arch::InstructionSet Set>
+  LONGSTRIDE_INLINE static void run(const Tiles& given) {
+    constexpr int bytes = arch::vector_bytes(Set);
+    using Lanes = arch::Vector<Real, bytes>;
+    const Tiles tiles = given;
+    const Index depth_bytes = tiles.depth * PartCount * bytes_of<Real>;
+    const Index last_begin = (depth_bytes - 1) / bytes * bytes;
+    const arch::FirstLanes<Real, Set> last(
+        static_cast<int>((depth_bytes - last_begin) / bytes_of<Real>));
+
+    for (Index tile = 0; tile < tiles.count; ++tile) {
+      // Rows beyond the tile repeat its last one.
+      const std::byte* a[rows];
+      LONGSTRIDE_EACH(i, rows) {
+        a[i] = tiles.a.data + tile * tiles.a.next + smaller(i, tiles.rows - 1) * tiles.a.step;
+      }
+      Lanes sums[Columns][rows][PartCount]{};
+      for (Index at = 0; at < last_begin; at += bytes) {
+        LONGSTRIDE_EACH(i, rows) arch::prefetch(a[i], at + tiles.a.ahead);
+        accumulate(sums, a, tiles.b, at, Whole());
+      }
+      accumulate(sums, a, tiles.b, last_begin, last);
+
+      std::byte* c = tiles.c.data + tile * tiles.c.next;
+      LONGSTRIDE_EACH(j, Columns) LONGSTRIDE_EACH(i, rows) {
+        auto* element = reinterpret_cast<Real*>(c + j * tiles.c.column) + i * PartCount;
+        if (i < tiles.rows) finish<bytes>(element, sums[j][i], *tiles.scaling);
+      }
+    }
+  }
+
+ private:
+  struct Whole {
+    template <class Lanes>
+    LONGSTRIDE_INLINE void load(Lanes& to, const std::byte* from) const {
+      arch::load_lanes(to, from);
+    }
+  };
+
+  template <class Lanes, class Loader>
+  LONGSTRIDE_INLINE static void accumulate(Lanes (&sums)[Columns][rows][PartCount],
+                                           const std::byte* const (&a)[rows], const Walk& b,
+                                           Index at, const Loader& loader) {
+    Lanes left[rows];
+    LONGSTRIDE_EACH(i, rows) loader.load(left[i], a[i] + at);
+    LONGSTRIDE_EACH(j, Columns) {
+      Lanes right;
+      loader.load(right, b.data + j * b.column + at);
+      LONGSTRIDE_EACH(part, PartCount) {
+        if (part == 1) arch::swap_pairs(right, right);
+        LONGSTRIDE_EACH(i, rows) sums[j][i][part] += left[i] * right;
+      }
+    }
+  }
+
+  template <int Bytes>
+  LONGSTRIDE_INLINE static void finish(Real* element,
+                                       const arch::Vector<Real, Bytes> (&sums)[PartCount],
+                                       const Scaling& scaling) {
+    const bool adds = scaling.beta.real != 0;
+    Real straight[2];
+    arch::sum_pairs<Real, Bytes>(straight, sums[0]);
+    if constexpr (PartCount == 1) {
+      element[0] = (adds ? element[0] : 0) + (straight[0] + straight[1]);
+    } else {
+      Real crossed[2];
+      arch::sum_pairs<Real, Bytes>(crossed, sums[1]);
+      const Real a_sign = scaling.conjugates_a ? -1 : 1;
+      const Real b_sign = scaling.conjugates_b ? -1 : 1;
+      element[0] = (adds ? element[0] : 0) + (straight[0] - a_sign * b_sign * straight[1]);
+      element[1] = (adds ? element[1] : 0) + (b_sign * crossed[0] + a_sign * crossed[1]);
+    }
   }
 };
 

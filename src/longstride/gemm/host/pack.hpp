@@ -1,105 +1,165 @@
 #pragma once
 
-// Copies blocks of an operand into the panels that the micro-kernel reads. Strides, gathers,
-// conjugation and conversion all end here. The operand's columns are k.
+// Into and out of the layouts that the micro-kernels need. Strides, gathers, scatters and
+// conversion all end here.
 
 #include <algorithm>
-#include <cstdint>
 
-#include <longstride/gemm/product.hpp>
+#include <longstride/gemm/host/micro_kernel.hpp>
 
 namespace longstride::detail {
 
-/// A complex product runs on the real kernel: each element of A becomes [re -im; im re], each of B
-/// becomes [re; im], and their product is [re; im] of C.
-enum class Packing : std::uint8_t { real, complex_a, complex_b };
+template <class Real, int PartCount>
+struct PackPanels {
+  static constexpr Index element = PartCount * bytes_of<Real>;
+  static constexpr ScalarType type =
+      PartCount == 1 ? (sizeof(Real) == 4 ? ScalarType::float32 : ScalarType::float64)
+                     : (sizeof(Real) == 4 ? ScalarType::complex64 : ScalarType::complex128);
 
-template <class Real>
-inline constexpr ScalarType real_type =
-    sizeof(Real) == 4 ? ScalarType::float32 : ScalarType::float64;
-
-/// Panels are Width real rows wide. Rows beyond the operand's are set to zero.
-template <class Real, Packing Kind, Index Width>
-class PanelPacker {
- public:
-  static constexpr Index rows_per_panel = Kind == Packing::complex_a ? Width / 2 : Width;
-  static constexpr Index per_depth = Kind == Packing::real ? Width : 2 * Width;
-
-  static void pack(const Operand& operand, Span rows, Span depths, Real* panels) {
-    const Index panel_size = depths.size() * per_depth;
-    if (rows.size() % rows_per_panel != 0) {
-      std::fill_n(panels + rows.size() / rows_per_panel * panel_size, panel_size, Real{});
-    }
-    const bool plain = Kind == Packing::real && operand.type == real_type<Real>;
-    if (plain && is_contiguous(operand.rows) && rows.size() >= Width) {
-      return pack_contiguous_rows(operand, rows, depths, panels);
-    }
-    for_each_tile(rows, rows_per_panel, [&](Span panel_rows) {
-      if (plain && operand.columns.selection == nullptr) {
-        pack_strided(operand, panel_rows, depths, panels);
+  template <arch::InstructionSet Set>
+  LONGSTRIDE_INLINE static void run(const Packing& packing) {
+    const Operand& operand = packing.operand;
+    if (operand.type == type && is_contiguous(operand.rows, element)) return copy<Set>(packing);
+    const bool turns = operand.type == type && is_contiguous(operand.columns, element) &&
+                       4 * packing.columns.size() * element > arch::vector_bytes(Set);
+    std::byte* panel = packing.panels;
+    for (Index row = packing.rows.begin; row < packing.rows.end; row += packing.width) {
+      const Packing one{operand,
+                        {row, std::min(row + packing.width, packing.rows.end)},
+                        packing.columns,
+                        packing.width,
+                        panel};
+      if (turns) {
+        transpose<Set>(one);
       } else {
-        pack_any(operand, panel_rows, depths, panels);
+        gather(one);
       }
-      panels += panel_size;
-    });
+      panel += packing.width * packing.columns.size() * element;
+    }
   }
 
  private:
-  static bool is_contiguous(const Axis& axis) {
-    return axis.selection == nullptr && axis.stride == bytes_of<Real>;
-  }
-
-  static void pack_contiguous_rows(const Operand& operand, Span rows, Span depths, Real* panels) {
-    for (Index d = 0; d < depths.size(); ++d) {
-      const auto* from = reinterpret_cast<const Real*>(operand.at(rows.begin, depths.begin + d));
-      Real* to = panels + d * Width;
-      Index left = rows.size();
-      for (; left >= Width; left -= Width, from += Width, to += depths.size() * Width) {
-        __builtin_memcpy(to, from, Width * sizeof(Real));
+  /// Takes each column whole, because memory is fastest in long runs.
+  template <arch::InstructionSet Set>
+  LONGSTRIDE_INLINE static void copy(const Packing& packing) {
+    constexpr Index bytes = arch::vector_bytes(Set);
+    const Span columns = packing.columns;
+    const Index width_bytes = packing.width * element;
+    const Index column_bytes = packing.rows.size() * element;
+    const Index panel_bytes = width_bytes * columns.size();
+    const Index ahead = std::max<Index>(1, 2048 / column_bytes) * packing.operand.columns.stride;
+    for (Index j = columns.begin; j < columns.end; ++j) {
+      const std::byte* from = packing.operand.at(packing.rows.begin, j);
+      std::byte* to = packing.panels + (j - columns.begin) * width_bytes;
+      for (Index done = 0; done < column_bytes; done += width_bytes, to += panel_bytes) {
+        const Index size = std::min(width_bytes, column_bytes - done);
+        arch::Vector<Real, bytes> lanes;
+        Index at = 0;
+        for (; size - at >= bytes; at += bytes) {
+          arch::prefetch_far(from, done + at + ahead);
+          arch::load_lanes(lanes, from + done + at);
+          arch::store_lanes(to + at, lanes);
+        }
+        if (at == size) continue;
+        arch::prefetch_far(from, done + at + ahead);
+        const arch::FirstLanes<Real, Set> rest(static_cast<int>((size - at) / bytes_of<Real>));
+        rest.load(lanes, from + done + at);
+        rest.store(to + at, lanes);
       }
-      for (Index r = 0; r < left; ++r) to[r] = from[r];
     }
   }
 
-  static void pack_strided(const Operand& operand, Span rows, Span depths, Real* panel) {
-    const Index stride = operand.columns.stride / bytes_of<Real>;
-    constexpr Index together = 4;
-    const Real* from[together];
-    for_each_tile(rows, together, [&](Span group) {
-      for (Index r = 0; r < group.size(); ++r) {
-        from[r] = reinterpret_cast<const Real*>(operand.at(group.begin + r, depths.begin));
+  template <arch::InstructionSet Set>
+  LONGSTRIDE_INLINE static void transpose(const Packing& panel) {
+    constexpr int side = arch::vector_bytes(Set) / element;
+    using First = arch::FirstLanes<Real, Set>;
+    const Index columns = panel.columns.size();
+    const Index width_bytes = panel.width * element;
+    const Index ahead = side * panel.operand.rows.stride;
+    for (Index row = panel.rows.begin; row < panel.rows.end; row += side) {
+      const auto rows = static_cast<int>(std::min<Index>(side, panel.rows.end - row));
+      const First stored(rows * PartCount);
+      const std::byte* from[side];
+      LONGSTRIDE_EACH(i, side) {
+        from[i] = panel.operand.at(row + std::min(i, rows - 1), panel.columns.begin);
       }
-      Real* to = panel + (group.begin - rows.begin);
-      if (group.size() == together) {
-        for (Index d = 0; d < depths.size(); ++d) {
-          for (Index r = 0; r < together; ++r) to[d * Width + r] = from[r][d * stride];
+      std::byte* to = panel.panels + (row - panel.rows.begin) * element;
+      for (Index j = 0; j < columns; j += side) {
+        const auto count = static_cast<int>(std::min<Index>(side, columns - j));
+        const First loaded(count * PartCount);
+        arch::Vector<Real, arch::vector_bytes(Set)> lines[side];
+        LONGSTRIDE_EACH(i, side) {
+          arch::prefetch_far(from[i], j * element + ahead);
+          loaded.load(lines[i], from[i] + j * element);
         }
-        return;
+        if constexpr (side > 1) arch::transpose_lines<PartCount>(lines);
+        LONGSTRIDE_EACH(i, side) {
+          if (i < count) stored.store(to + (j + i) * width_bytes, lines[i]);
+        }
       }
-      for (Index r = 0; r < group.size(); ++r) {
-        for (Index d = 0; d < depths.size(); ++d) to[d * Width + r] = from[r][d * stride];
-      }
-    });
+    }
   }
 
-  static void pack_any(const Operand& operand, Span rows, Span depths, Real* panel) {
-    for (Index d = depths.begin; d < depths.end; ++d, panel += per_depth) {
-      for (Index r = 0; r < rows.size(); ++r) {
-        const Parts value = load_parts(operand.type, operand.at(rows.begin + r, d));
-        const auto real = static_cast<Real>(value.real);
-        const auto imaginary =
-            static_cast<Real>(operand.conjugate ? -value.imaginary : value.imaginary);
-        if constexpr (Kind == Packing::complex_a) {
-          panel[2 * r] = panel[Width + 2 * r + 1] = real;
-          panel[2 * r + 1] = imaginary;
-          panel[Width + 2 * r] = -imaginary;
-        } else {
-          panel[r] = real;
-          if (Kind == Packing::complex_b) panel[Width + r] = imaginary;
-        }
+  /// Element by element, along the operand's memory unless that way is very short.
+  [[gnu::noinline]] static void gather(const Packing& panel) {
+    const Operand& operand = panel.operand;
+    const bool down = operand.rows.is_closer_than(operand.columns) ? panel.rows.size() >= 4
+                                                                   : panel.columns.size() < 4;
+    const Axis inner = down ? operand.rows : operand.columns;
+    const Axis outer = down ? operand.columns : operand.rows;
+    const Span line = down ? panel.rows : panel.columns;
+    const Span lines = down ? panel.columns : panel.rows;
+    const Index step = (down ? 1 : panel.width) * PartCount;
+    const Index line_step = (down ? panel.width : 1) * PartCount;
+    for (Index l = lines.begin; l < lines.end; ++l) {
+      const std::byte* from = operand.data + outer.offset(l);
+      Real* to = reinterpret_cast<Real*>(panel.panels) + (l - lines.begin) * line_step;
+      if (operand.type == type && inner.selection == nullptr) {
+        for (Index i = 0; i < line.size(); ++i)
+          std::memcpy(to + i * step, from + (line.begin + i) * inner.stride, element);
+        continue;
+      }
+      for (Index i = 0; i < line.size(); ++i) {
+        const auto value = load_parts<Real>(operand.type, from + inner.offset(line.begin + i));
+        std::memcpy(to + i * step, &value, element);
       }
     }
   }
 };
+
+template <class Real, int PartCount>
+void scatter_sums(const Scattering& block) {
+  const Operand& c = block.product.c;
+  const auto narrow = [](const Parts& value) {
+    return PartsOf<Real>{static_cast<Real>(value.real), static_cast<Real>(value.imaginary)};
+  };
+  const auto scaled = [](const PartsOf<Real>& factor, const Real* value) -> PartsOf<Real> {
+    if (PartCount == 1) return {factor.real * value[0], 0};
+    if (factor.imaginary == 0) return {factor.real * value[0], factor.real * value[1]};
+    return {factor.real * value[0] - factor.imaginary * value[1],
+            factor.real * value[1] + factor.imaginary * value[0]};
+  };
+  const PartsOf<Real> alpha = narrow(block.product.alpha);
+  const PartsOf<Real> beta = narrow(block.product.beta);
+  const bool reads = !is_zero(block.product.beta);
+  const Axis rows = c.rows;
+  // Few rows at a time stay in the cache while all their columns pass, however C lies.
+  for_each_tile(block.rows, rows.is_closer_than(c.columns) ? 4096 : 64, [&](Span some) {
+    for (Index j = 0; j < block.columns.size(); ++j) {
+      std::byte* column = c.data + c.columns.offset(block.columns.begin + j);
+      const auto* sums = reinterpret_cast<const Real*>(block.sums + j * block.column_bytes);
+      for (Index i = some.begin; i < some.end; ++i) {
+        auto* to = reinterpret_cast<Real*>(column + rows.offset(i));
+        PartsOf<Real> value = scaled(alpha, sums + (i - block.rows.begin) * PartCount);
+        if (reads) {
+          const PartsOf<Real> old = scaled(beta, to);
+          value = {value.real + old.real, value.imaginary + old.imaginary};
+        }
+        to[0] = value.real;
+        if (PartCount == 2) to[1] = value.imaginary;
+      }
+    }
+  });
+}
 
 }  // namespace longstride::detail

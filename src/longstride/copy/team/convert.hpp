@@ -1,0 +1,18 @@
+#pragma once
+
+#include <longstride/copy/team/permute_boxes.hpp>
+#include <longstride/elementwise/team/map_elements.hpp>
+
+namespace longstride::detail {
+
+/// Chooses the kernel for a copy that casts each element.
+template <class Team, class To, class From, class Exec>
+void convert_on_device(const char* label, const Exec& exec, const Traversal& traversal) {
+  if constexpr (fits_boxes<To> && fits_boxes<From>) {
+    if (is_worth_boxes(traversal, Team::processors(exec)))
+      return permute_boxes<Team, To, From>(label, exec, traversal);
+  }
+  map_elements<To, From>(label, exec, traversal);
+}
+
+}  // namespace longstride::detail

@@ -1,0 +1,193 @@
+#include <longstride/gemm/host/blocking.hpp>
+
+#include <algorithm>
+
+#ifdef TUNE
+extern long K[32];
+#define KNOB(i, v) (K[i] ? K[i] : (v))
+#else
+#define KNOB(i, v) (v)
+#endif
+
+namespace longstride::detail {
+namespace {
+
+constexpr Index cache_line = 64;
+/// What a block may take of each cache.
+#define first_level_bytes KNOB(0, Index{16} << 10)
+#define second_level_bytes KNOB(1, Index{384} << 10)
+#define third_level_bytes KNOB(2, Index{2} << 20)
+/// Real columns of B up to which A is read where it lies, and how many of its columns at once.
+#define widest_unpacked KNOB(3, Index{32})
+#define streams KNOB(4, Index{16})
+/// A line of k in a block of outer products, for each part of an element, and in dot products.
+#define depth_bytes KNOB(5, Index{2048})
+#define dot_bytes KNOB(6, Index{8192})
+
+/// A multiple of `granule` near `most` that cuts `extent` into equal blocks.
+Index even_block(Index extent, Index most, Index granule) {
+  const Index blocks = ceil_div(extent, std::max(granule, most / granule * granule));
+  return round_up(ceil_div(extent, blocks), granule);
+}
+
+class Planner {
+ public:
+  Planner(const HostKernels& kernels, const Product& product, Index m, Index n, Index k)
+      : kernels_(kernels),
+        product_(product),
+        element_(kernels.element_bytes),
+        m_(m),
+        n_(n),
+        k_(k) {}
+
+  [[nodiscard]] Blocking outer_products() const {
+    const Operand& a = product_.a;
+    const Operand& b = product_.b;
+    const bool is_narrow = n_ * kernels_.parts <= widest_unpacked;
+    const bool is_small = saturating_product(k_, a.columns.stride) <= 2 * first_level_bytes &&
+                          n_ * kernels_.parts <= 4 * widest_unpacked;
+    Blocking plan;
+    plan.packs_a = product_.in_place || !is_plain(a) || !is_contiguous(a.rows, element_) ||
+                   !(is_narrow || is_small);
+    plan.buffers_c =
+        !is_contiguous(product_.c.rows, element_) || product_.c.columns.selection != nullptr;
+
+    Index depth = depth_bytes * kernels_.parts / element_;
+    if (m_ <= 2 * kernels_.tile_rows && b.rows.is_closer_than(b.columns)) depth *= KNOB(7, 4);
+    // Far apart, each column of an unpacked A is a stream from memory.
+    if (!plan.packs_a && !is_small) {
+      depth =
+          std::min(depth, std::max(k_ <= 2 * streams ? k_ : streams,
+                                   2 * first_level_bytes / std::max<Index>(1, a.columns.stride)));
+    }
+    plan.depth = even_block(k_, depth, k_ > depth ? std::min<Index>(depth, kernels_.lanes) : 1);
+
+    const Index chunk_bytes = plan.packs_a && !(is_narrow && a.columns.is_closer_than(a.rows))
+                                  ? second_level_bytes * kernels_.lanes * element_ / 64
+                                  : first_level_bytes;
+    plan.chunk = even_block(m_, chunk_bytes / (plan.depth * element_), kernels_.tile_rows);
+    const bool b_is_near =
+        b.rows.stride * plan.depth <= 2 * first_level_bytes || plan.depth <= streams;
+    plan.packs_b = !is_plain(b) ||
+                   (plan.packs_a && (!b_is_near || (!is_narrow && m_ > KNOB(8, 4) * plan.chunk)));
+
+    const Index b_room = m_ > plan.chunk ? third_level_bytes : second_level_bytes;
+    Index columns = plan.packs_b ? b_room / (plan.depth * element_) : n_;
+    if (plan.buffers_c) columns = std::min<Index>(columns, 128);
+    plan.columns =
+        even_block(n_, std::max<Index>(columns, 2 * widest_in_place), kernels_.tile_columns);
+    plan.band = m_;
+    if (plan.buffers_c || !plan.packs_a) choose_band(plan, kernels_.tile_rows);
+    reserve(plan);
+
+    const double vectors = real(ceil_div(m_, kernels_.lanes));
+    const double tiles =
+        real(ceil_div(m_, kernels_.tile_rows)) * real(ceil_div(n_, kernels_.tile_columns));
+    const double sums = vectors * real(round_up(n_ * kernels_.parts, 2));
+    // Two products a cycle, or as many loads, unless a tile waits for its own sums.
+    const double step = std::max({sums / 2, tiles * 4});
+    plan.cycles = step * real(k_) + (2 * sums + 10 * tiles) * real(ceil_div(k_, plan.depth));
+    if (plan.packs_a) plan.cycles += packing(a, m_, k_) * real(ceil_div(n_, plan.columns));
+    if (plan.packs_b) {
+      plan.cycles += b.rows.is_closer_than(b.columns) ? packing(b, k_, n_)
+                                                      : 2 * packing(b.transposed(), n_, k_);
+    }
+    if (plan.buffers_c) plan.cycles += scattering();
+    return plan;
+  }
+
+  [[nodiscard]] Blocking dot_products() const {
+    const Operand& a = product_.a;
+    const Operand& b = product_.b;
+    Blocking plan;
+    plan.uses_dots = plan.buffers_c = true;
+    plan.packs_a = !is_plain(a) || !is_contiguous(a.columns, element_);
+    plan.packs_b = !is_plain(b) || !is_contiguous(b.rows, element_);
+    const bool reads_once = n_ <= kernels_.dot_columns && !plan.packs_a;
+    plan.depth =
+        even_block(k_, (reads_once ? KNOB(9, 4) : 1) * dot_bytes / element_, kernels_.lanes);
+    plan.columns = even_block(n_, 32, kernels_.dot_columns);
+    plan.chunk = even_block(m_, first_level_bytes / (plan.depth * element_), HostKernels::dot_rows);
+    choose_band(plan, HostKernels::dot_rows);
+    if (reads_once) plan.chunk = plan.band;
+    reserve(plan);
+
+    const double sums = real(round_up(m_, HostKernels::dot_rows)) * real(n_ * kernels_.parts);
+    const double steps = real(ceil_div(k_, kernels_.lanes));
+    plan.cycles =
+        sums * (steps * KNOB(10, 80) / 100. + 4 * real(ceil_div(k_, plan.depth))) + scattering();
+    if (plan.packs_a)
+      plan.cycles += packing(a.transposed(), k_, m_) * real(ceil_div(n_, plan.columns));
+    if (plan.packs_b) plan.cycles += packing(b, k_, n_) * real(ceil_div(m_, plan.band));
+    return plan;
+  }
+
+ private:
+  static double real(Index count) { return static_cast<double>(count); }
+
+  [[nodiscard]] bool is_plain(const Operand& operand) const {
+    return operand.type == product_.c.type && operand.rows.selection == nullptr &&
+           operand.columns.selection == nullptr;
+  }
+
+  /// The sums of a band stay in the cache from one block of k to the next.
+  void choose_band(Blocking& plan, Index granule) const {
+    const bool is_one_pass = k_ <= plan.depth && !plan.packs_b;
+    const Index room = is_one_pass ? first_level_bytes : second_level_bytes / KNOB(11, 2);
+    plan.band = even_block(m_, room / (std::min(n_, plan.columns) * element_), granule);
+    if (is_one_pass && !plan.buffers_c) plan.band = m_;
+    plan.chunk = std::min(plan.chunk, round_up(plan.band, granule));
+  }
+
+  void reserve(Blocking& plan) const {
+    const Index line_bytes = round_up(plan.depth * element_, cache_line);
+    plan.a_bytes = plan.packs_a ? plan.chunk * line_bytes : 0;
+    plan.b_bytes = plan.packs_b ? plan.columns * line_bytes : 0;
+    plan.c_bytes = plan.buffers_c ? plan.columns * round_up(plan.band * element_, cache_line) : 0;
+  }
+
+  /// The cycles that it takes to make the rows of an operand contiguous.
+  [[nodiscard]] double packing(const Operand& operand, Index rows, Index columns) const {
+    const double each = 1.5 * real(rows) * real(columns);
+    if (operand.type != product_.c.type) return 2 * each;
+    const double vectors = real(ceil_div(rows, kernels_.lanes));
+    if (is_contiguous(operand.rows, element_)) return (2 * vectors + 4) * real(columns);
+    if (!is_contiguous(operand.columns, element_)) return each;
+    return std::min(each, KNOB(12, 4) * vectors * real(round_up(columns, kernels_.lanes)));
+  }
+
+  [[nodiscard]] double scattering() const {
+    return KNOB(13, 15) / 10. * real(m_) * real(n_ * kernels_.parts);
+  }
+
+  const HostKernels& kernels_;
+  const Product& product_;
+  Index element_;
+  Index m_;
+  Index n_;
+  Index k_;
+};
+
+}  // namespace
+
+Blocking choose_blocking(const HostKernels& kernels, const Product& product, Index m, Index n,
+                         Index k) {
+  const Planner planner(kernels, product, m, n, k);
+  const Blocking outer = planner.outer_products();
+  if (product.in_place) return outer;
+  const Blocking dots = planner.dot_products();
+  if (KNOB(14, 0)) return KNOB(14, 0) == 1 ? outer : dots;
+  return dots.cycles < outer.cycles ? dots : outer;
+}
+
+Blocking orient(const HostKernels& kernels, Product& product) {
+  const Blocking given = choose_blocking(kernels, product, product.m(), product.n(), product.k());
+  if (product.in_place) return given;
+  const Product turned = product.transposed();
+  const Blocking other = choose_blocking(kernels, turned, turned.m(), turned.n(), turned.k());
+  if (KNOB(15, 0) ? KNOB(15, 0) == 1 : other.cycles >= given.cycles) return given;
+  product = turned;
+  return other;
+}
+
+}  // namespace longstride::detail

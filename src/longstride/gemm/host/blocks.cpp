@@ -1,0 +1,157 @@
+#include <longstride/gemm/host/blocks.hpp>
+
+#include <algorithm>
+
+#ifdef TUNE
+extern long K[32];
+#define KNOB(i, v) (K[i] ? K[i] : (v))
+#else
+#define KNOB(i, v) (v)
+#endif
+
+namespace longstride::detail {
+namespace {
+
+constexpr Index cache_line = 64;
+
+/// Walks give the way from tile to tile: down the rows of A and C, and across the columns of B.
+class BlockLoops {
+ public:
+  explicit BlockLoops(const HostTask& task)
+      : task_(task),
+        kernels_(task.kernels),
+        plan_(task.blocking),
+        product_(task.product),
+        element_(kernels_.element_bytes),
+        height_(plan_.uses_dots ? HostKernels::dot_rows : kernels_.tile_rows),
+        width_(plan_.uses_dots ? kernels_.dot_columns : kernels_.tile_columns) {}
+
+  void run() const {
+    for_each_tile(task_.columns, plan_.columns, [&](Span columns) {
+      for_each_tile(task_.rows, plan_.band, [&](Span band) { multiply_band(band, columns); });
+    });
+  }
+
+ private:
+  void multiply_band(Span band, Span columns) const {
+    std::byte* sums = task_.room + plan_.a_bytes + plan_.b_bytes;
+    const Index sums_column = round_up(band.size() * element_, cache_line);
+    Scaling scaling{product_.alpha, product_.beta, product_.a.conjugate, product_.b.conjugate};
+    if (plan_.buffers_c) scaling = {{1, 0}, {0, 0}, scaling.conjugates_a, scaling.conjugates_b};
+
+    for_each_tile(task_.depths, plan_.depth, [&](Span depths) {
+      const Walk b = walk_of_b(depths, columns);
+      for_each_tile(band, plan_.chunk, [&](Span rows) {
+        const Index next = height_ * element_;
+        const Walk c =
+            plan_.buffers_c
+                ? Walk{sums + (rows.begin - band.begin) * element_, 0, sums_column, next, 0}
+                : Walk{product_.c.at(rows.begin, columns.begin), 0, product_.c.columns.stride, next,
+                       depths.size() < KNOB(16, 64) ? KNOB(17, 2) * next : cache_line - 1};
+        multiply_chunk({walk_of_a(rows, depths), b, c, 0, depths.size(), 0, 0, &scaling},
+                       rows.size(), columns.size());
+      });
+      scaling.beta = {1, 0};
+    });
+    if (plan_.buffers_c) kernels_.scatter({product_, band, columns, sums, sums_column});
+  }
+
+  [[nodiscard]] Walk walk_of_a(Span rows, Span depths) const {
+    const Operand& a = product_.a;
+    if (plan_.uses_dots) {
+      if (!plan_.packs_a) {
+        const Index next = height_ * a.rows.stride;
+        // Short rows are asked for a few tiles ahead, and long ones further along.
+        const Index ahead = depths.size() * element_ >= 4096
+                                ? KNOB(18, 512)
+                                : next * ceil_div(1024, depths.size() * element_);
+        return {a.at(rows.begin, depths.begin), a.rows.stride, 0, next, ahead};
+      }
+      const Index line = pack_lines(a.transposed(), depths, rows, task_.room);
+      return {task_.room, line, 0, height_ * line, 0};
+    }
+    const Index tile_bytes = height_ * element_;
+    if (!plan_.packs_a) {
+      const Index stride = a.columns.stride;
+      // Short columns are asked for some columns ahead, and long ones further down.
+      const Index ahead =
+          task_.rows.size() <= KNOB(19, 2) * plan_.chunk
+              ? std::min<Index>(depths.size(), ceil_div(4096, std::max<Index>(stride, 1)) + 15) *
+                    stride
+          : task_.columns.size() > width_ ? plan_.chunk * element_
+                                          : KNOB(20, 2) * tile_bytes;
+      return {a.at(rows.begin, depths.begin), stride, 0, tile_bytes, ahead};
+    }
+    const Index width = std::min(height_, round_up(rows.size(), kernels_.lanes));
+    kernels_.pack({a, rows, depths, width, task_.room});
+    return {task_.room, width * element_, 0, depths.size() * tile_bytes, KNOB(21, 8) * tile_bytes};
+  }
+
+  [[nodiscard]] Walk walk_of_b(Span depths, Span columns) const {
+    const Operand& b = product_.b;
+    std::byte* room = task_.room + plan_.a_bytes;
+    if (!plan_.packs_b) {
+      const Index next = width_ * b.columns.stride;
+      return {b.at(depths.begin, columns.begin), b.rows.stride, b.columns.stride, next, next};
+    }
+    if (plan_.uses_dots || b.rows.is_closer_than(b.columns)) {
+      const Index line = pack_lines(b, depths, columns, room);
+      return {room, element_, line, width_ * line, width_ * line};
+    }
+    kernels_.pack({b.transposed(), columns, depths, width_, room});
+    const Index next = depths.size() * width_ * element_;
+    return {room, width_ * element_, element_, next, next};
+  }
+
+  /// Makes each column of a block contiguous, and returns the bytes from one to the next.
+  [[nodiscard]] Index pack_lines(const Operand& operand, Span rows, Span columns,
+                                 std::byte* room) const {
+    const Index line = round_up(rows.size() * element_, cache_line);
+    kernels_.pack({operand, rows, columns, line / element_, room});
+    return line;
+  }
+
+  /// A panel of B stays in the first-level cache while it meets all the rows.
+  void multiply_chunk(const Tiles& chunk, Index rows, Index columns) const {
+    const Index whole = rows / height_;
+    const Index rest = rows - whole * height_;
+    const Index whole_across = columns / width_;
+    const auto multiply = [&](Index row_tile, Index column_tile, Index count, Index tile_rows,
+                              bool goes_down) {
+      Tiles tiles = chunk;
+      tiles.a.data += row_tile * chunk.a.next;
+      tiles.b.data += column_tile * chunk.b.next;
+      tiles.c.data += row_tile * chunk.c.next + column_tile * width_ * chunk.c.column;
+      (goes_down ? tiles.b : tiles.a).next = 0;
+      if (!goes_down) tiles.c.next = tiles.c.ahead = width_ * chunk.c.column;
+      tiles.count = count;
+      tiles.rows = static_cast<int>(tile_rows);
+      tiles.columns = static_cast<int>(std::min(width_, columns - column_tile * width_));
+      (plan_.uses_dots ? kernels_.dot_products[tiles.columns - 1]
+                       : kernels_.outer_products_for(tiles))(tiles);
+    };
+    Index across = 0;
+    if (rows <= height_ && !plan_.uses_dots && whole_across > 0) {
+      multiply(0, 0, whole_across, rows, false);
+      across = whole_across;
+    }
+    for (; across * width_ < columns; ++across) {
+      if (whole > 0) multiply(0, across, whole, height_, true);
+      if (rest > 0) multiply(whole, across, 1, rest, true);
+    }
+  }
+
+  const HostTask& task_;
+  const HostKernels& kernels_;
+  const Blocking& plan_;
+  const Product& product_;
+  Index element_;
+  Index height_;
+  Index width_;
+};
+
+}  // namespace
+
+void multiply_blocks(const HostTask& task) { BlockLoops(task).run(); }
+
+}  // namespace longstride::detail

@@ -1,0 +1,92 @@
+#pragma once
+
+// What the host's loops over blocks ask of an element type and an instruction set. Those loops see
+// only bytes, so they are compiled once.
+
+#include <longstride/arch/host/instruction_set.hpp>
+#include <longstride/gemm/product.hpp>
+
+namespace longstride::detail {
+
+inline bool is_contiguous(const Axis& axis, Index element_bytes) {
+  return axis.selection == nullptr && (axis.stride == element_bytes || axis.extent == 1);
+}
+
+/// C = alpha A B + beta C, where A and B may be conjugated.
+struct Scaling {
+  Parts alpha;
+  Parts beta;
+  bool conjugates_a;
+  bool conjugates_b;
+};
+
+/// A matrix as a micro-kernel walks it. All steps are in bytes.
+struct Walk {
+  std::byte* data;
+  Index step;    ///< To the next depth, or row of C. In dot products, to the next row of A.
+  Index column;  ///< To the next column of B or C, or row of an interleaved A.
+  Index next;    ///< To the next tile.
+  Index ahead;   ///< To what should be prefetched.
+};
+
+/// Tiles of one shape. The rows of C are contiguous. So are those of A, except in dot products,
+/// where the depths of A and B are. In interleaved products, each tile lies next to the one before.
+struct Tiles {
+  Walk a;
+  Walk b;
+  Walk c;
+  Index count;
+  Index depth;
+  int rows;
+  int columns;
+  const Scaling* scaling;
+};
+
+/// Copies a block into panels of `width` rows. Within a panel, each column follows the one before.
+struct Packing {
+  const Operand& operand;
+  Span rows;
+  Span columns;
+  Index width;
+  std::byte* panels;
+};
+
+/// Scales sums whose rows are contiguous into a block of C that may lie in any way.
+struct Scattering {
+  const Product& product;
+  Span rows;
+  Span columns;
+  const std::byte* sums;
+  Index column_bytes;
+};
+
+struct HostKernels {
+  static constexpr int most_vectors = 3;
+  static constexpr int most_columns = 8;
+  static constexpr int dot_rows = 4;
+
+  using Multiply = void (*)(const Tiles&);
+
+  Index element_bytes;
+  Index parts;  ///< Real numbers in an element.
+  Index lanes;  ///< Elements in a vector.
+  Index tile_rows;
+  Index tile_columns;
+  Index dot_columns;
+  Index interleaved_side;
+  /// By the vectors and the columns of the tile, each less one.
+  Multiply outer_products[most_vectors][most_columns];
+  Multiply dot_products[most_columns];
+  Multiply interleaved_products;
+  void (*pack)(const Packing&);
+  void (*scatter)(const Scattering&);
+
+  [[nodiscard]] Multiply outer_products_for(const Tiles& tiles) const {
+    const int vectors = tiles.rows > 2 * lanes ? 3 : tiles.rows > lanes ? 2 : 1;
+    return outer_products[vectors - 1][tiles.columns - 1];
+  }
+};
+
+const HostKernels& host_kernels(ScalarType type, arch::InstructionSet set);
+
+}  // namespace longstride::detail
