@@ -84,6 +84,16 @@ void add_layout_change(Suite& suite, const std::string& name, Extents... extents
       [=](T* data) { return Kokkos::View<Data, From, Memory>(data, extents...); });
 }
 
+/// A row-major array of bytes, into another order of its axes.
+void add_permutation(Suite& suite, const std::array<Index, 3>& n, const std::array<int, 3>& order) {
+  using Cube = Kokkos::View<std::int8_t***, LayoutRight, Memory>;
+  add_case<std::int8_t>(
+      suite, concatenate("int8:", n[0], "x", n[1], "x", n[2], ":", order[0], order[1], order[2]),
+      "permuted", n[0] * n[1] * n[2],
+      [=](std::int8_t* data) { return Cube(data, n[order[0]], n[order[1]], n[order[2]]); },
+      [=](std::int8_t* data) { return permuted(Cube(data, n[0], n[1], n[2]), order); });
+}
+
 template <class Space>
 struct HostAndDevice : Arrays<double> {
   explicit HostAndDevice(Index count)
@@ -148,6 +158,9 @@ void add_copy(Suite& suite) {
   add_layout_change<double**, LayoutLeft>(suite, "double:", tall, 3);
   add_layout_change<double**, LayoutRight>(suite, "double:", tall, 3);
   add_layout_change<double***, LayoutLeft>(suite, "double:", edge, edge, edge);
+  add_permutation(suite, {side, side, 3}, {2, 0, 1});
+  add_permutation(suite, {3, side, side}, {1, 2, 0});
+  add_permutation(suite, {edge + 1, edge + 3, edge + 5}, {2, 1, 0});
   add_contiguous<double>(suite, "double", "call", 1000, true);
   if constexpr (!on_host) {
     add_transfers<Kokkos::HostSpace>(suite, "paged");

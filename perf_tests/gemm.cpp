@@ -2,6 +2,7 @@
 
 #include "common/dense_view.hpp"
 #include "common/gemm_trials.hpp"
+#include "peers/plain_loop.hpp"
 #include "suite.hpp"
 
 namespace longstride::benchmarks {
@@ -64,6 +65,11 @@ struct Case {
     add_with_peer("skinny_row_major", row_major);
   }
 
+  void add_with_plain_loop(const std::string& operation, std::string_view layouts) const {
+    add_with_peer(operation, layouts);
+    if constexpr (on_host) add(operation, layouts, "plain_loop", peers::plain_loop_gemm<T>);
+  }
+
   Suite& suite;
   Index m;
   Index n;
@@ -75,6 +81,16 @@ Case<T> add_square(Suite& suite, Index size) {
   const Case<T> square{suite, size, size, size};
   square.add_with_peer("square", "CCC");
   return square;
+}
+
+template <class T>
+void add_vector_products(Suite& suite) {
+  for (const Index length : {100'000, 20'000'000})
+    Case<T>{suite, 1, 1, length}.add_with_plain_loop("dot", "RCC");
+  for (const auto& [m, k] : {std::pair<Index, Index>{4000, 4000}, {500'000, 40}, {2'000'000, 5}}) {
+    Case<T>{suite, m, 1, k}.add_with_plain_loop("matrix_vector", "CCC");
+    Case<T>{suite, m, 1, k}.add_with_plain_loop("matrix_vector_row_major", "RCC");
+  }
 }
 
 }  // namespace
@@ -92,6 +108,12 @@ void add_gemm(Suite& suite) {
   if (!on_host) add_square<double>(suite, 8192);
   add_square<float>(suite, size);
   add_square<Kokkos::complex<double>>(suite, size);
+
+  if (on_host) {
+    add_vector_products<float>(suite);
+    add_vector_products<double>(suite);
+    add_vector_products<Kokkos::complex<double>>(suite);
+  }
 
   const Index length = device_or_host(50'000'000, 4'000'000);
   Case<float>{suite, 2 * length, 2, 30}.add_skinny("CCC", "RRR");
