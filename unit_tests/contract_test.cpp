@@ -66,6 +66,9 @@ struct Application {
     dot(exec, dots, left, right, workspace);
     norm2(exec, norms, right, workspace);
     axpby(exec, norms, right, dots, left);
+    using Batch = Kokkos::View<double***, Memory, Kokkos::MemoryUnmanaged>;
+    gemm(exec, 1, Batch(y.data(), size / 4, 2, 2), transposed(Batch(y.data(), size / 4, 2, 2)), 0,
+         Batch(x.data(), size / 4, 2, 2), workspace);
     deep_copy(exec, z, Vector<double>(y.data(), size));
     longstride::exp(exec, z, z);
   }

@@ -21,7 +21,7 @@ function(add_example name)
   target_link_libraries(example_${name} PRIVATE Longstride::longstride ${ARGN})
 endfunction()
 
-foreach(name quick_start gram_schmidt multigrid)
+foreach(name quick_start gram_schmidt mesh_derivative multigrid)
   add_example(${name})
   add_test(NAME Example.${name} COMMAND example_${name})
 endforeach()

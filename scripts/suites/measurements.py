@@ -24,6 +24,7 @@ TITLES = {
     "graphblas": "GraphBLAS",
     "kokkos": "Kokkos",
     "kokkos_kernels": "Kokkos Kernels",
+    "one_type": "Longstride in C's type",
     "openblas": "OpenBLAS",
     "plain_loop": "plain parallel loop",
     "regular_matrix": "a regular matrix",

@@ -5,6 +5,7 @@ add_library(longstride STATIC
   exp/exp.cpp
   gemm/gemm.cpp
   gemm/selected.cpp
+  gemm/team/gemm.cpp
   sparse/duplicates.cpp
   sparse/groups.cpp
   sparse/inspect.cpp
@@ -29,10 +30,12 @@ longstride_add_host_code(longstride
   elementwise/traversal.cpp
   exp/host/exp.cpp
   gemm/checks.cpp
+  gemm/host/batch.cpp
   gemm/host/blocking.cpp
   gemm/host/blocks.cpp
   gemm/host/gemm.cpp
   gemm/host/kernels.cpp
+  gemm/team/choice.cpp
   sparse/csr.cpp
   sparse/host/scan_pattern.cpp
   sparse/host_csr.cpp

@@ -24,10 +24,16 @@ template <class Input, class Scalar, class Element = Native<typename Input::valu
 concept WidensTo = (is_complex<Scalar> || !is_complex<Element>) &&
                    bytes_per_part<Element> <= bytes_per_part<Scalar>;
 
+/// A batch cannot be multiplied into one matrix.
+template <class Input, class C>
+concept BatchedOnlyWith = !decltype(as_operand(std::declval<Input>()))::is_batch ||
+                          decltype(as_operand(std::declval<C>()))::is_batch;
+
 template <class Exec, class A, class B, class C, class Scalar = Native<typename C::value_type>>
 concept GemmArguments =
     !std::is_const_v<typename C::value_type> && Computable<Scalar> && WidensTo<A, Scalar> &&
-    WidensTo<B, Scalar> && UsableOn<A, Exec> && UsableOn<B, Exec> && UsableOn<C, Exec>;
+    WidensTo<B, Scalar> && UsableOn<A, Exec> && UsableOn<B, Exec> && UsableOn<C, Exec> &&
+    BatchedOnlyWith<A, C> && BatchedOnlyWith<B, C>;
 
 }  // namespace detail
 
@@ -37,9 +43,12 @@ concept GemmArguments =
 /// may have narrower types than C. Once `workspace` has served a shape, the call neither allocates
 /// nor waits.
 ///
-/// Throws ShapeError if the extents do not fit, OverlapError if C shares elements with itself, A or
-/// B (unless it is A, with at most 64 columns), MemoryError if the workspace cannot grow, and Error
-/// if a Selection belongs to another device.
+/// If C has rank 3, its first index counts the products of a batch. A and B then have rank 3 too,
+/// or are shared by all products.
+///
+/// Throws ShapeError if the extents or the batch counts do not fit, OverlapError if C shares
+/// elements with itself, A or B (unless it is A, with at most 64 columns), MemoryError if the
+/// workspace cannot grow, and Error if a Selection belongs to another device.
 ///
 ///     ls::gemm(exec, 1, ls::transposed(q), q, 0, gram, workspace);
 template <detail::ExecutionSpace Exec, detail::DenseOperand A, detail::DenseOperand B,

@@ -10,24 +10,30 @@
 namespace longstride {
 namespace detail {
 
-/// Keeps its View alive. A View of rank 1 is one column.
+/// Keeps its View alive. A View of rank 1 is one column, and one of rank 3 a batch of matrices.
 template <class View>
 struct OperandOf {
   using value_type = typename View::value_type;
   using memory_space = typename View::memory_space;
+  static constexpr bool is_batch = View::rank() == 3;
 
   View view;
   SelectedOperand selected;
 };
 
 template <AnyView View>
-  requires((View::rank() == 1 || View::rank() == 2) && Storable<Native<ElementOf<View>>>)
+  requires(View::rank() >= 1 && View::rank() <= 3 && Storable<Native<ElementOf<View>>>)
 OperandOf<View> as_operand(const View& view) {
   const Array array = lower(view);
-  const Axis rows{array.extent[0], array.stride[0]};
-  const Axis columns = array.rank == 2 ? Axis{array.extent[1], array.stride[1]} : Axis{};
-  return {view,
-          {{array.data, scalar_type_of<Native<ElementOf<View>>>, false, rows, columns}, {}, {}}};
+  const auto axis = [&](int d) {
+    return d >= 0 && d < array.rank ? Axis{array.extent[d], array.stride[d]} : Axis{};
+  };
+  constexpr bool is_batch = OperandOf<View>::is_batch;
+  constexpr int rows = is_batch ? 1 : 0;
+  constexpr ScalarType type = scalar_type_of<Native<ElementOf<View>>>;
+  return {
+      view,
+      {{array.data, type, false, axis(rows), axis(rows + 1), axis(rows - 1)}, {}, {}, is_batch}};
 }
 
 template <class View>
@@ -35,7 +41,7 @@ OperandOf<View> as_operand(const OperandOf<View>& operand) {
   return operand;
 }
 
-/// A View of rank 1 or 2 with a floating-point type, or an adapted one.
+/// A View of rank 1 to 3 with a floating-point type, or an adapted one.
 template <class T>
 concept DenseOperand = requires(const T& matrix) { detail::as_operand(matrix); };
 
@@ -45,8 +51,8 @@ concept SelectableIn =
 
 }  // namespace detail
 
-/// `matrix`, a View of rank 1 or 2 or another adaptor, with its rows and columns swapped. It cannot
-/// fail.
+/// `matrix`, a View of rank 1 to 3 or another adaptor, with its rows and columns swapped. In a
+/// batch those are the last two axes. It cannot fail.
 ///
 ///     ls::gemm(exec, 1, ls::transposed(a), b, 0, c);
 template <detail::DenseOperand Matrix>

@@ -134,5 +134,43 @@ TEST(GemmArguments, InterleavedSelectionsOfOneArrayWork) {
   EXPECT_THAT(y.values(), ElementsAre(1, 6, 6, -1, 3, 6));
 }
 
+using Batch = Kokkos::View<double***, Kokkos::LayoutRight, Memory, Kokkos::MemoryUnmanaged>;
+
+TEST(GemmBatches, MayShareAnOperandAndBeTransposed) {
+  const auto cells = to_device<double>({1, 2, 3, 4, 5, 6, 7, 8});
+  const Batch a(cells.data(), 2, 2, 2);
+  const auto results = make_vector<double>(8);
+  const Batch c(results.data(), 2, 2, 2);
+  gemm(Exec(), 1, transposed(a), a, 0, c);
+  EXPECT_THAT(to_vector(results), ElementsAre(10, 14, 14, 20, 74, 86, 86, 100));
+
+  const Matrix<> swap(2, 2, {0, 1, 1, 0});
+  gemm(Exec(), 1, swap.view, a, 0, c);
+  EXPECT_THAT(to_vector(results), ElementsAre(3, 4, 1, 2, 7, 8, 5, 6));
+  gemm(Exec(), 1, swap.view, swap.view, 1, c);
+  EXPECT_THAT(to_vector(results), ElementsAre(4, 4, 1, 3, 8, 8, 5, 7));
+  gemm(Exec(), 1, a, swap.view, 0, a);
+  EXPECT_THAT(to_vector(cells), ElementsAre(2, 1, 4, 3, 6, 5, 8, 7));
+  gemm(Exec(), 0, a, a, -1, c);
+  EXPECT_THAT(to_vector(results), ElementsAre(-4, -4, -1, -3, -8, -8, -5, -7));
+  gemm(Exec(), 1, Batch(nullptr, 0, 2, 2), swap.view, 0, Batch(nullptr, 0, 2, 2));
+}
+
+TEST(GemmBatches, ThatDoNotFitOrOverlapWriteNothing) {
+  const auto cells = to_device<double>({1, 2, 3, 4, 5, 6});
+  const auto batch = [&](Index first, Index count) {
+    return Batch(cells.data() + first, count, 1, 1);
+  };
+  EXPECT_THAT(
+      message_of<ShapeError>([&] { gemm(Exec(), 1, batch(0, 2), batch(2, 1), 0, batch(4, 2)); }),
+      HasSubstr("the batch counts differ: B is 1 x 1 x 1 and C is 2 x 1 x 1"));
+  EXPECT_THAT(
+      message_of<OverlapError>([&] { gemm(Exec(), 1, batch(3, 2), batch(0, 2), 0, batch(4, 2)); }),
+      HasSubstr("with A"));
+  const auto first_of_c = strided(cells.data() + 4, 1, 1, 1, 1);
+  EXPECT_THROW(gemm(Exec(), 1, first_of_c, batch(0, 2), 0, batch(4, 2)), OverlapError);
+  EXPECT_THAT(to_vector(cells), ElementsAre(1, 2, 3, 4, 5, 6));
+}
+
 }  // namespace
 }  // namespace longstride::tests

@@ -11,4 +11,17 @@ Multiply gemm_in(Form form) {
   });
 }
 
+std::optional<TeamRunner> teams_in(Form form) {
+  const auto runner_of = []<class F>(std::type_identity<F>) -> std::optional<TeamRunner> {
+    if constexpr (detail::TeamForm<F>) {
+      return TeamRunner{detail::gemm_device<F>(checks::Exec()),
+                        detail::multiply_in_teams<F, checks::Exec>};
+    } else {
+      return {};
+    }
+  };
+  if (form == Form::native) return runner_of(std::type_identity<detail::FormOf<checks::Exec>>());
+  return with_emulated_team<std::optional<TeamRunner>>(form, runner_of);
+}
+
 }  // namespace longstride::tests

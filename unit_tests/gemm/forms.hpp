@@ -1,6 +1,9 @@
 #pragma once
 
+#include <optional>
+
 #include <longstride/gemm.hpp>
+#include <longstride/gemm/team/choice.hpp>
 #include "support/forms.hpp"
 
 namespace longstride::tests {
@@ -10,5 +13,14 @@ using Multiply = void (*)(const checks::Exec&, const detail::Parts& alpha,
                           const detail::Parts& beta, const detail::SelectedOperand& c, Workspace&);
 
 Multiply gemm_in(Form form);
+
+/// Runs the kernel that it is told to.
+struct TeamRunner {
+  detail::GemmDevice device;
+  void (*run)(const checks::Exec&, const detail::Product&, const detail::GemmChoice&,
+              detail::Buffer&);
+};
+
+std::optional<TeamRunner> teams_in(Form form);
 
 }  // namespace longstride::tests

@@ -1,7 +1,6 @@
 #include <longstride/gemm/host/gemm.hpp>
 #include "gemm/forms.hpp"
 #include "gemm/random_operand.hpp"
-#include "support/recorder.hpp"
 
 // Random operands against a serial product in long double, with a bound for each element.
 namespace longstride::tests {
@@ -16,8 +15,9 @@ struct Shape {
   Index m;
   Index n;
   Index k;
-  const char* kernel_for_teams;
   bool in_place = false;
+  Index count = 0;  ///< Of a batch, in which either of A and B may be shared.
+  Arrangement arrangement = Arrangement::any;
 };
 
 struct Types {
@@ -30,26 +30,65 @@ constexpr Types all_types[] = {
     {float64, float64, float64},          {float32, float32, float32},
     {complex128, complex128, complex128}, {complex64, complex64, complex64},
     {float32, float64, float64},          {float16, bfloat16, float32},
-    {float64, complex64, complex128}};
-
-constexpr Shape all_shapes[] = {
-    {1, 1, 1, "tall"},         {300, 2, 3, "tall"},       {5, 270, 7, "tall"},
-    {131, 17, 13, "tall"},     {70, 2, 30, "tall"},       {75, 13, 61, "tall"},
-    {40, 33, 61, ""},          {1, 105, 107, "deep"},     {1, 1, 3001, "deep"},
-    {2, 2, 1500, "deep"},      {3, 4, 700, "deep"},       {7, 8, 1100, "deep"},
-    {15, 9, 1030, "deep"},     {31, 20, 130, "deep"},     {90, 1, 300, "deep"},
-    {67, 35, 70, "tiled"},     {255, 191, 9, "tiled"},    {33, 34, 1040, "tiled"},
-    {200, 5, 5, "tall", true}, {3, 16, 16, "tall", true}, {70, 64, 64, "", true}};
+    {float64, complex64, complex128},     {float16, float16, float32},
+    {bfloat16, bfloat16, float32},        {complex64, float32, complex64},
+    {float32, float16, complex128}};
+constexpr Index type_count = std::size(all_types);
 
 using Run = std::function<void(const Parts&, const SelectedOperand&, const SelectedOperand&,
                                const Parts&, const SelectedOperand&)>;
 
+struct Problem {
+  Problem(Random& random, const Shape& s, const Types& types)
+      : c(random, types.c, s.count, s.m, s.n, false, s.arrangement),
+        a(s.in_place ? c
+                     : RandomOperand(random, types.a, maybe_shared(random, s), s.m, s.k, true,
+                                     s.arrangement)),
+        b(random, types.b, maybe_shared(random, s), s.k, s.n, true, s.arrangement) {}
+
+  static Index maybe_shared(Random& random, const Shape& shape) {
+    return random.below(3) == 0 ? 0 : shape.count;
+  }
+
+  RandomOperand c;
+  RandomOperand a;
+  RandomOperand b;
+};
+
+/// Also puts the old values back into `found`, where this matrix of C lies.
+void expect_matrix(const Problem& problem, Index matrix, const Shape& shape, ScalarType type,
+                   Exact alpha, Exact beta, std::vector<std::byte>& found) {
+  const auto& [c, a, b] = problem;
+  const double epsilon = type == float32 || type == complex64 ? 0x1p-23 : 0x1p-52;
+  std::vector<Exact> column(shape.k);
+  std::vector<Exact> left(shape.m * shape.k);
+  for (Index i = 0; i < shape.m * shape.k; ++i)
+    left[i] = a.at(a.cells, matrix, i / shape.k, i % shape.k);
+  for (Index j = 0; j < shape.n; ++j) {
+    for (Index l = 0; l < shape.k; ++l) column[l] = alpha * b.at(b.cells, matrix, l, j);
+    for (Index i = 0; i < shape.m; ++i) {
+      Exact sum = beta == Exact() ? Exact() : beta * c.at(c.cells, matrix, i, j);
+      long double size = std::abs(sum);
+      for (Index l = 0; l < shape.k; ++l) {
+        const Exact term = left[i * shape.k + l] * column[l];
+        sum += term;
+        size += std::abs(term.real()) + std::abs(term.imag());
+      }
+      ASSERT_LE(std::abs(c.at(found, matrix, i, j) - sum),
+                (4 + std::sqrt(shape.k)) * epsilon * size)
+          << "at " << matrix << ", " << i << ", " << j;
+      const Index offset = c.offset(matrix, i, j);
+      std::copy_n(&c.cells[offset], detail::element_bytes(type), &found[offset]);
+    }
+  }
+}
+
 void expect_product(const Run& run, Index seed, const Shape& shape, const Types& types) {
-  SCOPED_TRACE(concatenate("seed ", seed, ": ", shape.m, " x ", shape.n, " x ", shape.k));
+  SCOPED_TRACE(concatenate("seed ", seed, ": ", shape.count, " of ", shape.m, " x ", shape.n, " x ",
+                           shape.k));
   Random random(seed);
-  RandomOperand c(random, types.c, shape.m, shape.n, false);
-  RandomOperand a = shape.in_place ? c : RandomOperand(random, types.a, shape.m, shape.k, true);
-  RandomOperand b(random, types.b, shape.k, shape.n, true);
+  Problem problem(random, shape, types);
+  RandomOperand& c = problem.c;
   const double imaginary = c.is_complex() ? 0.25 : 0;
   const auto alpha = one_of<Parts>(random, {{1, 0}, {-1.5, imaginary}});
   const auto beta = one_of<Parts>(random, {{0, 0}, {0, 0}, {1, 0}, {0.5, -imaginary}});
@@ -57,7 +96,7 @@ void expect_product(const Run& run, Index seed, const Shape& shape, const Types&
 
   const auto result = [&] {
     const SelectedOperand output = c.upload();
-    run(alpha, shape.in_place ? output : a.upload(), b.upload(), beta, output);
+    run(alpha, shape.in_place ? output : problem.a.upload(), problem.b.upload(), beta, output);
     return to_vector(c.on_device);
   };
   std::vector<std::byte> found = result();
@@ -65,25 +104,10 @@ void expect_product(const Run& run, Index seed, const Shape& shape, const Types&
     ASSERT_TRUE(result() == found) << "the result does not repeat";
   }
 
-  const double epsilon = types.c == float32 || types.c == complex64 ? 0x1p-23 : 0x1p-52;
-  std::vector<Exact> column(shape.k);
-  std::vector<Exact> left(shape.m * shape.k);
-  for (Index i = 0; i < shape.m * shape.k; ++i) left[i] = a.at(a.cells, i / shape.k, i % shape.k);
-  for (Index j = 0; j < shape.n; ++j) {
-    for (Index l = 0; l < shape.k; ++l)
-      column[l] = Exact(alpha.real, alpha.imaginary) * b.at(b.cells, l, j);
-    for (Index i = 0; i < shape.m; ++i) {
-      Exact sum = beta.real == 0 ? Exact() : Exact(beta.real, beta.imaginary) * c.at(c.cells, i, j);
-      long double size = std::abs(sum);
-      for (Index l = 0; l < shape.k; ++l) {
-        const Exact term = left[i * shape.k + l] * column[l];
-        sum += term;
-        size += std::abs(term.real()) + std::abs(term.imag());
-      }
-      ASSERT_LE(std::abs(c.at(found, i, j) - sum), (4 + std::sqrt(shape.k)) * epsilon * size)
-          << "at " << i << ", " << j;
-      std::copy_n(&c.cells[c.offset(i, j)], detail::element_bytes(types.c), &found[c.offset(i, j)]);
-    }
+  for (Index matrix = 0; matrix < std::max<Index>(shape.count, 1); ++matrix) {
+    ASSERT_NO_FATAL_FAILURE(expect_matrix(problem, matrix, shape, types.c,
+                                          {alpha.real, alpha.imaginary},
+                                          {beta.real, beta.imaginary}, found));
   }
   ASSERT_TRUE(found == c.cells) << "a cell outside C was written";
 }
@@ -99,16 +123,66 @@ class GemmForms : public testing::TestWithParam<Form> {};
 INSTANTIATE_TEST_SUITE_P(, GemmForms, testing::ValuesIn(all_forms()),
                          [](const auto& form) { return name_of(form.param); });
 
+/// Shapes that cross each edge of what a team of this kernel takes.
+std::vector<Shape> shapes_for(const detail::KernelShape& kernel) {
+  const Index rows = kernel.rows;
+  const Index columns = kernel.columns;
+  const Index depth = kernel.depth;
+  using enum Arrangement;
+  switch (kernel.method) {
+    case detail::GemmMethod::tall:
+      return {{rows + 3, 9, depth}, {5, columns, depth - 1}, {40, depth, depth, true}};
+    case detail::GemmMethod::deep:
+      return {{1, 1, 3001}, {3, 4, 700}, {rows + 3, columns, 1100}};
+    case detail::GemmMethod::small_batch:
+      return {{2, 3, 2, false, 300, strided},
+              {9, 5, 70, false, 21, interleaved},
+              {37, 50, 3, false, 9, interleaved},
+              {7, 5, 5, true, 30, strided}};
+    default:
+      return {{rows + 3, columns + 1, depth + 1},
+              {rows - 8, columns, 5 * depth + 8, false, 0, packed},
+              {13, 7, 6 * depth - 1, false, 0, packed},
+              {5, 3, 3, false, 3},
+              {3, std::min<Index>(columns, 64), std::min<Index>(columns, 64), true}};
+  }
+}
+
+/// Has one kernel do the work, whatever it costs. Every other product has its k split.
+Run runner(const TeamRunner& teams, ScalarType factors, int kernel, bool splits) {
+  return [=](const Parts& alpha, const auto& a, const auto& b, const Parts& beta, const auto& c) {
+    const detail::Product product(a.operand, b.operand, c.operand, alpha, beta,
+                                  a.operand.data == c.operand.data);
+    detail::GemmChoice choice = detail::cheapest_with(product, teams.device, factors, kernel);
+    ASSERT_EQ(choice.kernel, kernel);
+    const auto& shape =
+        detail::kernels_for(factors, teams.device.multiplies_matrices)[kernel].shape;
+    const bool may_split = !product.in_place && shape.method != detail::GemmMethod::small_batch;
+    choice.parts =
+        splits && may_split ? std::min<Index>(3, detail::ceil_div(product.k(), shape.depth)) : 1;
+    detail::Buffer partial_sums;
+    teams.run(Exec(), product, choice, partial_sums);
+  };
+}
+
 TEST_P(GemmForms, ReachEveryKernelInEveryType) {
+  const std::optional<TeamRunner> teams = teams_in(GetParam());
+  if (!teams) GTEST_SKIP() << "this form has no teams";
   Index seed = 0;
-  for (const Shape& shape : all_shapes) {
-    for (const Types& types : all_types) {
-      const Recorder recorder;
-      expect_product(runner(GetParam()), ++seed, shape, types);
-      if (&types == all_types && GetParam() == (on_host ? Form::lanes_32 : Form::native)) {
-        EXPECT_THAT(recorder.kernels,
-                    testing::Contains(HasSubstr(concatenate("gemm::", shape.kernel_for_teams))))
-            << seed;
+  for (const Types& types : all_types) {
+    const bool has_halves = teams->device.multiplies_halves && types.a == types.b;
+    const ScalarType factors = has_halves ? types.a : types.c;
+    const bool converts = types.a != types.c || types.b != types.c;
+    const auto kernels = detail::kernels_for(factors, teams->device.multiplies_matrices);
+    for (int kernel = 0; kernel < std::ssize(kernels); ++kernel) {
+      SCOPED_TRACE(concatenate("kernel ", kernel, " of types ", &types - all_types));
+      for (const Shape& shape : shapes_for(kernels[kernel].shape)) {
+        ++seed;
+        // Emulated teams are slow, and the loads that convert are the same in all tiles.
+        const bool is_left_out = on_host && converts && factors == types.c && seed % 4 != 0;
+        if (is_left_out || (shape.in_place && converts)) continue;
+        const bool splits = shape.arrangement == Arrangement::any && seed % 3 == 0;
+        expect_product(runner(*teams, factors, kernel, splits), seed, shape, types);
       }
     }
   }
@@ -118,19 +192,39 @@ TEST_P(GemmForms, MultiplyRandomShapes) {
   for (Index seed = 1000; seed < (GetParam() != Form::native ? 1030 : 1300); ++seed) {
     Random random(seed, 1);
     const auto extent = [&] { return random.below(one_of<Index>(random, {4, 20, 70, 140})); };
-    expect_product(runner(GetParam()), seed, {extent(), extent(), extent(), ""},
-                   all_types[seed % 7]);
+    expect_product(runner(GetParam()), seed, {extent(), extent(), extent()},
+                   all_types[seed % type_count]);
   }
+}
+
+TEST_P(GemmForms, MultiplyRandomBatches) {
+  using enum Arrangement;
+  for (Index seed = 2000; seed < (GetParam() != Form::native ? 2030 : 2300); ++seed) {
+    Random random(seed, 1);
+    const auto extent = [&] { return 1 + random.below(one_of<Index>(random, {2, 8, 40})); };
+    Shape shape{extent(), extent(),
+                extent(), seed % type_count < 4 && random.below(3) == 0,
+                extent(), one_of(random, {any, packed, interleaved})};
+    if (shape.in_place) shape.k = shape.n;
+    expect_product(runner(GetParam()), seed, shape, all_types[seed % type_count]);
+  }
+}
+
+TEST_P(GemmForms, OverwriteAAtEveryWidth) {
+  for (Index width = 1; width <= detail::widest_in_place;
+       width += GetParam() == Form::native ? 1 : 9)
+    expect_product(runner(GetParam()), width, {200 - 3 * width, width, width, true},
+                   all_types[width % 4]);
 }
 
 TEST(Gemm, FillsAWholeDeviceWithLargeTiles) {
   for (Index seed = 1; seed < (on_host ? 2 : 5); ++seed)
-    expect_product(runner(Form::native), seed, {1530, 1400, 19, ""}, all_types[0]);
+    expect_product(runner(Form::native), seed, {1530, 1400, 19}, all_types[0]);
 }
 
 TEST(Gemm, SumsManyPartsOfALongDepth) {
   for (int type = 0; type < 4; ++type)
-    expect_product(runner(Form::native), 5L * type, {3, 2, 200'001, ""}, all_types[type]);
+    expect_product(runner(Form::native), 5L * type, {3, 2, 200'001}, all_types[type]);
 }
 
 TEST(Gemm, RunsOnEveryInstructionSetAndThreadCount) {
@@ -138,7 +232,7 @@ TEST(Gemm, RunsOnEveryInstructionSetAndThreadCount) {
   Index seed = 0;
   for (int set = 0; set <= static_cast<int>(arch::best_instruction_set()); ++set) {
     for (const Shape& shape :
-         {Shape{211, 53, 270, ""}, {7, 2100, 5, ""}, {500, 3, 20, ""}, {500, 30, 30, "", true}}) {
+         {Shape{211, 53, 270}, {7, 2100, 5}, {500, 3, 20}, {500, 30, 30, true}}) {
       for (const Types& types : all_types) {
         const PretendThreads threads(++seed % 6 + 1);
         expect_product(

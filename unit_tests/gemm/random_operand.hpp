@@ -10,29 +10,41 @@ namespace longstride::tests {
 
 using Exact = std::complex<long double>;
 
-/// A matrix of a type chosen at run time, with random strides, gathers and conjugation. The cells
-/// around its elements are NaN.
+enum class Arrangement : std::uint8_t {
+  any,
+  strided,      ///< Any strides, but no gathers.
+  packed,       ///< Aligned, with no gaps or gathers, and a matrix's elements together.
+  interleaved,  ///< The same, with the batch index as the fastest.
+};
+
+/// A matrix or a batch of a type chosen at run time, with random strides, gathers and conjugation.
+/// The cells around its elements are NaN.
 class RandomOperand {
  public:
-  RandomOperand(Random& random, detail::ScalarType type, Index rows, Index columns,
-                bool may_conjugate)
+  /// With 0 `matrices` it is no batch.
+  RandomOperand(Random& random, detail::ScalarType type, Index matrices, Index rows, Index columns,
+                bool may_conjugate, Arrangement arrangement)
       : type_(type),
         bytes_(detail::element_bytes(type)),
         conjugate_(may_conjugate && is_complex() && random.below(2) == 0),
-        rows_(random, rows),
-        columns_(random, columns),
-        place_(Placement::random(random, {rows_.extent, columns_.extent})),
+        is_batch_(matrices > 0),
+        rows_(random, rows, arrangement),
+        columns_(random, columns, arrangement),
+        place_(placement(random, std::max<Index>(matrices, 1), arrangement)),
         cells(place_.cell_count() * bytes_, std::byte{0xff}) {
-    for (Index i = 0; i < rows * columns; ++i)
-      randomize(random, &cells[offset(i % rows, i / rows)]);
+    for (Index i = 0; i < rows * columns * place_.extents[2]; ++i)
+      randomize(random, &cells[offset(i / rows / columns, i % rows, i / rows % columns)]);
   }
 
   [[nodiscard]] bool is_complex() const { return type_ >= detail::ScalarType::complex64; }
-  [[nodiscard]] Index offset(Index row, Index column) const {
-    return place_.cell(rows_.chosen[row] + rows_.extent * columns_.chosen[column]) * bytes_;
+  [[nodiscard]] Index offset(Index matrix, Index row, Index column) const {
+    const std::vector<Index>& strides = place_.strides;
+    return bytes_ * (place_.first + rows_.chosen[row] * strides[0] +
+                     columns_.chosen[column] * strides[1] + (is_batch_ ? matrix * strides[2] : 0));
   }
-  [[nodiscard]] Exact at(const std::vector<std::byte>& in, Index row, Index column) const {
-    const auto [real, imaginary] = detail::load_parts(type_, &in[offset(row, column)]);
+  [[nodiscard]] Exact at(const std::vector<std::byte>& in, Index matrix, Index row,
+                         Index column) const {
+    const auto [real, imaginary] = detail::load_parts(type_, &in[offset(matrix, row, column)]);
     return {real, conjugate_ ? -imaginary : imaginary};
   }
 
@@ -44,16 +56,18 @@ class RandomOperand {
                                      type_,
                                      conjugate_,
                                      {array.extent[0], array.stride[0]},
-                                     {array.extent[1], array.stride[1]}},
+                                     {array.extent[1], array.stride[1]},
+                                     {array.extent[2], array.stride[2]}},
                                     {},
-                                    {}};
+                                    {},
+                                    is_batch_};
     return columns_.select(rows_.select(operand).transposed()).transposed();
   }
 
  private:
   struct Side {
-    Side(Random& random, Index count)
-        : is_gathered(random.below(4) == 0),
+    Side(Random& random, Index count, Arrangement arrangement)
+        : is_gathered(arrangement == Arrangement::any && random.below(4) == 0),
           extent(count + (is_gathered ? random.below(5) : 0)),
           chosen(extent) {
       std::iota(chosen.begin(), chosen.end(), 0);
@@ -74,6 +88,18 @@ class RandomOperand {
     std::vector<Index> chosen;
   };
 
+  Placement placement(Random& random, Index matrices, Arrangement arrangement) const {
+    const Index rows = rows_.extent;
+    const Index columns = columns_.extent;
+    if (arrangement <= Arrangement::strided)
+      return Placement::random(random, {rows, columns, matrices});
+    const Index step = arrangement == Arrangement::packed ? 1 : matrices;
+    const bool by_rows = random.below(2) == 0;
+    return {{rows, columns, matrices},
+            {step * (by_rows ? columns : 1), step * (by_rows ? 1 : rows),
+             arrangement == Arrangement::packed ? rows * columns : 1}};
+  }
+
   void randomize(Random& random, std::byte* element) const {
     const double doubles[] = {random.signed_fraction(), random.signed_fraction()};
     const float floats[] = {static_cast<float>(doubles[0]), static_cast<float>(doubles[1])};
@@ -90,6 +116,7 @@ class RandomOperand {
   detail::ScalarType type_;
   Index bytes_;
   bool conjugate_;
+  bool is_batch_;
   Side rows_;
   Side columns_;
   Placement place_;

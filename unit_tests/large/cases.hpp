@@ -60,6 +60,19 @@ struct GemmCase {
   [[nodiscard]] Index count_wrong(const Exec& exec) const;
 };
 
+/// A packed batch of products in float, of small whole numbers.
+struct BatchCase {
+  Index count;
+  Index m;
+  Index n;
+  Index k;
+  bool batch_is_fastest;
+  bool shares_a = false;
+
+  [[nodiscard]] Index bytes() const;
+  [[nodiscard]] Index count_wrong(const Exec& exec) const;
+};
+
 /// In float and in place, with a unit diagonal. Every `row_step`-th row has `row_length` entries.
 struct SolveCase {
   Index rows;

@@ -60,6 +60,37 @@ struct Poisoned {
   KOKKOS_FUNCTION float operator()(Index, Index) const { return poison; }
 };
 
+/// Where the matrices of a batch lie, after one guard cell.
+struct BatchLayout {
+  Index count;
+  Index rows;
+  Index columns;
+  bool batch_is_fastest;
+
+  [[nodiscard]] KOKKOS_FUNCTION Index size() const { return count * rows * columns; }
+  [[nodiscard]] KOKKOS_FUNCTION Index cell(Index matrix, Index row, Index column) const {
+    return 1 + (batch_is_fastest ? matrix % count + count * (row + rows * column)
+                                 : (matrix % count * rows + row) * columns + column);
+  }
+
+  /// One matrix serves all `products`.
+  [[nodiscard]] auto view_of(const Vector<float>& cells, Index products) const {
+    const Kokkos::LayoutStride layout(products, cell(1, 0, 0) - 1, rows, cell(0, 1, 0) - 1, columns,
+                                      cell(0, 0, 1) - 1);
+    return Kokkos::View<float***, Kokkos::LayoutStride, Memory, Kokkos::MemoryUnmanaged>(
+        cells.data() + 1, layout);
+  }
+};
+
+/// Cell i has small_mark(salt * i), or with no salt, poison.
+Vector<float> make_batch(const Exec& exec, const BatchLayout& layout, Index salt) {
+  const auto cells = make_vector<float>(layout.size() + 2);
+  for_all(
+      layout.size() + 2,
+      KOKKOS_LAMBDA(Index i) { cells(i) = salt == 0 ? poison : small_mark(salt * i); }, exec);
+  return cells;
+}
+
 }  // namespace
 
 Index GemmCase::bytes() const {
@@ -91,6 +122,34 @@ Index GemmCase::count_wrong(const Exec& exec) const {
                       (small_mark(i) + 4) * sum * (small_mark(5 * j) + 4);
              },
              exec);
+}
+
+Index BatchCase::bytes() const {
+  return 4 * ((shares_a ? 1 : count) * m * k + count * (k + m) * n);
+}
+
+Index BatchCase::count_wrong(const Exec& exec) const {
+  const BatchLayout a{shares_a ? 1 : count, m, k, batch_is_fastest};
+  const BatchLayout b{count, k, n, batch_is_fastest};
+  const BatchLayout c{count, m, n, batch_is_fastest};
+  const auto left = make_batch(exec, a, 1);
+  const auto right = make_batch(exec, b, 3);
+  const auto result = make_batch(exec, c, 0);
+  gemm(exec, 1, a.view_of(left, count), b.view_of(right, count), 0, c.view_of(result, count));
+  return count_if(
+      c.size() + 2,
+      KOKKOS_LAMBDA(Index cell) {
+        if (cell == 0 || cell > c.size()) return result(cell) != poison;
+        const Index e = cell - 1;
+        const Index matrix = c.batch_is_fastest ? e % c.count : e / c.columns / c.rows;
+        const Index row = e / (c.batch_is_fastest ? c.count : c.columns) % c.rows;
+        const Index column = c.batch_is_fastest ? e / c.count / c.rows : e % c.columns;
+        float sum = 0;
+        for (Index l = 0; l < a.columns; ++l)
+          sum += small_mark(a.cell(matrix, row, l)) * small_mark(3 * b.cell(matrix, l, column));
+        return result(cell) != sum;
+      },
+      exec);
 }
 
 }  // namespace longstride::tests

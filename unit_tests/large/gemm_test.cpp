@@ -35,6 +35,29 @@ using Gemm = CaseTest<GemmCase>;
 TEST_P(Gemm, Sweep) { expect_right(); }
 INSTANTIATE_TEST_SUITE_P(, Gemm, Gemm::chosen(all_cases()), Gemm::name);
 
+std::vector<NamedCase<BatchCase>> batch_cases() {
+  constexpr Index beyond = (Index{1} << 31) + 5;
+  std::vector<NamedCase<BatchCase>> cases{
+      {"of_70001_small", {70'001, 3, 4, 5, false}, true},
+      {"of_70001_wide", {70'001, 33, 9, 2, false}, true},
+      {"count_beyond_2_31", {beyond, 1, 1, 1, false}, false},
+      {"wide_beyond_2_31", {beyond / 4900 + 1, 70, 70, 9, false}, false}};
+  for (const Index size : {Index{1'000'000'000}, Index{1} << 30, Index{1} << 31, Index{1} << 32}) {
+    for (const Index offset : {-1, 1}) {
+      const Index count = size / 16 + offset;
+      cases.push_back({concatenate("of_", count), {count, 4, 4, 1, false}, false});
+      cases.push_back({concatenate("of_", count, "_interleaved"), {count, 4, 4, 1, true}, false});
+      cases.push_back(
+          {concatenate("of_", count, "_sharing"), {count, 4, 4, 2, offset > 0, true}, false});
+    }
+  }
+  return cases;
+}
+
+using GemmBatch = CaseTest<BatchCase>;
+TEST_P(GemmBatch, Sweep) { expect_right(); }
+INSTANTIATE_TEST_SUITE_P(, GemmBatch, GemmBatch::chosen(batch_cases()), GemmBatch::name);
+
 float square_last_column(Index rows, Index width) {
   const auto cells = make_vector<float>(rows * width);
   const auto column = strided(cells.data() + width - 1, rows, width, 1, 1);

@@ -56,6 +56,17 @@ Job draw_gemm(Random& random, Index bytes) {
           [drawn](const Exec& exec) { return drawn.count_wrong(exec); }};
 }
 
+Job draw_batch(Random& random, Index bytes) {
+  const BatchCase drawn = fitting(bytes, [&](Index cells) {
+    const auto extent = [&] { return 1 + random.below(one_of<Index>(random, {4, 12, 40})); };
+    BatchCase batch{1, extent(), extent(), extent(), random.below(2) == 0, random.below(3) == 0};
+    batch.count += toward_a_boundary(random, cells) / (std::max(batch.m, batch.k) * batch.n);
+    return batch;
+  });
+  return {concatenate(drawn.count, " of ", drawn.m, " x ", drawn.n, " x ", drawn.k),
+          [drawn](const Exec& exec) { return drawn.count_wrong(exec); }};
+}
+
 Job draw_solve(Random& random, Index bytes) {
   const SolveCase drawn = fitting(bytes, [&](Index cells) {
     const Index length = 1 + random.below(one_of<Index>(random, {8, 40, 300}));
@@ -125,8 +136,10 @@ struct Kernel {
 
 std::vector<Kernel> all_kernels() {
   std::vector<Kernel> kernels{{"gemm", draw_gemm}, {"solve", draw_solve}, {"spgemm", draw_spgemm}};
-  kernels.insert(kernels.end(),
-                 {{"spmv", draw_spmv}, {"add", draw_add}, {"incomplete_lu", draw_factors}});
+  kernels.insert(kernels.end(), {{"gemm_batch", draw_batch},
+                                 {"spmv", draw_spmv},
+                                 {"add", draw_add},
+                                 {"incomplete_lu", draw_factors}});
   for (const ElementwiseKernel& kernel : elementwise_kernels()) {
     kernels.push_back(
         {kernel.name, [kernel](Random& random, Index bytes) {

@@ -145,7 +145,7 @@ class Headers(Test):
     def test_misuse_names_the_constraint_in_a_short_error(self):
         prelude = "#include <longstride/longstride.hpp>\nusing Kokkos::View;\nvoid f(Kokkos::DefaultExecutionSpace exec, View<double**> m, View<double***> cube, View<const double**> fixed, View<double*, Kokkos::HostSpace> host) {\n"
         misuses = {
-            "DenseOperand": "gemm(exec, 1, cube, m, 0, m)",
+            "BatchedOnlyWith": "gemm(exec, 1, cube, m, 0, m)",
             "WritableView": "fill(exec, fixed, 1)",
         }
         if "Cuda" in self.call(BUILD / "bin/longstride", "info", "chain:1").stdout:

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <stdexcept>
 #include <utility>
 
 #include <longstride/arch/teams.hpp>
+#include <longstride/base/scalar_type.hpp>
 #include "support/emulator.hpp"
 #include "support/recorder.hpp"
 
@@ -32,6 +34,7 @@ class EmulatedTeam : public arch::BasicTeam<Lanes> {
       std::conditional_t<HasTraits && Lanes == 64, RowFirstFragments, typename Base::Fragments>;
   static constexpr bool has_fast_double = HasTraits;
   static constexpr bool multiplies_matrices = HasTraits;
+  static constexpr bool multiplies_halves = HasTraits && Lanes == 32;
   static constexpr bool copies_async = HasTraits;
   static constexpr bool may_wait = HasTraits;
 
@@ -104,10 +107,11 @@ class EmulatedTeam : public arch::BasicTeam<Lanes> {
     return std::exchange(*word, *word == expected ? desired : *word);
   }
 
-  void multiply_add(double (&c)[2 * Fragments::results], double a_top, double a_bottom,
-                    double b) const
+  void multiply_add(double (&c)[2 * Fragments::results], double a_top, double a_bottom, double b,
+                    bool wanted = true) const
     requires HasTraits
   {
+    if (!wanted) return;
     const Offer mine{{a_top, a_bottom, b}};
     const Offer* offers = self_.exchange(&mine, sizeof(mine));
     const auto given = [offers](int group, int depth) {
@@ -123,9 +127,47 @@ class EmulatedTeam : public arch::BasicTeam<Lanes> {
     }
   }
 
+  void load_halves(std::uint32_t (&pairs)[4], const std::uint16_t* line, bool transposed) const
+    requires multiplies_halves
+  {
+    require_aligned(line, 16);
+    const Offer* lines = self_.exchange(line, 16);
+    const auto element = [&](int block, int depth) {
+      const int group = Fragments::group(this->lane());
+      const Offer& source = lines[8 * block + (transposed ? depth : group)];
+      return std::uint32_t{detail::bit_cast<Halves>(source).word[transposed ? group : depth]};
+    };
+    const int depth = 2 * Fragments::depth(this->lane());
+    for (int block = 0; block < 4; ++block)
+      pairs[block] = element(block, depth) | element(block, depth + 1) << 16;
+  }
+
+  template <bool IsBrainFloat>
+    requires multiplies_halves
+  void multiply_add_halves(float (&c)[4], const std::uint32_t (&a)[4], std::uint32_t b_first,
+                           std::uint32_t b_second) const {
+    const std::uint32_t mine[] = {a[0], a[1], a[2], a[3], b_first, b_second};
+    const Offer* offers = self_.exchange(mine, sizeof(mine));
+    const auto given = [&](int group, int pair, int depth) {
+      const std::uint32_t bits =
+          detail::bit_cast<Halves>(offers[group * 4 + depth % 8 / 2]).word[2 * pair + depth % 2];
+      return IsBrainFloat ? detail::bit_cast<float>(bits << 16) : detail::widen_float16(bits);
+    };
+    for (int i = 0; i < 4; ++i) {
+      const int column = Fragments::result_column(Fragments::depth(this->lane()), i % 2);
+      for (int depth = 0; depth < 16; ++depth) {
+        c[i] += given(Fragments::group(this->lane()), depth / 8 * 2 + i / 2, depth) *
+                given(column, 4 + depth / 8, depth);
+      }
+    }
+  }
+
   template <class T>
     requires HasTraits
-  void copy_async(T* to, const T* from, bool present) const {
+  void copy_async(T* to, const T* from, bool present, bool wanted = true) const {
+    if (!wanted) return;
+    require_aligned(to, alignof(T));
+    if (present) require_aligned(from, alignof(T));
     self_.queue_copy(to, present ? from : nullptr, sizeof(T));
   }
   void commit_copies() const
@@ -157,6 +199,13 @@ class EmulatedTeam : public arch::BasicTeam<Lanes> {
   }
 
  private:
+  using Halves = arch::WordsOf<Offer, std::uint16_t>;
+
+  static void require_aligned(const void* address, std::size_t bytes) {
+    if (reinterpret_cast<std::uintptr_t>(address) % bytes != 0)
+      throw std::logic_error("a device would refuse this misaligned address");
+  }
+
   EmulatedTeam(const EmulatedThread& self, Index rank, int thread)
       : Base(rank, thread), self_(self) {}
 

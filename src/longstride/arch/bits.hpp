@@ -25,6 +25,13 @@ LONGSTRIDE_INLINE std::int64_t kept_in_registers(std::int64_t value) {
   return value;
 }
 
+LONGSTRIDE_INLINE int kept_in_registers(int value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+r"(value));
+#endif
+  return value;
+}
+
 LONGSTRIDE_INLINE std::uint64_t multiply_high(std::uint64_t a, std::uint64_t b) {
 #ifdef __CUDA_ARCH__
   return __umul64hi(a, b);

@@ -25,7 +25,9 @@ struct TeamKernel {
 template <class Team, class Bounds, class Kernel>
 void launch_policy(const char* label, const typename Team::Exec& exec, Index first_team, int teams,
                    int vector_length, const Kernel& kernel) {
-  Kokkos::TeamPolicy<typename Team::Exec, Bounds, Kokkos::IndexType<Index>> policy(
+  // Without the hint, a functor of 512 bytes may go through constant memory, and wait for it.
+  using ByArgument = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
+  Kokkos::TeamPolicy<typename Team::Exec, Bounds, Kokkos::IndexType<Index>, ByArgument> policy(
       exec, teams, Kernel::threads / vector_length, vector_length);
   policy.set_scratch_size(0, Kokkos::PerTeam(Kernel::scratch_bytes + scratch_alignment));
   Kokkos::parallel_for(label, policy, TeamKernel<Team, Kernel>{kernel, first_team});

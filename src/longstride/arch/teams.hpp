@@ -10,11 +10,13 @@
 //   ballot(), shuffle()                                 every lane of the warp must take part
 //   add(), set_bits(), minimize(), compare_and_swap()   atomics within a team; return the old value
 //   peek()                                              a read that may meet those atomics
+//   prefetch()                                          a hint that may do nothing
 //
 // The rest are optional traits. A kernel that uses one has a stand-in for it.
 //
 //   has_fast_double       float kernels may compute in double
 //   multiplies_matrices   multiply_add(), in double, with the layout `Fragments`
+//   multiplies_halves     load_halves() and multiply_add_halves(), with 32 lanes and QuadFragments
 //   copies_async          copy_async(), commit_copies(), wait_for_copies<Pending>()
 //   may_wait              publish(), poll() and pause(), for values from teams that started earlier
 //
@@ -54,6 +56,7 @@ class BasicTeam {
 
   static constexpr bool has_fast_double = false;
   static constexpr bool multiplies_matrices = false;
+  static constexpr bool multiplies_halves = false;
   static constexpr bool copies_async = false;
   static constexpr bool may_wait = false;
   using Fragments = QuadFragments<Lanes>;
@@ -64,6 +67,8 @@ class BasicTeam {
   [[nodiscard]] LONGSTRIDE_INLINE int thread() const { return thread_; }
   [[nodiscard]] LONGSTRIDE_INLINE int lane() const { return thread_ & (lanes - 1); }
   [[nodiscard]] LONGSTRIDE_INLINE int warp() const { return thread_ >> lanes_shift; }
+
+  LONGSTRIDE_INLINE static void prefetch(const void*) {}
 
  private:
   Index rank_;

@@ -11,7 +11,20 @@ namespace longstride::detail {
 namespace {
 
 std::string shape(const SelectedOperand& matrix) {
-  return concatenate(matrix.operand.rows.extent, " x ", matrix.operand.columns.extent);
+  const Operand& operand = matrix.operand;
+  return concatenate(matrix.is_batch ? concatenate(operand.matrices.extent, " x ") : "",
+                     operand.rows.extent, " x ", operand.columns.extent);
+}
+
+/// Leaves out the selections.
+Array array_of(const Operand& operand, bool is_batch) {
+  Array array{operand.data, element_bytes(operand.type)};
+  for (const Axis* axis : {&operand.matrices, &operand.rows, &operand.columns}) {
+    if (axis == &operand.matrices && !is_batch) continue;
+    array.extent[array.rank] = axis->extent;
+    array.stride[array.rank++] = axis->stride;
+  }
+  return array;
 }
 
 /// The host knows only the least and greatest index of a selection.
@@ -32,6 +45,7 @@ class Footprint {
  public:
   explicit Footprint(const SelectedOperand& matrix)
       : operand_(matrix.operand),
+        is_batch_(matrix.is_batch),
         rows_(operand_.rows, matrix.rows.get()),
         columns_(operand_.columns, matrix.columns.get()) {}
 
@@ -44,15 +58,15 @@ class Footprint {
 
  private:
   [[nodiscard]] Array block(Span rows, Span columns) const {
-    return {
-        operand_.data + rows.begin * operand_.rows.stride + columns.begin * operand_.columns.stride,
-        element_bytes(operand_.type),
-        2,
-        {rows.size(), columns.size()},
-        {operand_.rows.stride, operand_.columns.stride}};
+    Operand part = operand_;
+    part.data += rows.begin * operand_.rows.stride + columns.begin * operand_.columns.stride;
+    part.rows.extent = rows.size();
+    part.columns.extent = columns.size();
+    return array_of(part, is_batch_);
   }
 
   const Operand& operand_;
+  bool is_batch_;
   Coverage rows_;
   Coverage columns_;
 };
@@ -92,23 +106,27 @@ void check_operand(const Home& home, const char* name, const SelectedOperand& ma
   const Operand& operand = matrix.operand;
   check_selection(home, operand.rows, matrix.rows.get());
   check_selection(home, operand.columns, matrix.columns.get());
-  if (is_used && operand.data == nullptr) {
-    require_allocated("gemm", name, {nullptr, 1, 2, {operand.rows.extent, operand.columns.extent}});
-  }
+  if (is_used) require_allocated("gemm", name, array_of(operand, matrix.is_batch));
 }
 
 }  // namespace
 
 void check_memory(const Home& home, const Parts& alpha, const SelectedOperand& a,
                   const SelectedOperand& b, const SelectedOperand& c) {
-  const bool multiplies =
-      !is_zero(alpha) && c.operand.rows.extent > 0 && c.operand.columns.extent > 0;
+  const bool multiplies = !is_zero(alpha) && c.operand.rows.extent > 0 &&
+                          c.operand.columns.extent > 0 && c.operand.matrices.extent > 0;
   check_operand(home, "A", a, multiplies);
   check_operand(home, "B", b, multiplies);
   check_operand(home, "C", c, true);
 }
 
 void check_shapes(const SelectedOperand& a, const SelectedOperand& b, const SelectedOperand& c) {
+  for (const auto& [input, name] : {std::pair(&a, "A"), {&b, "B"}}) {
+    if (input->is_batch && input->operand.matrices.extent != c.operand.matrices.extent) {
+      throw ShapeError(message("gemm", "the batch counts differ: ", name, " is ", shape(*input),
+                               " and C is ", shape(c)));
+    }
+  }
   if (a.operand.rows.extent != c.operand.rows.extent ||
       a.operand.columns.extent != b.operand.rows.extent ||
       b.operand.columns.extent != c.operand.columns.extent) {

@@ -4,39 +4,44 @@
 
 #include <longstride/core/divisor.hpp>
 #include <longstride/gemm/elements.hpp>
-#include <longstride/loops.hpp>
 
 namespace longstride::detail {
 
-/// Calls Body()(row, column, element) for every element of C, in the order of its memory.
-template <class Body>
-struct EachElement {
-  Operand c;
-  bool down_first;
-  Divisor inner;
-  Body body;
+/// Numbers the elements of an operand, along the closer of its rows and columns first.
+class ElementOrder {
+ public:
+  explicit ElementOrder(const Operand& operand)
+      : is_transposed_(!operand.rows.is_closer_than(operand.columns)),
+        operand_(is_transposed_ ? operand.transposed() : operand),
+        rows_(operand_.rows.extent),
+        columns_(operand_.columns.extent) {}
 
-  KOKKOS_FUNCTION void operator()(Index outer) const {
-    const Index digit = inner.take_digit(outer);
-    const Index row = down_first ? digit : outer;
-    const Index column = down_first ? outer : digit;
-    body(row, column, c.at(row, column));
+  LONGSTRIDE_INLINE std::byte* operator()(Index number) const {
+    const Index row = rows_.take_digit(number);
+    const Index column = columns_.take_digit(number);
+    return operand_.at(row, column) + number * operand_.matrices.stride;
   }
+
+  /// An operand of the same extents whose elements lie at `storage` in this order.
+  [[nodiscard]] Operand packed_at(std::byte* storage) const {
+    const Operand packed = operand_.packed_at(storage);
+    return is_transposed_ ? packed.transposed() : packed;
+  }
+
+ private:
+  bool is_transposed_;
+  Operand operand_;
+  Divisor rows_;
+  Divisor columns_;
 };
 
-template <class Exec, class Body>
-void for_each_element(const char* label, const Exec& exec, const Operand& c, const Body& body) {
-  const bool down_first = c.rows.is_closer_than(c.columns);
-  const Divisor inner(down_first ? c.rows.extent : c.columns.extent);
-  for_each_index(label, exec, c.rows.extent * c.columns.extent,
-                 EachElement<Body>{c, down_first, inner, body});
-}
+template <class Scalar>
+struct ScaleElements {
+  Update<Scalar, Scalar> update;
+  ElementOrder c;
 
-template <class Scalar, class Sum>
-struct ScaleElement {
-  Update<Scalar, Sum> update;
-
-  LONGSTRIDE_INLINE void operator()(Index, Index, std::byte* element) const {
+  LONGSTRIDE_INLINE void operator()(Index number) const {
+    std::byte* element = c(number);
     update.store(element, update.beta_times_c(element));
   }
 };

@@ -8,23 +8,63 @@
 
 namespace longstride::detail {
 
-/// With Converts, the operand may have a narrower type than Scalar.
-template <class Scalar, bool Converts>
-LONGSTRIDE_INLINE Scalar load_element(ScalarType type, const std::byte* element) {
-  if constexpr (Converts) {
-    return from_parts<Scalar>(load_parts<RealOf<Scalar>>(type, element));
+/// Either type of 16 bits, in memory.
+struct HalfBits {
+  std::uint16_t bits;
+};
+
+/// Calls body(Stored()) with the type in memory of an operand that is narrower than Scalar.
+/// Choosing once for many elements lets their loads overlap.
+template <class Scalar, class Body>
+LONGSTRIDE_INLINE void with_narrower_type(ScalarType type, const Body& body) {
+  if constexpr (sizeof(Scalar) == 16) {
+    if (type == ScalarType::complex64) return body(Kokkos::complex<float>());
+    if (type == ScalarType::float64) return body(double{});
+  }
+  if constexpr (sizeof(Scalar) > 4) {
+    if (type == ScalarType::float32) return body(float{});
+  }
+  body(HalfBits{});
+}
+
+/// The same for an operand of any type that Scalar holds.
+template <class Scalar, class Body>
+LONGSTRIDE_INLINE void with_stored_type(ScalarType type, const Body& body) {
+  if (type == scalar_type_of<Scalar>) return body(Scalar{});
+  with_narrower_type<Scalar>(type, body);
+}
+
+template <class Scalar, class Stored>
+LONGSTRIDE_INLINE Scalar widened([[maybe_unused]] ScalarType type, const Stored& value) {
+  if constexpr (std::is_same_v<Stored, HalfBits> && !std::is_same_v<Scalar, HalfBits>) {
+    return Scalar(type == ScalarType::float16
+                      ? widen_float16(value.bits)
+                      : detail::bit_cast<float>(std::uint32_t{value.bits} << 16));
   } else {
-    return *reinterpret_cast<const Scalar*>(element);
+    return Scalar(value);
   }
 }
 
-/// The value as a factor of a sum: conjugated if the operand is, and in the type of the sum.
+/// Reads the elements at `from` that are `present`, and gives zero for the others.
+template <class Stored, class Scalar, int Count, class Present>
+LONGSTRIDE_INLINE void load_widened(ScalarType type, const std::byte* const (&from)[Count],
+                                    const Present& present, Scalar (&values)[Count]) {
+  Stored stored[Count]{};
+  LONGSTRIDE_UNROLL
+  for (int i = 0; i < Count; ++i) {
+    if (present(i)) stored[i] = *reinterpret_cast<const Stored*>(from[i]);
+  }
+  LONGSTRIDE_UNROLL
+  for (int i = 0; i < Count; ++i) values[i] = widened<Scalar>(type, stored[i]);
+}
+
+/// The value as a factor of a sum: conjugated if asked, and in the type of the sum.
 template <class Sum, class Scalar>
-LONGSTRIDE_INLINE Sum to_factor([[maybe_unused]] const Operand& operand, const Scalar& value) {
+LONGSTRIDE_INLINE Sum to_factor([[maybe_unused]] bool conjugate, const Scalar& value) {
   if constexpr (is_complex<Scalar>) {
     // One integer instruction. A negation and a choice would take three, one of them in double.
     using Bits = std::conditional_t<sizeof(Scalar) == 8, std::uint32_t, std::uint64_t>;
-    const Bits sign = Bits{operand.conjugate} << (8 * sizeof(Bits) - 1);
+    const Bits sign = Bits{conjugate} << (8 * sizeof(Bits) - 1);
     return {value.real(), flip_sign(value.imag(), sign)};
   } else {
     return value;
@@ -32,10 +72,21 @@ LONGSTRIDE_INLINE Sum to_factor([[maybe_unused]] const Operand& operand, const S
 }
 
 template <class Sum, class Scalar, int Count>
-LONGSTRIDE_INLINE void to_factors(const Operand& operand, const Scalar (&values)[Count],
+LONGSTRIDE_INLINE void to_factors(const Operand& operand, const Scalar* values,
                                   Sum (&factors)[Count]) {
   LONGSTRIDE_UNROLL
-  for (int i = 0; i < Count; ++i) factors[i] = to_factor<Sum>(operand, values[i]);
+  for (int i = 0; i < Count; ++i) factors[i] = to_factor<Sum>(operand.conjugate, values[i]);
+}
+
+/// Four fused operations for complex numbers, where sum += a * b takes six.
+template <class Sum>
+LONGSTRIDE_INLINE void add_product(Sum& sum, const Sum& a, const Sum& b) {
+  if constexpr (is_complex<Sum>) {
+    sum = Sum{sum.real() + a.real() * b.real() - a.imag() * b.imag(),
+              sum.imag() + a.real() * b.imag() + a.imag() * b.real()};
+  } else {
+    sum += a * b;
+  }
 }
 
 /// C = alpha sum + beta C for one element. It holds no double unless Sum does.
@@ -45,14 +96,28 @@ class Update {
   explicit Update(const Product& product)
       : alpha_(from_parts<Sum>(product.alpha)), beta_(from_parts<Sum>(product.beta)) {}
 
+  [[nodiscard]] LONGSTRIDE_INLINE bool reads_c() const { return beta_ != Sum{}; }
+
   /// With beta = 0, C is not read.
   [[nodiscard]] LONGSTRIDE_INLINE Sum beta_times_c(const std::byte* element) const {
     if (beta_ == Sum{}) return {};
     return scaled(beta_, Sum(load_value<Scalar>(element)));
   }
 
-  LONGSTRIDE_INLINE void operator()(std::byte* element, const Sum& sum, const Sum& kept) const {
-    store(element, scaled(alpha_, sum) + kept);
+  /// Updates the elements that are `present` with sum(i). All loads come first, so they overlap.
+  template <int Count, class Present, class Sums>
+  LONGSTRIDE_INLINE void operator()(std::byte* const (&elements)[Count], const Present& present,
+                                    const Sums& sum) const {
+    Scalar old[Count]{};
+    const bool reads = reads_c();
+    LONGSTRIDE_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      if (reads && present(i)) old[i] = load_value<Scalar>(elements[i]);
+    }
+    LONGSTRIDE_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      if (present(i)) store(elements[i], scaled(alpha_, Sum(sum(i))) + scaled(beta_, Sum(old[i])));
+    }
   }
 
   LONGSTRIDE_INLINE void operator()(std::byte* element, const Sum& sum) const {

@@ -1,62 +1,57 @@
 #pragma once
 
 #include <longstride/core/allocate.hpp>
-#include <longstride/gemm/each_element.hpp>
+#include <longstride/core/forms.hpp>
+#include <longstride/gemm/team/add_parts.hpp>
+#include <longstride/loops.hpp>
 
 namespace longstride::detail {
 
-template <class Scalar, class Sum>
-struct AddParts {
-  Update<Scalar, Sum> update;
-  Index rows;
-  Index part_size;
+template <class Scalar>
+struct AddPartsOnHost {
+  Update<Scalar, Wide<Scalar>> update;
+  ElementOrder c;
   const Scalar* parts;
+  Index part_size;
   Index count;
 
-  LONGSTRIDE_INLINE void operator()(Index row, Index column, std::byte* element) const {
-    const Scalar* first = parts + (column * rows + row);
-    Sum sum{};
-    for (Index part = 0; part < count; ++part) sum += Sum(first[part * part_size]);
-    update(element, sum);
+  LONGSTRIDE_INLINE void operator()(Index element) const {
+    Wide<Scalar> sum{};
+    for (Index part = 0; part < count; ++part)
+      sum += Wide<Scalar>(parts[part * part_size + element]);
+    update(c(element), sum);
   }
 };
 
-/// Has multiply(product, split) write the plain products of about `parts` ranges of k to `buffer`,
-/// and then adds those into C in a fixed order.
-template <class Scalar, class Sum, class Exec, class Multiply>
+/// Has multiply(product, split) write the plain products of `parts` shares of k to `buffer`, and
+/// then adds those into C in a fixed order.
+template <class Form, class Scalar, class Exec, class Multiply>
 void multiply_in_parts(const Exec& exec, const Product& product, Index parts, Buffer& buffer,
                        const Multiply& multiply) {
   constexpr const char* label = "longstride::gemm::partial_sums";
-  constexpr ScalarType type = scalar_type_of<Scalar>;
-  // Many parts are added in two rounds, since each element has just one thread.
-  constexpr Index first_round = 32;
-  const bool two_rounds = parts > 4 * first_round;
-  if (two_rounds) parts = parts / first_round * first_round;
-
-  const Index part_size = product.m() * product.n();
+  const Index part_size = product.c.size();
   const Index part_bytes = saturating_product(part_size, bytes_of<Scalar>);
   std::byte* data = reserve(buffer, label, exec, saturating_product(parts, part_bytes));
-  multiply(Product{product.a, product.b, Operand::packed(data, type, product.m(), product.n())},
-           DepthSplit{parts, part_bytes});
+  const ElementOrder order(product.c);
+  multiply(Product{product.a, product.b, order.packed_at(data)}, DepthSplit{parts, part_bytes});
 
-  const auto add = [&](const Product& sum, Index count) {
-    for_each_element(label, exec, sum.c,
-                     AddParts<Scalar, Sum>{Update<Scalar, Sum>(sum), sum.m(), sum.m() * sum.n(),
-                                           reinterpret_cast<const Scalar*>(data), count});
-  };
-  if (two_rounds) {
-    parts /= first_round;
-    add({{}, {}, Operand::packed(data, type, parts * part_size, 1)}, first_round);
+  const auto* sums = reinterpret_cast<const Scalar*>(data);
+  if constexpr (TeamForm<Form>) {
+    const AddPartsInTeams<Form, Scalar> kernel(product, sums, parts);
+    launch_teams<Form>(label, exec, kernel.teams(), kernel);
+  } else {
+    const Update<Scalar, Wide<Scalar>> update(product);
+    for_each_index(label, exec, part_size,
+                   AddPartsOnHost<Scalar>{update, order, sums, part_size, parts});
   }
-  add(product, parts);
 }
 
 /// The same, but a single part goes straight to C.
-template <class Scalar, class Sum, class Exec, class Multiply>
+template <class Form, class Scalar, class Exec, class Multiply>
 void multiply_split(const Exec& exec, const Product& product, Index parts, Buffer& buffer,
                     const Multiply& multiply) {
   if (parts <= 1) return multiply(product, DepthSplit{});
-  multiply_in_parts<Scalar, Sum>(exec, product, parts, buffer, multiply);
+  multiply_in_parts<Form, Scalar>(exec, product, parts, buffer, multiply);
 }
 
 }  // namespace longstride::detail

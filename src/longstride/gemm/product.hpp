@@ -9,7 +9,7 @@
 
 namespace longstride::detail {
 
-/// The rows or the columns of an operand. The stride is in bytes.
+/// The rows, the columns or the matrices of an operand. The stride is in bytes.
 struct Axis {
   Index extent = 1;
   Index stride = 0;
@@ -36,17 +36,38 @@ struct Operand {
   bool conjugate = false;
   Axis rows;
   Axis columns;
+  /// Of a batch. One matrix, with a stride of 0, is shared by all products.
+  Axis matrices{};
 
   [[nodiscard]] LONGSTRIDE_INLINE std::byte* at(Index row, Index column) const {
     return data + rows.offset(row) + columns.offset(column);
   }
 
   [[nodiscard]] LONGSTRIDE_INLINE Operand transposed() const {
-    return {data, type, conjugate, columns, rows};
+    return {data, type, conjugate, columns, rows, matrices};
   }
 
-  static Operand packed(std::byte* data, ScalarType type, Index rows, Index columns) {
-    return {data, type, false, {rows, element_bytes(type)}, {columns, rows * element_bytes(type)}};
+  [[nodiscard]] LONGSTRIDE_INLINE Operand matrix(Index which) const {
+    return {data + which * matrices.stride, type, conjugate, rows, columns};
+  }
+
+  [[nodiscard]] LONGSTRIDE_INLINE Index size() const {
+    return rows.extent * columns.extent * matrices.extent;
+  }
+
+  [[nodiscard]] LONGSTRIDE_INLINE bool is_selected() const {
+    return rows.selection != nullptr || columns.selection != nullptr;
+  }
+
+  /// A column-major operand of the same extents and type at `storage`.
+  [[nodiscard]] Operand packed_at(std::byte* storage) const {
+    const Index column_bytes = rows.extent * element_bytes(type);
+    return {storage,
+            type,
+            false,
+            {rows.extent, element_bytes(type)},
+            {columns.extent, column_bytes},
+            {matrices.extent, columns.extent * column_bytes}};
   }
 };
 
@@ -65,6 +86,7 @@ struct Operands {
   [[nodiscard]] LONGSTRIDE_INLINE Index m() const { return c.rows.extent; }
   [[nodiscard]] LONGSTRIDE_INLINE Index n() const { return c.columns.extent; }
   [[nodiscard]] LONGSTRIDE_INLINE Index k() const { return a.columns.extent; }
+  [[nodiscard]] LONGSTRIDE_INLINE Index count() const { return c.matrices.extent; }
 };
 
 struct Product : Operands {
@@ -84,6 +106,11 @@ struct Product : Operands {
 
   [[nodiscard]] Product transposed() const {
     return {b.transposed(), a.transposed(), c.transposed(), alpha, beta, in_place};
+  }
+
+  /// One product of a batch.
+  [[nodiscard]] Product single(Index which) const {
+    return {a.matrix(which), b.matrix(which), c.matrix(which), alpha, beta, in_place};
   }
 };
 

@@ -74,7 +74,7 @@ SelectedOperand SelectedOperand::with_rows(const char* function,
   }
   Operand gathered = operand;
   gathered.rows = {chosen->count, operand.rows.stride, chosen->indices.data<Index>()};
-  return {gathered, std::move(chosen), columns};
+  return {gathered, std::move(chosen), columns, is_batch};
 }
 
 #define LONGSTRIDE_INSTANTIATE(Exec)                                                             \

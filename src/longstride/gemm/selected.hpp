@@ -29,8 +29,11 @@ struct SelectedOperand {
   Operand operand;
   std::shared_ptr<const SelectedIndices> rows;
   std::shared_ptr<const SelectedIndices> columns;
+  bool is_batch = false;  ///< It has rank 3, even if that is one matrix.
 
-  [[nodiscard]] SelectedOperand transposed() const { return {operand.transposed(), columns, rows}; }
+  [[nodiscard]] SelectedOperand transposed() const {
+    return {operand.transposed(), columns, rows, is_batch};
+  }
 
   /// `function` is "rows", or "columns" for an operand that was transposed to get here.
   [[nodiscard]] SelectedOperand with_rows(const char* function,

@@ -16,6 +16,16 @@ namespace longstride::arch {
 #else
 #define LONGSTRIDE_DEVICE_ONLY(...) __builtin_trap();
 #endif
+// clang-format off
+#if __CUDA_ARCH__ >= 900
+#define LONGSTRIDE_MULTIPLY_DOUBLES \
+  "@p mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+#else
+#define LONGSTRIDE_MULTIPLY_DOUBLES \
+  "@p mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%4}, {%6}, {%0,%1};" \
+  "@p mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%2,%3}, {%5}, {%6}, {%2,%3};"
+#endif
+// clang-format on
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
@@ -44,6 +54,7 @@ class CudaTeam : public BasicTeam<32> {
 
   static constexpr bool has_fast_double = uses_traits && is_full_chip;
   static constexpr bool multiplies_matrices = has_fast_double && capability >= 80;
+  static constexpr bool multiplies_halves = uses_traits && capability >= 80;
   static constexpr bool copies_async = uses_traits && capability >= 80;
   /// A team that has started keeps running, whatever the others do.
   static constexpr bool may_wait = uses_traits && capability >= 70;
@@ -117,30 +128,69 @@ class CudaTeam : public BasicTeam<32> {
   }
 
   /// Two products of Fragments that share B. `c` holds the top one's results, then the bottom's.
-  LONGSTRIDE_INLINE void multiply_add(double (&c)[4], double a_top, double a_bottom, double b) const {
-#if __CUDA_ARCH__ >= 900
-    asm volatile(
-        "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
-        : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3]) : "d"(a_top), "d"(a_bottom), "d"(b));
-#else
+  /// The whole warp may leave them out, without a branch.
+  LONGSTRIDE_INLINE void multiply_add(double (&c)[4], double a_top, double a_bottom, double b,
+                                      bool wanted = true) const {
     LONGSTRIDE_DEVICE_ONLY(asm volatile(
-        "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%4}, {%6}, {%0,%1};"
-        "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%2,%3}, {%5}, {%6}, {%2,%3};"
-        : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3]) : "d"(a_top), "d"(a_bottom), "d"(b));)
-#endif
+        "{.reg .pred p; setp.ne.s32 p, %7, 0;" LONGSTRIDE_MULTIPLY_DOUBLES "}"
+        : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
+        : "d"(a_top), "d"(a_bottom), "d"(b), "r"(int{wanted}));)
   }
 
-  /// Starts a copy into scratch. If `present` is false, it writes zeros and reads nothing.
+  /// Reads four 8 x 8 blocks of 16-bit numbers from scratch. Lane l names line l % 8 of block l / 8,
+  /// and gets elements 2 depth and 2 depth + 1 of line `group` of each block, or of its transpose.
+  LONGSTRIDE_INLINE void load_halves(std::uint32_t (&pairs)[4], const std::uint16_t* line,
+                                     bool transposed) const {
+    LONGSTRIDE_DEVICE_ONLY(asm volatile(
+        "{.reg .pred p; setp.ne.s32 p, %5, 0;"
+        "@p ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0,%1,%2,%3}, [%4];"
+        "@!p ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];}"
+        : "=r"(pairs[0]), "=r"(pairs[1]), "=r"(pairs[2]), "=r"(pairs[3])
+        : "r"(static_cast<std::uint32_t>(__cvta_generic_to_shared(line))), "r"(int{transposed})
+        : "memory");)
+  }
+
+  /// Two steps of multiply_add, with a pair of neighbouring depths in place of each double.
+  template <bool IsBrainFloat>
+  LONGSTRIDE_INLINE void multiply_add_halves(float (&c)[4], const std::uint32_t (&a)[4],
+                                             std::uint32_t b_first, std::uint32_t b_second) const {
+    if constexpr (IsBrainFloat) {
+      LONGSTRIDE_DEVICE_ONLY(asm volatile(
+          "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+          : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
+          : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b_first), "r"(b_second));)
+    } else {
+      LONGSTRIDE_DEVICE_ONLY(asm volatile(
+          "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+          : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
+          : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b_first), "r"(b_second));)
+    }
+  }
+
+  LONGSTRIDE_INLINE static void prefetch(const void* address) {
+    LONGSTRIDE_DEVICE_ONLY(asm volatile("prefetch.global.L2 [%0];" :: "l"(address));)
+  }
+
+  /// Starts a copy into scratch, if it is `wanted`. If it is not `present`, it writes zeros and
+  /// reads nothing.
   template <class T>
-  LONGSTRIDE_INLINE void copy_async(T* to, const T* from, bool present) const {
+  LONGSTRIDE_INLINE void copy_async(T* to, const T* from, bool present, bool wanted = true) const {
     constexpr int bytes = alignof(T);
     LONGSTRIDE_UNROLL
     for (int done = 0; done < static_cast<int>(sizeof(T)); done += bytes) {
-      LONGSTRIDE_DEVICE_ONLY(asm volatile(
-          "cp.async.ca.shared.global.L2::128B [%0], [%1], %2, %3;"
-          :: "r"(static_cast<std::uint32_t>(__cvta_generic_to_shared(to)) + done),
-             "l"(reinterpret_cast<const char*>(from) + done), "n"(bytes), "r"(present ? bytes : 0)
-          : "memory");)
+      // Only 16 bytes can pass by the first cache, which scratch memory leaves small.
+      LONGSTRIDE_DEVICE_ONLY(
+          const auto place = static_cast<std::uint32_t>(__cvta_generic_to_shared(to)) + done;
+          const char* source = reinterpret_cast<const char*>(from) + done;
+          if constexpr (bytes == 16) {
+            asm volatile(
+                "{.reg .pred p; setp.ne.s32 p, %3, 0; @p cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;}"
+                :: "r"(place), "l"(source), "r"(present ? 16 : 0), "r"(int{wanted}) : "memory");
+          } else {
+            asm volatile(
+                "{.reg .pred p; setp.ne.s32 p, %3, 0; @p cp.async.ca.shared.global.L2::128B [%0], [%1], %4, %2;}"
+                :: "r"(place), "l"(source), "r"(present ? bytes : 0), "r"(int{wanted}), "n"(bytes) : "memory");
+          })
     }
   }
 
@@ -242,5 +292,6 @@ using DeviceTeam = CudaTeam;
 
 #pragma GCC diagnostic pop
 #undef LONGSTRIDE_DEVICE_ONLY
+#undef LONGSTRIDE_MULTIPLY_DOUBLES
 
 }  // namespace longstride::arch

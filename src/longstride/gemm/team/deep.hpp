@@ -9,7 +9,7 @@ namespace longstride::detail {
 /// A long k and at most Columns blocks of columns of C. No element of A is used twice, so both
 /// operands go from memory straight into fragments. A team takes Rows blocks of rows and one part
 /// of k; its warps take turns along k and are summed in a fixed order.
-template <class Team, class Scalar, int Rows, int Columns, bool Converts = false>
+template <class Team, class Scalar, int Rows, int Columns, int Teams>
 class DeepProduct {
   using Lanes = FragmentLanes<Team>;
   using Sum = SumOn<Team, Scalar>;
@@ -24,12 +24,8 @@ class DeepProduct {
 
  public:
   static constexpr int threads = warps * Team::lanes;
-  static constexpr int teams_per_processor = Rows == 1                            ? 4
-                                             : is_complex<Scalar> || Columns == 4 ? 2
-                                                                                  : 3;
+  static constexpr int teams_per_processor = Teams;
   static constexpr int scratch_bytes = tile_rows * tile_columns * static_cast<int>(sizeof(Sum));
-
-  static Index tiles(const Product& product) { return ceil_div(product.m(), tile_rows); }
 
   /// A result of at most half a block's side would leave most lanes idle. It is repeated along the
   /// diagonal of the tile instead, each fold with depths of its own.
@@ -37,12 +33,15 @@ class DeepProduct {
       : update_(product),
         product_(product),
         split_(split),
-        tiles_(tiles(product)),
+        tiles_(ceil_div(product.m(), tile_rows)),
+        converts_(product.converts()),
         fold_shift_(
             Rows > 1 ? side_shift
                      : smaller(int{side_shift}, arch::ceil_log2(larger(product.m(), product.n())))),
         blocked_(fold_shift_ == side_shift && (product.a.columns.is_closer_than(product.a.rows) ||
                                                product.b.rows.is_closer_than(product.b.columns))) {}
+
+  [[nodiscard]] Index teams() const { return tiles_.value() * split_.parts; }
 
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
     Index part = team.rank();
@@ -55,7 +54,7 @@ class DeepProduct {
   }
 
  private:
-  using Sums = WarpTile<Team, Lanes, Scalar, Rows, Columns>;
+  using Sums = WarpTile<Team, Scalar, Rows, Columns>;
 
   LONGSTRIDE_INLINE void accumulate(const Team& team, Index first_row, Span depths,
                                     Sums& sums) const {
@@ -80,30 +79,43 @@ class DeepProduct {
     LONGSTRIDE_NO_UNROLL
     for (Index left = depths.size() - Index{team.warp()} * per_turn; left > 0;
          left -= Index{warps} * per_turn) {
-      Scalar a[steps][Rows]{};
-      Scalar b[steps][Columns]{};
-      LONGSTRIDE_UNROLL
-      for (int step = 0; step < steps; ++step) {
-        const int ahead = lane_depth + step * step_depth;
-        if (ahead >= left) continue;
-        const Index a_offset = product_.a.columns.offset(depths.end - left + ahead);
-        const Index b_offset = product_.b.rows.offset(depths.end - left + ahead);
+      const auto load = [&]<int Count>(const Operand& operand, const Axis& axis,
+                                       const std::byte* const(&starts)[Count],
+                                       Scalar(&values)[steps * Count], auto stored) {
+        const std::byte* from[steps * Count];
+        const auto present = [&](int i) { return lane_depth + i / Count * step_depth < left; };
         LONGSTRIDE_UNROLL
-        for (int r = 0; r < Rows; ++r) {
-          a[step][r] = load_element<Scalar, Converts>(product_.a.type, rows[r] + a_offset);
+        for (int step = 0; step < steps; ++step) {
+          const Index depth = depths.end - left + (lane_depth + step * step_depth);
+          const Index offset = present(step * Count) ? axis.offset(depth) : 0;
+          LONGSTRIDE_UNROLL
+          for (int i = 0; i < Count; ++i) from[step * Count + i] = starts[i] + offset;
         }
-        LONGSTRIDE_UNROLL
-        for (int j = 0; j < Columns; ++j) {
-          b[step][j] = load_element<Scalar, Converts>(product_.b.type, columns[j] + b_offset);
-        }
+        load_widened<decltype(stored)>(operand.type, from, present, values);
+      };
+      Scalar a[steps * Rows];
+      Scalar b[steps * Columns];
+      const auto load_a = [&](auto stored) {
+        load(product_.a, product_.a.columns, rows, a, stored);
+      };
+      const auto load_b = [&](auto stored) {
+        load(product_.b, product_.b.rows, columns, b, stored);
+      };
+      if (converts_) {
+        with_stored_type<Scalar>(product_.a.type, load_a);
+        with_stored_type<Scalar>(product_.b.type, load_b);
+      } else {
+        load_a(Scalar{});
+        load_b(Scalar{});
       }
       LONGSTRIDE_UNROLL
-      for (int step = 0; step < steps; ++step) multiply(team, a[step], b[step], sums);
+      for (int step = 0; step < steps; ++step)
+        multiply(team, a + step * Rows, b + step * Columns, sums);
     }
   }
 
-  LONGSTRIDE_INLINE void multiply(const Team& team, const Scalar (&a)[Rows],
-                                  const Scalar (&b)[Columns], Sums& sums) const {
+  LONGSTRIDE_INLINE void multiply(const Team& team, const Scalar* a, const Scalar* b,
+                                  Sums& sums) const {
     Sum left[Rows];
     Sum right[Columns];
     to_factors(product_.a, a, left);
@@ -149,6 +161,7 @@ class DeepProduct {
   Operands product_;
   DepthSplit split_;
   Divisor tiles_;
+  bool converts_;
   int fold_shift_;
   /// Where k is contiguous, a lane takes neighbouring depths: each load then asks for whole lines.
   bool blocked_;

@@ -8,7 +8,7 @@ namespace longstride::detail {
 /// Tall A times small B, with k at most 4 Steps. B waits in scratch memory, and rows of A go from
 /// memory straight into fragments. A warp reads its rows before it writes them, so C may be
 /// A.
-template <class Team, class Scalar, int Steps, bool Converts = false>
+template <class Team, class Scalar, int Steps, int Widest, int Teams>
 class TallProduct {
   using Lanes = FragmentLanes<Team>;
   using Sum = SumOn<Team, Scalar>;
@@ -16,27 +16,21 @@ class TallProduct {
   static constexpr int warps = 128 / Team::lanes;
   /// Enough blocks of rows to keep 128 bytes a lane in flight.
   static constexpr int blocks =
-      2 * smaller(4, larger(1, 64 / static_cast<int>(sizeof(Scalar)) / Steps));
+      2 *
+      smaller(is_complex<Scalar> ? 2 : 4, larger(1, 64 / static_cast<int>(sizeof(Scalar)) / Steps));
   static constexpr Index rows_per_round = Index{warps} * blocks * side;
   static constexpr int block_size = Steps * Team::lanes;  // One block of columns of B.
 
  public:
   static constexpr int threads = warps * Team::lanes;
-  /// Bytes that a lane holds of one row of A, once they are factors.
-  static constexpr int row_bytes = Steps * sizeof(Sum);
-  static constexpr bool is_single = sizeof(RealOf<Scalar>) == 4;
-  static constexpr int teams_per_processor = row_bytes > (is_single ? 128 : 64) ? 2
-                                             : is_single&& Steps >= 4           ? 3
-                                                                                : 4;
-  static constexpr int widest = smaller(64, 32768 / (4 * Steps * static_cast<int>(sizeof(Sum))));
-  static constexpr int scratch_bytes = widest / side * block_size * static_cast<int>(sizeof(Sum));
+  static constexpr int teams_per_processor = Teams;
+  static constexpr int scratch_bytes =
+      larger(1, Widest / side) * block_size * static_cast<int>(sizeof(Sum));
 
-  /// Several rounds a team pay for loading B, once there are enough teams to fill the device.
-  TallProduct(const Product& product, Index processors)
+  TallProduct(const Product& product, Index rows_per_team)
       : update_(product),
         product_(product),
-        rows_per_team_(rows_per_round *
-                       smaller<Index>(8, 1 + product.m() / rows_per_round / (16 * processors))) {}
+        rows_per_team_(round_up(rows_per_team, rows_per_round)) {}
 
   [[nodiscard]] Index teams() const { return ceil_div(product_.m(), rows_per_team_); }
 
@@ -58,7 +52,7 @@ class TallProduct {
     for (Index done = Index{team.warp()} * blocks * side; done < rows.size();
          done += rows_per_round) {
       const Index first_row = rows.begin + done + g;
-      Scalar a[Steps][blocks];
+      Scalar a[Steps * blocks];
       load_a(first_row, t, depth_offsets, a);
       multiply(team, first_row, a, b);
     }
@@ -89,33 +83,33 @@ class TallProduct {
       const int column = place / block_size * side + in_block;
       Scalar value{};
       if (depth < product_.k() && column < product_.n()) {
-        value = load_element<Scalar, Converts>(product_.b.type, product_.b.at(depth, column));
+        value = from_parts<Scalar>(
+            load_parts<RealOf<Scalar>>(product_.b.type, product_.b.at(depth, column)));
       }
-      b[place] = to_factor<Sum>(product_.b, value);
+      b[place] = to_factor<Sum>(product_.b.conjugate, value);
     }
   }
 
   LONGSTRIDE_INLINE void load_a(Index first_row, int t, const Index (&depth_offsets)[Steps],
-                                Scalar (&a)[Steps][blocks]) const {
+                                Scalar (&a)[Steps * blocks]) const {
     const std::byte* rows[blocks];
     LONGSTRIDE_UNROLL
     for (int r = 0; r < blocks; ++r) {
       rows[r] = product_.a.data + product_.a.rows.clamped_offset(first_row + Index{side} * r);
     }
-    LONGSTRIDE_UNROLL
-    for (int step = 0; step < Steps; ++step) {
-      const bool present = depth_of(step, t) < static_cast<int>(product_.k());
+    with_stored_type<Scalar>(product_.a.type, [&]<class Stored>(Stored) {
+      const std::byte* from[Steps * blocks];
       LONGSTRIDE_UNROLL
-      for (int r = 0; r < blocks; ++r) {
-        a[step][r] =
-            present ? load_element<Scalar, Converts>(product_.a.type, rows[r] + depth_offsets[step])
-                    : Scalar{};
-      }
-    }
+      for (int i = 0; i < Steps * blocks; ++i)
+        from[i] = rows[i % blocks] + arch::kept_in_registers(depth_offsets[i / blocks]);
+      const auto k = static_cast<int>(product_.k());
+      load_widened<Stored>(
+          product_.a.type, from, [&](int i) { return depth_of(i / blocks, t) < k; }, a);
+    });
   }
 
   LONGSTRIDE_INLINE void multiply(const Team& team, Index first_row,
-                                  const Scalar (&a)[Steps][blocks], const Sum* b) const {
+                                  const Scalar (&a)[Steps * blocks], const Sum* b) const {
     std::byte* rows[blocks];
     LONGSTRIDE_UNROLL
     for (int r = 0; r < blocks; ++r) {
@@ -127,11 +121,11 @@ class TallProduct {
     b += team.lane();
     LONGSTRIDE_NO_UNROLL
     for (int first_column = 0; first_column < n; first_column += side, b += block_size) {
-      WarpTile<Team, Lanes, Scalar, blocks, 1> sums;
+      WarpTile<Team, Scalar, blocks, 1> sums;
       LONGSTRIDE_UNROLL
       for (int step = 0; step < Steps; ++step) {
         Sum left[blocks];
-        to_factors(product_.a, a[step], left);
+        to_factors(product_.a, a + step * blocks, left);
         const Sum right[] = {b[Index{step} * Team::lanes]};
         sums.add_products(team, left, right);
       }
@@ -140,16 +134,17 @@ class TallProduct {
         const int column = first_column + Lanes::depth(team.lane()) + 4 * result;
         if (column >= n) continue;
         const Index offset = product_.c.columns.offset(column);
+        std::byte* elements[blocks];
         LONGSTRIDE_UNROLL
-        for (int r = 0; r < blocks; ++r) {
-          if (side * r >= rows_left) continue;
-          update_(rows[r] + offset, sums(r, 0, result));
-        }
+        for (int r = 0; r < blocks; ++r) elements[r] = rows[r] + offset;
+        update_(
+            elements, [&](int r) { return side * r < rows_left; },
+            [&](int r) { return sums(r, 0, result); });
       }
     }
   }
 
-  Update<Scalar, Sum> update_;
+  Update<Scalar, Scalar> update_;
   Operands product_;
   Index rows_per_team_;
 };

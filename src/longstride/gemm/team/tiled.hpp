@@ -1,204 +1,327 @@
 #pragma once
 
 #include <longstride/core/divisor.hpp>
-#include <longstride/gemm/team/panel.hpp>
-#include <longstride/gemm/team/warp_tile.hpp>
+#include <longstride/gemm/team/panel_loader.hpp>
+#include <longstride/gemm/team/tile_sums.hpp>
+#include <longstride/gemm/team/tile_writer.hpp>
 
 namespace longstride::detail {
 
-template <int Rows, int Columns, int Depth, int Stages, int Teams>
+/// Factors is the type that A and B have in scratch memory: C's own, or a half type.
+template <ScalarType Factors, int Rows, int Columns, int Depth, int Stages, int WarpsAcross,
+          int WarpsDeep, int Teams>
 struct TileShape {
+  static constexpr bool has_halves = Factors <= ScalarType::bfloat16;
+  static constexpr bool has_brain_floats = Factors == ScalarType::bfloat16;
   static constexpr int rows = Rows;
   static constexpr int columns = Columns;
   static constexpr int depth = Depth;
   static constexpr int stages = Stages;
+  static constexpr int warps_across = WarpsAcross;
+  static constexpr int warps_deep = WarpsDeep;
   static constexpr int teams_per_processor = Teams;
 };
 
-/// A team makes one tile of C from panels that stream through scratch memory. It reads all of k
-/// before it writes, so C may be an operand if a tile spans it.
-template <class Team, class Scalar, class Shape, bool Converts = false>
+/// A team makes one tile of C from panels that stream through scratch memory. Its warps share the
+/// tile, and in small tiles the depths. It reads all of k before it writes, so C may be an operand
+/// if a tile spans it.
+template <class Team, class Scalar, class Shape>
 class TiledProduct {
-  using Lanes =
-      std::conditional_t<Team::multiplies_matrices, FragmentLanes<Team>, IndependentLanes<Team>>;
-  using Sum = SumOn<Team, Scalar>;
-  static constexpr int team_size = 128;
+  static constexpr int warps = 4;
+  static constexpr int warps_deep = Shape::warps_deep;
+  static constexpr int warps_across = Shape::warps_across;
+  static constexpr int warps_down = warps / warps_deep / warps_across;
   static constexpr int tile_rows = Shape::rows;
-  static constexpr int tile_columns = Shape::columns;
-  static constexpr int depth = Shape::depth;
-  static constexpr int stages = Shape::stages;
-  static constexpr int warps_down = 2;
   static constexpr int warp_rows = tile_rows / warps_down;
-  static constexpr int warp_columns = tile_columns / (team_size / Team::lanes / warps_down);
-  static constexpr int lane_rows = warp_rows / Lanes::row_groups;
-  static constexpr int lane_columns = warp_columns / Lanes::column_groups;
-  using PanelA = Panel<Scalar, tile_rows, depth, Lanes::depths, Lanes::row_groups, lane_rows>;
-  using PanelB =
-      Panel<Scalar, tile_columns, depth, Lanes::depths, Lanes::column_groups, lane_columns>;
+  static constexpr int warp_columns = Shape::columns / warps_across;
+  static constexpr int depth = Shape::depth;
+  static constexpr int stages = Team::copies_async ? Shape::stages : 2;
+  static constexpr bool has_fragments =
+      Shape::has_halves || (Team::multiplies_matrices && warp_rows >= 2 * Team::Fragments::side);
+
+  using Sums = std::conditional_t<
+      Shape::has_halves, HalfUnitSums<Team, Shape::has_brain_floats, warp_rows, warp_columns>,
+      std::conditional_t<has_fragments, MatrixUnitSums<Team, Scalar, warp_rows, warp_columns>,
+                         LaneSums<Team, Scalar, warp_rows, warp_columns>>>;
+  using Element = typename Sums::Element;
+  using PanelA = typename Sums::template Layout<tile_rows, depth>;
+  using PanelB = typename Sums::template Layout<Shape::columns, depth>;
   static constexpr int stage_size = PanelA::size + PanelB::size;
   static constexpr int last_stage = (stages - 1) * stage_size;
+  static constexpr int step_stride = warps_deep * Sums::step;
+  static constexpr Index band_height = 8;
+  static_assert(depth % step_stride == 0);
 
  public:
-  static constexpr int threads = team_size;
+  static constexpr int threads = warps * Team::lanes;
+
+ private:
+  using LoaderA = PanelLoader<Team, PanelA, threads, Sums::step>;
+  using LoaderB = PanelLoader<Team, PanelB, threads, Sums::step>;
+  /// The sums leave through scratch memory, this many columns at a time.
+  static constexpr int pass_columns = smaller(
+      int{Shape::columns}, 32768 / (warps_deep * tile_rows * static_cast<int>(sizeof(Scalar))));
+  using Writer = TileWriter<Team, Scalar, tile_rows, pass_columns, warps_deep, threads>;
+  using Block = typename Writer::Block;
+
+ public:
   static constexpr int teams_per_processor = Shape::teams_per_processor;
-  static constexpr int scratch_bytes = stages * stage_size * static_cast<int>(sizeof(Scalar));
+  static constexpr int scratch_bytes =
+      larger(stages * stage_size * static_cast<int>(sizeof(Element)), int{Writer::scratch_bytes});
 
-  static Index tiles(const Product& product) {
-    return ceil_div(product.m(), tile_rows) * ceil_div(product.n(), tile_columns);
-  }
+  /// Tiles are `columns` wide, which may be less than the shape's.
+  TiledProduct(const Product& product, const DepthSplit& split, int columns)
+      : part_stages_(ceil_div(product.k(), depth) / split.parts),
+        longer_parts_(ceil_div(product.k(), depth) % split.parts),
+        a_(product.a, tile_rows),
+        b_(product.b.transposed(), columns),
+        writer_(product),
+        c_(product.c.data),
+        matrix_stride_(product.c.matrices.stride),
+        part_stride_(split.bytes_apart),
+        m_(product.m()),
+        n_(product.n()),
+        k_(product.k()),
+        tiles_(ceil_div(m_, tile_rows) * ceil_div(n_, columns)),
+        parts_(split.parts),
+        band_tiles_(band_height * ceil_div(n_, columns)),
+        last_band_((ceil_div(m_, tile_rows) - 1) % band_height + 1),
+        full_bands_(ceil_div(m_, tile_rows) / band_height),
+        teams_(tiles_.value() * split.parts * product.count()),
+        columns_(columns),
+        conjugate_a_(product.a.conjugate != product.b.conjugate) {}
 
-  TiledProduct(const Product& product, const DepthSplit& split)
-      : update_(product),
-        product_(product),
-        b_transposed_(product.b.transposed()),
-        split_(split),
-        tiles_(tiles(product)),
-        tiles_down_(ceil_div(product.m(), tile_rows)),
-        band_tiles_(band_height * ceil_div(product.n(), tile_columns)) {}
+  [[nodiscard]] Index teams() const { return teams_; }
 
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
-    Index part = team.rank();
-    Index band = tiles_.take_digit(part);
-    const Index in_band = band_tiles_.take_digit(band);
-    const Span band_rows = tile(tiles_down_, band_height, band);
-    const Index first_row = (band_rows.begin + in_band % band_rows.size()) * tile_rows;
-    const Index first_column = in_band / band_rows.size() * tile_columns;
-    const int warp_row = team.warp() % warps_down * warp_rows;
-    const int warp_column = team.warp() / warps_down * warp_columns;
+    Index matrix = team.rank();
+    Index band = tiles_.take_digit(matrix);
+    const Index part = parts_.take_digit(matrix);
+    Index across = band_tiles_.take_digit(band);
+    Index down = band * band_height;
+    if (band < full_bands_) {
+      down += across % band_height;
+      across /= band_height;
+    } else {
+      down += last_band_.take_digit(across);
+    }
+    const Span rows = tile(m_, tile_rows, down);
+    const Span columns = tile(n_, columns_, across);
+    const Block block{c_ + matrix * matrix_stride_ + part * part_stride_, rows.begin, columns.begin,
+                      static_cast<int>(rows.size()), static_cast<int>(columns.size())};
 
+    // Teams that share a processor then leave different units idle beyond the last row.
+    const int role =
+        static_cast<int>((team.warp() + team.rank() + team.rank() / 128) & (warps - 1));
+    const Corner corner{role % warps_down * warp_rows,
+                        role / warps_down % warps_across * warp_columns,
+                        role / (warps_down * warps_across)};
     Sums sums;
-    accumulate(team, first_row, first_column, warp_row, warp_column,
-               split_.depths(product_.k(), depth, part), sums);
-    store(team.lane(), product_.c.data + part * split_.bytes_apart, first_row + warp_row,
-          first_column + warp_column, sums);
+    accumulate(team, corner, block, matrix, part, sums);
+    write<0>(team, corner, block, sums);
   }
 
  private:
-  /// Teams that run together cover a near-square part of C, and share their panels in the cache.
-  static constexpr Index band_height = 12;
-
-  using Sums = WarpTile<Team, Lanes, Scalar, lane_rows, lane_columns>;
-
-  struct Fragments {
-    Scalar a[lane_rows];
-    Scalar b[lane_columns];
+  /// Of a warp's part of the tile.
+  struct Corner {
+    int row;
+    int column;
+    int slice;
   };
 
-  LONGSTRIDE_INLINE void accumulate(const Team& team, Index first_row, Index first_column,
-                                    int warp_row, int warp_column, Span depths, Sums& sums) const {
-    using LoaderA = PanelLoader<Team, PanelA, threads, Converts>;
-    using LoaderB = PanelLoader<Team, PanelB, threads, Converts>;
-    LoaderA loader_a(product_.a, first_row, depths, team.thread());
-    LoaderB loader_b(b_transposed_, first_column, depths, team.thread());
-    auto* scratch = team.template scratch<Scalar>();
-    const int lane = team.lane();
-    const Scalar* lane_a = scratch + (Lanes::depth(lane) * PanelA::pitch + warp_row +
-                                      PanelA::row_of(Lanes::row_group(lane), 0));
-    const Scalar* lane_b = scratch + (PanelA::size + Lanes::depth(lane) * PanelB::pitch +
-                                      warp_column + PanelB::row_of(Lanes::column_group(lane), 0));
+  /// A thread's view of the stages in scratch memory.
+  struct Pipeline {
+    LoaderA loader_a;
+    LoaderB loader_b;
+    PanelReader<PanelA> a;
+    PanelReader<PanelB> b;
+    Element* scratch;
+    int reading = stage_size;
+    int filling = 0;
 
-    const auto load_a = [&](int start) {
-      loader_a.load_next(team, product_.a, depths.end, scratch + start);
-    };
-    const auto load_b = [&](int start) {
-      loader_b.load_next(team, b_transposed_, depths.end, scratch + (start + PanelA::size));
-      if constexpr (LoaderB::is_async) team.commit_copies();
-    };
-    const auto deliver = [&](int start) {
-      loader_a.deliver(scratch + start);
-      loader_b.deliver(scratch + (start + PanelA::size));
-    };
-    const auto read_fragments = [&](int start, int d) {
-      Fragments fragments;
-      PanelA::read(lane_a + (start + d * PanelA::pitch), fragments.a);
-      PanelB::read(lane_b + (start + d * PanelB::pitch), fragments.b);
-      return fragments;
-    };
-
-    LONGSTRIDE_UNROLL
-    for (int start = 0; start < stages * stage_size; start += stage_size) {
-      load_a(start);
-      load_b(start);
-      if (!LoaderA::is_async && start != last_stage) deliver(start);
+    [[nodiscard]] LONGSTRIDE_INLINE Element* a_of(int stage) const { return scratch + stage; }
+    [[nodiscard]] LONGSTRIDE_INLINE Element* b_of(int stage) const {
+      return scratch + (stage + PanelA::size);
     }
-    if constexpr (LoaderA::is_async) team.template wait_for_copies<stages - 1>();
-    team.barrier();
 
-    // Fragments are read one step early. So a stage is free before its last step is multiplied,
-    // and that step hides the barrier and the refill.
-    int start = 0;
-    Fragments current = read_fragments(start, 0);
+    template <class Layout>
+    [[nodiscard]] LONGSTRIDE_INLINE PanelReader<Layout> current(PanelReader<Layout> reader) const {
+      reader.start += reading;
+      return reader;
+    }
+
+    LONGSTRIDE_INLINE void turn() {
+      filling = reading;
+      reading = reading == last_stage ? 0 : reading + stage_size;
+    }
+  };
+
+  template <class Layout>
+  LONGSTRIDE_INLINE static PanelReader<Layout> reader(const Element* panel, bool by_depth, int row,
+                                                      int slice, int lane_start) {
+    return {panel + arch::kept_in_registers(Layout::place(by_depth, row, slice * Sums::step) +
+                                            lane_start),
+            by_depth, Layout::place(by_depth, Sums::granule, 0)};
+  }
+
+  /// Turns count down. The first few only load, and the last few only multiply.
+  LONGSTRIDE_INLINE void accumulate(const Team& team, Corner corner, const Block& block,
+                                    Index matrix, Index part, Sums& sums) const {
+    const Index count = part_stages_ + (part < longer_parts_ ? 1 : 0);
+    Index ahead = depth * (part * part_stages_ + smaller(part, longer_parts_));
+    const int last_depths = arch::kept_in_registers(
+        static_cast<int>(smaller<Index>(k_ - ahead - (count - 1) * depth, depth)));
+    const int columns =
+        arch::kept_in_registers(corner.row < block.rows ? block.columns - corner.column : 0);
+    const bool a_by_depth = PanelA::may_be_by_depth && a_.by_depth;
+    const bool b_by_depth = PanelB::may_be_by_depth && b_.by_depth;
+    auto* scratch = team.template scratch<Element>();
+    Pipeline pipeline{
+        {a_, team.thread(), matrix, block.first_row, block.rows, ahead},
+        {b_, team.thread(), matrix, block.first_column, block.columns, ahead},
+        reader<PanelA>(scratch, a_by_depth, corner.row, corner.slice,
+                       Sums::template start_in_a<PanelA>(a_by_depth, team.lane())),
+        reader<PanelB>(scratch + PanelA::size, b_by_depth, corner.column, corner.slice,
+                       Sums::template start_in_b<PanelB>(b_by_depth, team.lane())),
+        scratch};
+
     LONGSTRIDE_NO_UNROLL
-    for (Index left = depths.size(); left > 0; left -= depth) {
-      LONGSTRIDE_UNROLL
-      for (int d = Lanes::depths; d < depth; d += Lanes::depths) {
-        const Fragments next = read_fragments(start, d);
-        multiply(team, current, sums, 0, Sums::pairs);
-        current = next;
+    for (Index turns = count + stages - 1; turns > 0; --turns, ahead += depth, pipeline.turn()) {
+      if constexpr (has_fragments && Team::copies_async) {
+        if (turns == count && count > stages + 1 && a_.is_plain && b_.is_plain) {
+          stream(team, count - stages, columns, pipeline, sums);
+          ahead += (count - stages) * depth;
+          turns = stages;
+        }
       }
-      if constexpr (LoaderA::is_async) {
-        team.template wait_for_copies<stages - 2>();
+      const bool has_started = turns <= count;
+      const auto left = static_cast<int>(smaller<Index>(turns, 64));
+      if (has_started) {
+        if constexpr (Team::copies_async) {
+          team.template wait_for_copies<stages - 2>();
+          pipeline.loader_a.widen(pipeline.a_of(pipeline.reading));
+          pipeline.loader_b.widen(pipeline.b_of(pipeline.reading));
+        }
+        team.barrier();
+      }
+      if (left >= stages) {
+        const int depths = left == stages ? last_depths : depth;
+        pipeline.loader_a.load(team, ahead, depths, pipeline.a_of(pipeline.filling));
+        pipeline.loader_b.load(team, ahead, depths, pipeline.b_of(pipeline.filling));
+        if (left == stages) writer_.prefetch(team, block);
+      }
+      if constexpr (Team::copies_async) team.commit_copies();
+      if (has_started && columns > 0) {
+        const int depths = (left == 1 ? last_depths : depth) - corner.slice * Sums::step;
+        multiply_stage(team, pipeline, depths, columns, sums);
+      }
+      if (left >= stages) {
+        pipeline.loader_a.deliver(pipeline.a_of(pipeline.filling));
+        pipeline.loader_b.deliver(pipeline.b_of(pipeline.filling));
+      }
+    }
+  }
+
+  LONGSTRIDE_INLINE void multiply_stage([[maybe_unused]] const Team& team, const Pipeline& pipeline,
+                                        int depths, [[maybe_unused]] int columns,
+                                        Sums& sums) const {
+    auto a = pipeline.current(pipeline.a);
+    auto b = pipeline.current(pipeline.b);
+    LONGSTRIDE_NO_UNROLL
+    for (int done = 0; done < depths; done += step_stride) {
+      if constexpr (has_fragments) {
+        typename Sums::Fragments halves[2];
+        LONGSTRIDE_UNROLL
+        for (int half = 0; half < 2; ++half) {
+          Sums::read(team, a.after(half * Sums::step / 2), b.after(half * Sums::step / 2),
+                     halves[half]);
+        }
+        LONGSTRIDE_UNROLL
+        for (const auto& half : halves)
+          sums.multiply(team, half, columns, conjugate_a_, [](int, int) {});
       } else {
-        deliver(start == 0 ? last_stage : start - stage_size);
+        sums.add(a, b, conjugate_a_);
       }
+      if constexpr (depth == step_stride) break;
+      a = a.after(step_stride);
+      b = b.after(step_stride);
+    }
+  }
+
+  /// Whole stages of plain operands, without a branch. Fragments are read half a step ahead, so
+  /// that the matrix units have work on both sides of the barrier.
+  LONGSTRIDE_INLINE void stream(const Team& team, Index turns, int columns, Pipeline& pipeline,
+                                Sums& sums) const {
+    typename Sums::Fragments halves[2]{};
+    LONGSTRIDE_NO_UNROLL
+    for (; turns > 0; --turns, pipeline.turn()) {
+      team.template wait_for_copies<stages - 2>();
       team.barrier();
-      const int free_stage = start;
-      start = start == last_stage ? 0 : start + stage_size;
-      const Fragments next = read_fragments(start, 0);
-      multiply(team, current, sums, 0, 1);
-      load_a(free_stage);
-      multiply(team, current, sums, 1, 2);
-      load_b(free_stage);
-      multiply(team, current, sums, 2, Sums::pairs);
-      current = next;
+      const auto a = pipeline.current(pipeline.a);
+      const auto b = pipeline.current(pipeline.b);
+      LONGSTRIDE_UNROLL
+      for (int half = 0; half < 2 * depth / step_stride; ++half) {
+        const int done = half / 2 * step_stride + half % 2 * Sums::step / 2;
+        Sums::read(team, a.after(done), b.after(done), halves[half % 2]);
+        sums.multiply(
+            team, halves[1 - half % 2], columns, conjugate_a_, [&](int which, int shares) {
+              if (half > 0) return;
+              pipeline.loader_a.copy_share(team, pipeline.a_of(pipeline.filling), which, shares);
+              pipeline.loader_b.copy_share(team, pipeline.b_of(pipeline.filling), which, shares);
+            });
+      }
+      team.commit_copies();
     }
-    if constexpr (LoaderA::is_async) team.template wait_for_copies<0>();
+    sums.multiply(team, halves[1], columns, conjugate_a_, [](int, int) {});
   }
 
-  LONGSTRIDE_INLINE void multiply(const Team& team, const Fragments& fragments, Sums& sums,
-                                  int first_pair, int end_pair) const {
-    Sum a[lane_rows];
-    Sum b[lane_columns];
-    to_factors(product_.a, fragments.a, a);
-    to_factors(product_.b, fragments.b, b);
-    sums.add_products(team, a, b, first_pair, end_pair);
-  }
-
-  LONGSTRIDE_INLINE void store(int lane, std::byte* c, Index first_row, Index first_column,
+  template <int First>
+  LONGSTRIDE_INLINE void write(const Team& team, Corner corner, const Block& block,
                                const Sums& sums) const {
-    std::byte* rows[lane_rows];
-    LONGSTRIDE_UNROLL
-    for (int r = 0; r < lane_rows; ++r) {
-      const Index row = first_row + PanelA::row_of(Lanes::row_group(lane), r);
-      rows[r] = row < product_.m() ? c + product_.c.rows.offset(row) : nullptr;
+    constexpr int own_first = First % warp_columns;
+    constexpr int own_end = smaller(own_first + pass_columns, int{warp_columns});
+    auto* staged = team.template scratch<Scalar>();
+    const int offset = corner.column + own_first - First;
+    team.barrier();
+    if (warps_across == 1 || (offset >= 0 && offset < pass_columns)) {
+      Scalar* mine =
+          staged + (corner.slice * Writer::slice_size + offset * Writer::pitch + corner.row);
+      sums.template for_each<own_first, own_end>(
+          team.lane(), [&](int row, int column, const Scalar& sum) {
+            mine[(column - own_first) * Writer::pitch + row] = sum;
+          });
     }
-    LONGSTRIDE_UNROLL
-    for (int j = 0; j < Lanes::results * lane_columns; ++j) {
-      const int block = j / Lanes::results;
-      const int result = j % Lanes::results;
-      const Index column = first_column + PanelB::row_of(Lanes::result_group(lane, result), block);
-      if (column >= product_.n()) continue;
-      const Index offset = product_.c.columns.offset(column);
-      // All loads of a column come before its stores, so they overlap.
-      Sum old[lane_rows]{};
-      LONGSTRIDE_UNROLL
-      for (int r = 0; r < lane_rows; ++r) {
-        if (rows[r] != nullptr) old[r] = update_.beta_times_c(rows[r] + offset);
-      }
-      LONGSTRIDE_UNROLL
-      for (int r = 0; r < lane_rows; ++r) {
-        if (rows[r] != nullptr) update_(rows[r] + offset, sums(r, block, result), old[r]);
-      }
+    team.barrier();
+    writer_.write(team,
+                  {block.c, block.first_row, block.first_column + First, block.rows,
+                   smaller(block.columns - First, int{pass_columns})},
+                  staged);
+    if constexpr (First + pass_columns < Shape::columns) {
+      if (First + pass_columns < block.columns)
+        write<First + pass_columns>(team, corner, block, sums);
     }
   }
 
-  Update<Scalar, Sum> update_;
-  Operands product_;
-  Operand b_transposed_;
-  DepthSplit split_;
+  Index part_stages_;
+  Index longer_parts_;
+  typename LoaderA::Source a_;
+  typename LoaderB::Source b_;
+  Writer writer_;
+  std::byte* c_;
+  Index matrix_stride_;
+  Index part_stride_;
+  Index m_;
+  Index n_;
+  Index k_;
   Divisor tiles_;
-  Index tiles_down_;
+  Divisor parts_;
+  /// Teams that run together cover a near-square part of C, and share their panels in the cache.
   Divisor band_tiles_;
+  Divisor last_band_;
+  Index full_bands_;
+  Index teams_;
+  int columns_;
+  bool conjugate_a_;
 };
 
 }  // namespace longstride::detail

@@ -17,53 +17,28 @@ using SumOn = std::conditional_t<Team::multiplies_matrices, Wide<Scalar>, Scalar
 template <class Team>
 struct FragmentLanes : Team::Fragments {
   using Base = typename Team::Fragments;
-  static constexpr int row_groups = Base::side;
-  static constexpr int column_groups = Base::side;
-  static constexpr int depths = 4;
 
-  LONGSTRIDE_INLINE static constexpr int row_group(int lane) { return Base::group(lane); }
-  LONGSTRIDE_INLINE static constexpr int column_group(int lane) { return Base::group(lane); }
   LONGSTRIDE_INLINE static constexpr int result_group(int lane, int result) {
     return Base::result_column(Base::depth(lane), result);
   }
 };
 
-/// A lane gives all that its own sums need, which suits operands that are in scratch memory.
-template <class Team>
-struct IndependentLanes {
-  static constexpr int row_groups = 8;
-  static constexpr int column_groups = Team::lanes / row_groups;
-  static constexpr int depths = 1;
-  static constexpr int results = 1;
-
-  LONGSTRIDE_INLINE static constexpr int row_group(int lane) { return lane % row_groups; }
-  LONGSTRIDE_INLINE static constexpr int column_group(int lane) { return lane / row_groups; }
-  LONGSTRIDE_INLINE static constexpr int depth(int) { return 0; }
-  LONGSTRIDE_INLINE static constexpr int result_group(int lane, int) { return column_group(lane); }
-};
-
-/// A lane's share of Rows x Columns blocks, each of Lanes::row_groups x Lanes::column_groups.
-template <class Team, class Lanes, class Scalar, int Rows, int Columns>
+/// A lane's share of Rows x Columns blocks of fragments.
+template <class Team, class Scalar, int Rows, int Columns>
 class WarpTile {
+  using Lanes = FragmentLanes<Team>;
   static constexpr int results = Lanes::results;
 
  public:
   using Sum = SumOn<Team, Scalar>;
   static constexpr int pairs = (Rows + 1) / 2;
 
-  /// Adds one step to the pairs of block rows from `first` up to `end`.
-  LONGSTRIDE_INLINE void add_products([[maybe_unused]] const Team& team, const Sum (&a)[Rows],
-                                      const Sum (&b)[Columns], int first = 0, int end = pairs) {
-    const int end_row = smaller(2 * end, Rows);
-    if constexpr (Lanes::depths == 1) {
+  /// Adds one step of four depths.
+  LONGSTRIDE_INLINE void add_products(const Team& team, const Sum (&a)[Rows],
+                                      const Sum (&b)[Columns]) {
+    if constexpr (Team::multiplies_matrices) {
       LONGSTRIDE_UNROLL
-      for (int r = 2 * first; r < end_row; ++r) {
-        LONGSTRIDE_UNROLL
-        for (int j = 0; j < Columns; ++j) add_term(r, j, 0, a[r], b[j]);
-      }
-    } else if constexpr (Team::multiplies_matrices) {
-      LONGSTRIDE_UNROLL
-      for (int r = 2 * first; r < end_row; r += 2) {
+      for (int r = 0; r < Rows; r += 2) {
         LONGSTRIDE_UNROLL
         for (int j = 0; j < Columns; ++j) {
           add_by_instruction(team, sums_[r / 2][j], a[r], Rows > 1 ? a[(r + 1) % Rows] : Sum{},
@@ -71,7 +46,7 @@ class WarpTile {
         }
       }
     } else {
-      add_by_shuffles(team, a, b, 2 * first, end_row);
+      add_by_shuffles(team, a, b);
     }
   }
 
@@ -103,14 +78,14 @@ class WarpTile {
 
   /// Stands in for the instruction: a lane fetches the four depths from the lanes that gave them.
   LONGSTRIDE_INLINE void add_by_shuffles(const Team& team, const Sum (&a)[Rows],
-                                         const Sum (&b)[Columns], int first_row, int end_row) {
+                                         const Sum (&b)[Columns]) {
     static_assert(std::is_base_of_v<arch::QuadFragments<Team::lanes>, Lanes>);
     LONGSTRIDE_UNROLL
     for (int turn = 0; turn < 4; ++turn) {
       const int partner = team.lane() ^ turn;
       Sum left[Rows]{};
       LONGSTRIDE_UNROLL
-      for (int r = first_row; r < end_row; ++r) {
+      for (int r = 0; r < Rows; ++r) {
         left[r] = turn == 0 ? a[r] : team.shuffle(a[r], partner);
       }
       LONGSTRIDE_UNROLL
@@ -118,7 +93,7 @@ class WarpTile {
         const int group = Lanes::result_group(team.lane(), place % results);
         const Sum right = team.shuffle(b[place / results], 4 * group + Lanes::depth(partner));
         LONGSTRIDE_UNROLL
-        for (int r = first_row; r < end_row; ++r) {
+        for (int r = 0; r < Rows; ++r) {
           add_term(r, place / results, place % results, left[r], right);
         }
       }

@@ -1,0 +1,56 @@
+#include <longstride/gemm/team/choice.hpp>
+
+#include <longstride/gemm/team/ways.hpp>
+
+namespace longstride::detail {
+namespace {
+
+/// Replaces `best` by any way with these kernels that is cheaper.
+void improve(GemmChoice& best, const Product& given, const GemmDevice& device, ScalarType factors,
+             Span kernels) {
+  const double result_kilobytes = static_cast<double>(given.c.size()) *
+                                  static_cast<double>(element_bytes(given.c.type)) / 1024 /
+                                  static_cast<double>(device.processors);
+  for (const bool transposed : {false, true}) {
+    const Product product = transposed ? given.transposed() : given;
+    // No tile is wider than it is high.
+    const bool is_flat = product.m() < 64 && product.m() < product.n();
+    if (given.in_place ? transposed : is_flat) continue;
+    for (Index which = kernels.begin; which < kernels.end; ++which) {
+      const GemmKernel& kernel = kernels_for(factors, device.multiplies_matrices)[which];
+      const auto consider = [&](const TeamBlock& block, Index parts, const ProcessorLoad& load) {
+        double time = nanoseconds_for(load, kernel.cost);
+        if (parts > 1)
+          time += nanoseconds_to_add_parts(static_cast<double>(parts) * result_kilobytes);
+        if (time < best.nanoseconds)
+          best = {factors, static_cast<int>(which), transposed, block, parts, time};
+      };
+      Ways(product, kernel.shape, device.processors, consider)();
+    }
+  }
+}
+
+}  // namespace
+
+GemmChoice cheapest_with(const Product& product, const GemmDevice& device, ScalarType factors,
+                         int kernel) {
+  GemmChoice best;
+  improve(best, product, device, factors, {kernel, kernel + 1});
+  return best;
+}
+
+GemmChoice choose_kernel(const Product& product, const GemmDevice& device) {
+  GemmChoice best;
+  const auto try_all = [&](ScalarType factors) {
+    improve(best, product, device, factors,
+            {0, std::ssize(kernels_for(factors, device.multiplies_matrices))});
+  };
+  try_all(product.c.type);
+  if (device.multiplies_halves && product.c.type == ScalarType::float32 &&
+      product.a.type == product.b.type && product.converts()) {
+    try_all(product.a.type);
+  }
+  return best;
+}
+
+}  // namespace longstride::detail

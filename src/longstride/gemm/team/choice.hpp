@@ -1,0 +1,42 @@
+#pragma once
+
+// Chooses a kernel for teams and the size of its tiles, by an estimate of the time that each takes.
+// These are pure functions, and addresses play no part, so a product always takes the same way.
+
+#include <limits>
+
+#include <longstride/gemm/product.hpp>
+#include <longstride/gemm/team/tuning.hpp>
+
+namespace longstride::detail {
+
+/// What one team takes of a product, with `depth` steps of k at a time.
+struct TeamBlock {
+  int matrices;
+  int rows;
+  int columns;
+  int depth;
+};
+
+struct GemmDevice {
+  Index processors;
+  bool multiplies_matrices;
+  bool multiplies_halves;
+};
+
+struct GemmChoice {
+  ScalarType factors = ScalarType::float64;
+  int kernel = -1;          ///< Among kernels_for() those factors.
+  bool transposed = false;  ///< The kernel is given the transpose of the product.
+  TeamBlock block{};
+  Index parts = 1;  ///< Of k.
+  double nanoseconds = std::numeric_limits<double>::infinity();
+};
+
+/// The cheapest way with one kernel. Its kernel is -1 if that one cannot do the product.
+GemmChoice cheapest_with(const Product& product, const GemmDevice& device, ScalarType factors,
+                         int kernel);
+
+GemmChoice choose_kernel(const Product& product, const GemmDevice& device);
+
+}  // namespace longstride::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+// How long a kernel takes. Three things bound it: the work of the busiest processor, the delays
+// that its teams meet one after another, and memory. They overlap, but not perfectly.
+
+#include <cmath>
+
+#include <longstride/gemm/team/tuning.hpp>
+
+namespace longstride::detail {
+
+/// What falls to the busiest processor.
+struct ProcessorLoad {
+  double teams;
+  double waves;  ///< Of teams that run together.
+  double steps;  ///< Of a team.
+  double fill;   ///< The part of a full tile that a team works on.
+  double kilobytes;
+  bool by_depth;
+};
+
+inline double nanoseconds_for(const ProcessorLoad& load, const KernelCost& cost) {
+  const double step = cost.step + load.fill * cost.arithmetic + (load.by_depth ? cost.by_depth : 0);
+  const double work = load.teams * (cost.team + load.fill * cost.result + load.steps * step);
+  const double delays = load.waves * (cost.first_delay + load.steps * cost.step_delay);
+  const double memory = load.kilobytes * cost.kilobyte;
+  return std::sqrt(work * work + delays * delays + memory * memory);
+}
+
+/// Writing partial sums and adding them, for a processor's share of them.
+inline double nanoseconds_to_add_parts(double kilobytes) { return 2500 + 60 * kilobytes; }
+
+}  // namespace longstride::detail

@@ -1,0 +1,119 @@
+#pragma once
+
+// A box of a batched operand, a few matrices by some rows by some columns, in scratch memory.
+
+#include <algorithm>
+#include <array>
+
+#include <longstride/gemm/product.hpp>
+
+namespace longstride::detail {
+
+/// Divides a number below 2^15 by a fixed one, with one multiplication.
+class ShortDivisor {
+ public:
+  explicit ShortDivisor(int value) : value_(value), multiplier_((1U << 31) / value + 1) {}
+
+  /// Replaces n by the quotient and returns the remainder.
+  LONGSTRIDE_INLINE int take_digit(int& n) const {
+    const int whole = n;
+    n = static_cast<int>(std::uint64_t{multiplier_} * (2U * whole) >> 32);
+    return whole - n * value_;
+  }
+
+ private:
+  int value_;
+  std::uint32_t multiplier_;
+};
+
+struct BoxExtents {
+  int matrices;
+  int rows;
+  int columns;
+};
+
+/// Threads walk the box in the order of the operand's memory, whichever axis is the fastest.
+class MatrixBox {
+ public:
+  /// An odd distance between matrices puts them into different banks.
+  static constexpr int matrix_size(int rows, int columns) { return rows * columns | 1; }
+
+  MatrixBox(const Operand& operand, BoxExtents extents, int threads)
+      : operand_(operand), inner_(1), middle_(1) {
+    const bool is_shared = operand.matrices.stride == 0;
+    const bool rows_first = operand.rows.is_closer_than(operand.columns);
+    matrix_pitch = is_shared ? 0 : matrix_size(extents.rows, extents.columns);
+    row_pitch = rows_first ? 1 : extents.columns;
+    column_pitch = rows_first ? extents.rows : 1;
+    size = larger(matrix_pitch * extents.matrices, extents.rows * extents.columns);
+    std::array<Side, 3> sides{
+        {{0, is_shared ? 1 : extents.matrices, matrix_pitch, operand.matrices.stride},
+         {1, extents.rows, row_pitch, operand.rows.stride},
+         {2, extents.columns, column_pitch, operand.columns.stride}}};
+    std::ranges::sort(sides, {},
+                      [](const Side& side) { return std::pair(side.extent == 1, side.stride); });
+    std::ranges::copy(sides, sides_);
+    inner_ = ShortDivisor(sides[0].extent);
+    middle_ = ShortDivisor(sides[1].extent);
+    const int plane = sides[0].extent * sides[1].extent;
+    planes_at_once_ = larger(1, threads / plane);
+    places_ = plane * planes_at_once_;
+  }
+
+  [[nodiscard]] LONGSTRIDE_INLINE const Operand& operand() const { return operand_; }
+
+  /// Calls visit(place, pitch, elements, count) for runs of `count` elements, at most Count, which
+  /// lie `pitch` apart in scratch. `present` is the part of the box that is within the operand.
+  template <int Count, int Threads, class Byte, class Visit>
+  LONGSTRIDE_INLINE void for_each_run(int thread, Byte* first, BoxExtents present,
+                                      const Visit& visit) const {
+    const auto limit = [&](const Side& side) {
+      return smaller(side.extent, side.axis == 0   ? present.matrices
+                                  : side.axis == 1 ? present.rows
+                                                   : present.columns);
+    };
+    const int limits[] = {limit(sides_[0]), limit(sides_[1]), limit(sides_[2])};
+    const int pitch = planes_at_once_ * sides_[2].pitch;
+    const Index stride = planes_at_once_ * sides_[2].stride;
+    LONGSTRIDE_NO_UNROLL
+    for (int number = thread; number < places_; number += Threads) {
+      int outer = number;
+      const int inner = inner_.take_digit(outer);
+      const int middle = middle_.take_digit(outer);
+      if (inner >= limits[0] || middle >= limits[1]) continue;
+      int place = inner * sides_[0].pitch + middle * sides_[1].pitch + outer * sides_[2].pitch;
+      Byte* next =
+          first + (inner * sides_[0].stride + middle * sides_[1].stride + outer * sides_[2].stride);
+      LONGSTRIDE_NO_UNROLL
+      for (int left = limits[2] - outer; left > 0; left -= Count * planes_at_once_) {
+        Byte* elements[Count];
+        LONGSTRIDE_UNROLL
+        for (int i = 0; i < Count; ++i, next += stride) elements[i] = next;
+        visit(place, pitch, elements, [&](int i) { return i * planes_at_once_ < left; });
+        place += Count * pitch;
+      }
+    }
+  }
+
+  int matrix_pitch;
+  int row_pitch;
+  int column_pitch;
+  int size;
+
+ private:
+  struct Side {
+    int axis;
+    int extent;
+    int pitch;
+    Index stride;
+  };
+
+  Operand operand_;
+  Side sides_[3]{};
+  ShortDivisor inner_;
+  ShortDivisor middle_;
+  int planes_at_once_;
+  int places_;
+};
+
+}  // namespace longstride::detail

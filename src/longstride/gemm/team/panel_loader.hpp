@@ -1,0 +1,325 @@
+#pragma once
+
+// Fills panels from an operand whose columns are k. Threads stand side by side along the axis that
+// is closer in memory, and each takes its place in every few lines of the other axis.
+
+#include <longstride/gemm/elements.hpp>
+#include <longstride/gemm/team/panel.hpp>
+
+namespace longstride::detail {
+
+/// How the threads of all teams share the panels of one operand.
+template <class Team, class Layout, int Threads>
+struct PanelSource {
+  static_assert(Layout::width <= Threads && Layout::depth <= Threads);
+
+  /// `tile_rows` rows lie between tiles.
+  PanelSource(const Operand& operand, Index tile_rows)
+      : data(operand.data),
+        matrix_stride(operand.matrices.stride),
+        stage_stride(operand.is_selected() ? 0 : Layout::depth * operand.columns.stride),
+        type(operand.type),
+        is_selected(operand.is_selected()),
+        along_depth(!operand.rows.is_closer_than(operand.columns)),
+        by_depth(along_depth && Layout::may_be_by_depth),
+        along(along_depth ? operand.columns : operand.rows),
+        across(along_depth ? operand.rows : operand.columns),
+        copy_bytes(static_cast<int>(element_bytes(type))) {
+    if constexpr (Layout::bytes > 2) is_narrow = type != scalar_type_of<typename Layout::Element>;
+    if (Team::copies_async && !is_narrow && by_depth == along_depth) {
+      const Index tile_stride = along_depth ? 0 : tile_rows * along.stride;
+      const auto offsets = reinterpret_cast<std::uintptr_t>(data) | along.extent * along.stride |
+                           across.stride | matrix_stride | tile_stride;
+      if (along.selection == nullptr && along.stride == Layout::bytes) {
+        if (offsets % 4 == 0) copy_bytes = larger(copy_bytes, 4);
+        if (offsets % 16 == 0) copy_bytes = 16;
+      }
+      per_copy = copy_bytes / Layout::bytes;
+    }
+    is_plain =
+        !is_selected && !is_narrow && (copy_bytes == 16 || (per_copy == 1 && copy_bytes > 2));
+    line_shift = arch::ceil_log2((along_depth ? Layout::depth : Layout::width) / per_copy);
+    const int lines_apart = Threads >> line_shift;
+    lines_shift = arch::ceil_log2(lines_apart);
+    line_stride = lines_apart * across.stride;
+    place_stride = along_depth ? Layout::place(by_depth, lines_apart, 0)
+                               : Layout::place(by_depth, 0, lines_apart);
+  }
+
+  const std::byte* data;
+  Index matrix_stride;
+  Index stage_stride;
+  ScalarType type;
+  bool is_selected;
+  bool is_narrow = false;
+  bool is_plain;  ///< Its whole stages take the shortest way.
+  bool along_depth;
+  bool by_depth;
+  Axis along;
+  Axis across;
+  int copy_bytes;
+  int per_copy = 1;
+  int line_shift;   ///< A line takes 2^line_shift threads,
+  int lines_shift;  ///< and all of them take 2^lines_shift lines at once.
+  int place_stride;
+  Index line_stride;
+};
+
+/// One thread's part. Depths past the end are zero up to a multiple of Step; rows past the end are
+/// left as they are, since they reach no element of C.
+template <class Team, class Layout, int Threads, int Step>
+class PanelLoader {
+  using Element = typename Layout::Element;
+  static constexpr int most_copies = larger(1, Layout::width* Layout::depth / Threads);
+
+ public:
+  using Source = PanelSource<Team, Layout, Threads>;
+
+  LONGSTRIDE_INLINE PanelLoader(const Source& source, int thread, Index matrix, Index first_row,
+                                int rows, Index first_depth)
+      : source_(source),
+        first_row_(first_row),
+        rows_(rows),
+        position_((thread & ((1 << source.line_shift) - 1)) * source.per_copy),
+        line_(thread >> source.line_shift),
+        place_(arch::kept_in_registers(source.along_depth
+                                           ? Layout::place(source.by_depth, line_, position_)
+                                           : Layout::place(false, position_, line_))),
+        next_(source.data + matrix * source.matrix_stride) {
+    if (!source.is_selected) {
+      next_ += ((source.along_depth ? first_depth : first_row) + position_) * source.along.stride +
+               ((source.along_depth ? first_row : first_depth) + line_) * source.across.stride;
+    }
+    whole_copies_ = arch::kept_in_registers(source.along_depth ? copies_below(rows)
+                                            : position_ < rows ? copies_below(Layout::depth)
+                                                               : 0);
+  }
+
+  /// Starts to load the next stage, which has `depths` depths from `first_depth` on.
+  LONGSTRIDE_INLINE void load([[maybe_unused]] const Team& team, Index first_depth, int depths,
+                              Element* panel) {
+    if (source_.is_plain && depths == Layout::depth) {
+      load_whole(team, panel + place_);
+      next_ += source_.stage_stride;
+      return;
+    }
+    Lines lines = lines_of(first_depth, depths);
+    next_ += source_.stage_stride;
+    if constexpr (Team::copies_async) {
+      if (source_.copy_bytes > 2) return copy(team, lines, panel + place_);
+    } else {
+      if (!source_.is_narrow) return hold(lines);
+    }
+    if constexpr (Layout::bytes == 2) {
+      load_at_once<HalfBits, 16>(lines, panel + place_);
+    } else if constexpr (Team::copies_async) {
+      load_at_once<HalfBits, 8>(lines, panel + place_);
+    } else {
+      with_narrower_type<Element>(source_.type, [&]<class Stored>(Stored) {
+        load_at_once<Stored, 4>(lines, panel + place_);
+      });
+    }
+  }
+
+  /// Starts share `which` of `shares` of the copies of a whole stage of a plain operand.
+  LONGSTRIDE_INLINE void copy_share(const Team& team, Element* panel, int which, int shares) {
+    constexpr int most_chunks = larger(1, most_copies * Layout::bytes / 16);
+    constexpr int count = Layout::bytes == 2 ? most_chunks : most_copies;
+    const bool in_chunks = Layout::bytes == 2 || (Layout::bytes < 16 && source_.per_copy > 1);
+    LONGSTRIDE_UNROLL
+    for (int i = count * which / shares; i < count * (which + 1) / shares; ++i) {
+      Element* to = panel + (place_ + i * source_.place_stride);
+      const std::byte* from = next_ + i * source_.line_stride;
+      if constexpr (Layout::bytes > 2) {
+        team.copy_async(to, reinterpret_cast<const Element*>(from), true,
+                        !in_chunks && i < whole_copies_);
+      }
+      if (Layout::bytes < 16 && i < most_chunks) {
+        team.copy_async(reinterpret_cast<Chunk*>(to), reinterpret_cast<const Chunk*>(from), true,
+                        in_chunks && i < whole_copies_);
+      }
+    }
+    if (which == shares - 1) next_ += source_.stage_stride;
+  }
+
+  /// Stores what load() has kept in registers, if anything.
+  LONGSTRIDE_INLINE void deliver([[maybe_unused]] Element* panel) const {
+    if constexpr (!Team::copies_async) {
+      if (source_.is_narrow || !has_line()) return;
+      LONGSTRIDE_UNROLL
+      for (int i = 0; i < most_copies; ++i) panel[place_ + i * source_.place_stride] = held_[i];
+    }
+  }
+
+  /// Narrow elements are copied to the start of their places. Call this once they have arrived.
+  LONGSTRIDE_INLINE void widen([[maybe_unused]] Element* panel) const {
+    if constexpr (Team::copies_async && Layout::bytes > 4) {
+      if (!source_.is_narrow || source_.copy_bytes == 2 || !has_line()) return;
+      with_narrower_type<Element>(source_.type, [&]<class Stored>(Stored) {
+        if constexpr (sizeof(Stored) > 2) widen_from<Stored>(panel + place_);
+      });
+    }
+  }
+
+ private:
+  /// What is left of a thread's work in a stage.
+  struct Lines {
+    const std::byte* start;
+    Index index;  ///< Of the next line, if the operand is selected.
+    int copies;
+    int present;  ///< The rest are zeros.
+  };
+
+  [[nodiscard]] LONGSTRIDE_INLINE bool has_line() const {
+    return Layout::width * Layout::depth >= Threads ||
+           line_ < (source_.along_depth ? Layout::width : Layout::depth);
+  }
+
+  [[nodiscard]] LONGSTRIDE_INLINE int copies_below(int end) const {
+    return ((end - line_ - 1) >> source_.lines_shift) + 1;
+  }
+
+  [[nodiscard]] LONGSTRIDE_INLINE Lines lines_of(Index first_depth, int depths) const {
+    const int padded = (depths + Step - 1) & -Step;
+    Lines lines{next_, 0, 0, 0};
+    if (source_.along_depth) {
+      lines.copies = position_ < padded ? copies_below(rows_) : 0;
+      lines.present = position_ < depths ? lines.copies : 0;
+    } else if (position_ < rows_) {
+      lines.copies = copies_below(padded);
+      lines.present = copies_below(depths);
+    }
+    if (source_.is_selected) {
+      const bool along_depth = source_.along_depth;
+      lines.start +=
+          source_.along.clamped_offset((along_depth ? first_depth : first_row_) + position_);
+      lines.index = (along_depth ? first_row_ : first_depth) + line_;
+    }
+    return lines;
+  }
+
+  template <int Count>
+  LONGSTRIDE_INLINE void take_addresses(Lines& lines, const std::byte* (&from)[Count]) const {
+    if (source_.is_selected) {
+      LONGSTRIDE_UNROLL
+      for (int i = 0; i < Count; ++i, lines.index += Index{1} << source_.lines_shift) {
+        from[i] = lines.start + source_.across.clamped_offset(lines.index);
+      }
+    } else {
+      LONGSTRIDE_UNROLL
+      for (int i = 0; i < Count; ++i, lines.start += source_.line_stride) from[i] = lines.start;
+    }
+  }
+
+  /// Calls body(to, from) for Count copies at a time, while `lines` counts down.
+  template <int Count, class Body>
+  LONGSTRIDE_INLINE void in_groups(Lines& lines, Element* to, const Body& body) const {
+    LONGSTRIDE_NO_UNROLL
+    for (; lines.copies > 0; lines.copies -= Count, lines.present -= Count) {
+      const std::byte* from[Count];
+      take_addresses(lines, from);
+      body(to, from);
+      to += Count * source_.place_stride;
+    }
+  }
+
+  LONGSTRIDE_INLINE void load_whole([[maybe_unused]] const Team& team,
+                                    [[maybe_unused]] Element* to) {
+    const std::byte* from = next_;
+    if constexpr (Team::copies_async) {
+      const auto copy_as = [&]<class Word>(Word) {
+        constexpr int count =
+            larger(1, most_copies * Layout::bytes / static_cast<int>(sizeof(Word)));
+        LONGSTRIDE_UNROLL
+        for (int i = 0; i < count; ++i, from += source_.line_stride, to += source_.place_stride) {
+          if (i >= whole_copies_) continue;
+          team.copy_async(reinterpret_cast<Word*>(to), reinterpret_cast<const Word*>(from), true);
+        }
+      };
+      if constexpr (Layout::bytes > 2) {
+        if (Layout::bytes == 16 || source_.per_copy == 1) return copy_as(Element{});
+      }
+      copy_as(Chunk{});
+    } else {
+      LONGSTRIDE_UNROLL
+      for (int i = 0; i < most_copies; ++i, from += source_.line_stride) {
+        if (i < whole_copies_) held_[i] = *reinterpret_cast<const Element*>(from);
+      }
+    }
+  }
+
+  LONGSTRIDE_INLINE void copy(const Team& team, Lines& lines, Element* first) const {
+    constexpr int count = smaller(4, most_copies);
+    in_groups<count>(lines, first, [&](Element* to, const auto& from) {
+      const auto copy_as = [&]<class Word>(Word) {
+        LONGSTRIDE_UNROLL
+        for (int i = 0; i < count; ++i) {
+          if (i >= lines.copies) continue;
+          team.copy_async(reinterpret_cast<Word*>(to + i * source_.place_stride),
+                          reinterpret_cast<const Word*>(from[i]), i < lines.present);
+        }
+      };
+      if (source_.copy_bytes == 16) {
+        copy_as(std::conditional_t<Layout::bytes == 16, Element, Chunk>());
+      } else if (Layout::bytes < 8 || source_.copy_bytes == 4) {
+        copy_as(std::uint32_t{});
+      } else {
+        copy_as(std::conditional_t<(Layout::bytes > 8), Kokkos::complex<float>, Element>());
+      }
+    });
+  }
+
+  LONGSTRIDE_INLINE void hold(Lines& lines) {
+    constexpr int count = smaller(4, most_copies);
+    LONGSTRIDE_UNROLL
+    for (int first = 0; first < most_copies; first += count) {
+      const std::byte* from[count];
+      take_addresses(lines, from);
+      LONGSTRIDE_UNROLL
+      for (int i = 0; i < count; ++i) {
+        held_[first + i] =
+            first + i < lines.present ? *reinterpret_cast<const Element*>(from[i]) : Element{};
+      }
+    }
+  }
+
+  template <class Stored, int Wanted>
+  LONGSTRIDE_INLINE void load_at_once(Lines& lines, Element* first) const {
+    constexpr int count = smaller(Wanted, int{most_copies});
+    in_groups<count>(lines, first, [&](Element* to, const auto& from) {
+      Element values[count];
+      load_widened<Stored>(source_.type, from, [&](int i) { return i < lines.present; }, values);
+      LONGSTRIDE_UNROLL
+      for (int i = 0; i < count; ++i) {
+        if (i < lines.copies) to[i * source_.place_stride] = values[i];
+      }
+    });
+  }
+
+  template <class Stored>
+  LONGSTRIDE_INLINE void widen_from(Element* to) const {
+    constexpr int count = smaller(8, most_copies);
+    LONGSTRIDE_NO_UNROLL
+    for (int first = 0; first < most_copies; first += count, to += count * source_.place_stride) {
+      Stored stored[count];
+      LONGSTRIDE_UNROLL
+      for (int i = 0; i < count; ++i) {
+        stored[i] = *reinterpret_cast<const Stored*>(to + i * source_.place_stride);
+      }
+      LONGSTRIDE_UNROLL
+      for (int i = 0; i < count; ++i) to[i * source_.place_stride] = Element(stored[i]);
+    }
+  }
+
+  const Source& source_;
+  Index first_row_;
+  int rows_;
+  int position_;
+  int line_;
+  int place_;
+  const std::byte* next_;
+  int whole_copies_;
+  Element held_[Team::copies_async ? 1 : most_copies]{};
+};
+
+}  // namespace longstride::detail

@@ -1,0 +1,176 @@
+#pragma once
+
+#include <longstride/core/divisor.hpp>
+#include <longstride/gemm/elements.hpp>
+#include <longstride/gemm/team/choice.hpp>
+#include <longstride/gemm/team/matrix_box.hpp>
+
+namespace longstride::detail {
+
+/// A team multiplies several small matrices at once, each thread a few rows and columns of one.
+/// Everything passes through scratch memory, so any axis may be the fastest. It reads all of k
+/// before it writes, so C may be A if a block spans it.
+template <class Team, class Scalar, int Rows, int Columns, int Teams>
+class SmallBatchProduct {
+ public:
+  static constexpr int threads = small_batch_threads;
+  static constexpr int teams_per_processor = Teams;
+  static constexpr int scratch_bytes = small_batch_scratch(Teams);
+
+  SmallBatchProduct(const Product& product, const TeamBlock& block)
+      : update_(product),
+        a_(product.a, {block.matrices, block.rows, block.depth}, threads),
+        b_(product.b, {block.matrices, block.depth, block.columns}, threads),
+        c_(product.c, {block.matrices, block.rows, block.columns}, threads),
+        block_(block),
+        blocks_down_(ceil_div(product.m(), block.rows)),
+        blocks_across_(ceil_div(product.n(), block.columns)),
+        threads_down_(static_cast<int>(ceil_div(block.rows, Rows))),
+        threads_across_(static_cast<int>(ceil_div(block.columns, Columns))),
+        by_matrices_(block.matrices),
+        by_threads_down_(threads_down_) {}
+
+  [[nodiscard]] Index teams() const {
+    return ceil_div(c_.operand().matrices.extent, block_.matrices) * blocks_down_.value() *
+           blocks_across_.value();
+  }
+
+  LONGSTRIDE_INLINE void operator()(const Team& team) const {
+    const Operand& a = a_.operand();
+    const Operand& b = b_.operand();
+    const Operand& c = c_.operand();
+    Index group = team.rank();
+    const Span rows = tile(c.rows.extent, block_.rows, blocks_down_.take_digit(group));
+    const Span columns = tile(c.columns.extent, block_.columns, blocks_across_.take_digit(group));
+    const Span matrices = tile(c.matrices.extent, block_.matrices, group);
+    const BoxExtents present{static_cast<int>(matrices.size()), static_cast<int>(rows.size()),
+                             static_cast<int>(columns.size())};
+
+    int column = team.thread();
+    const int matrix = by_matrices_.take_digit(column);
+    const int row = by_threads_down_.take_digit(column);
+    const bool has_sums = column < threads_across_ && matrix < present.matrices;
+
+    auto* scratch = team.template scratch<Scalar>();
+    Scalar sums[Rows][Columns]{};
+    const std::byte* next_a =
+        a.data + (matrices.begin * a.matrices.stride + rows.begin * a.rows.stride);
+    const std::byte* next_b =
+        b.data + (matrices.begin * b.matrices.stride + columns.begin * b.columns.stride);
+    LONGSTRIDE_NO_UNROLL
+    for (Index left = a.columns.extent; left > 0; left -= block_.depth) {
+      const auto depths = static_cast<int>(smaller<Index>(left, block_.depth));
+      load(team, a_, next_a, {present.matrices, present.rows, depths}, scratch);
+      load(team, b_, next_b, {present.matrices, depths, present.columns}, scratch + a_.size);
+      next_a += depths * a.columns.stride;
+      next_b += depths * b.rows.stride;
+      if constexpr (Team::copies_async) {
+        team.commit_copies();
+        team.template wait_for_copies<0>();
+      }
+      team.barrier();
+      if (has_sums) accumulate(scratch, matrix, row, column, present, depths, sums);
+      team.barrier();
+    }
+    if (has_sums) stage(scratch + matrix * c_.matrix_pitch, row, column, present, sums);
+    team.barrier();
+    std::byte* first = c.data + (matrices.begin * c.matrices.stride + rows.begin * c.rows.stride +
+                                 columns.begin * c.columns.stride);
+    c_.for_each_run<4, threads>(
+        team.thread(), first, present,
+        [&](int place, int pitch, const auto& elements, const auto& is_present) {
+          update_(elements, is_present, [&](int i) { return scratch[place + i * pitch]; });
+        });
+  }
+
+ private:
+  LONGSTRIDE_INLINE static void load(const Team& team, const MatrixBox& box, const std::byte* first,
+                                     BoxExtents present, Scalar* scratch) {
+    const ScalarType type = box.operand().type;
+    with_stored_type<Scalar>(type, [&]<class Stored>(Stored) {
+      constexpr bool is_async = Team::copies_async && std::is_same_v<Stored, Scalar>;
+      constexpr int count = is_async ? 4 : 8;
+      box.for_each_run<count, threads>(
+          team.thread(), first, present,
+          [&](int place, int pitch, const auto& from, const auto& is_present) {
+            if constexpr (is_async) {
+              LONGSTRIDE_UNROLL
+              for (int i = 0; i < count; ++i) {
+                team.copy_async(scratch + (place + i * pitch),
+                                reinterpret_cast<const Scalar*>(from[i]), true, is_present(i));
+              }
+            } else {
+              Scalar values[count];
+              load_widened<Stored>(type, from, is_present, values);
+              LONGSTRIDE_UNROLL
+              for (int i = 0; i < count; ++i) {
+                if (is_present(i)) scratch[place + i * pitch] = values[i];
+              }
+            }
+          });
+    });
+  }
+
+  /// Rows and columns past the end repeat the last, and are dropped by stage().
+  LONGSTRIDE_INLINE void accumulate(const Scalar* scratch, int matrix, int row, int column,
+                                    BoxExtents present, int depths,
+                                    Scalar (&sums)[Rows][Columns]) const {
+    int rows[Rows];
+    int columns[Columns];
+    LONGSTRIDE_UNROLL
+    for (int r = 0; r < Rows; ++r) {
+      rows[r] = matrix * a_.matrix_pitch +
+                smaller(row + r * threads_down_, present.rows - 1) * a_.row_pitch;
+    }
+    LONGSTRIDE_UNROLL
+    for (int j = 0; j < Columns; ++j) {
+      columns[j] = a_.size + matrix * b_.matrix_pitch +
+                   smaller(column + j * threads_across_, present.columns - 1) * b_.column_pitch;
+    }
+    LONGSTRIDE_NO_UNROLL
+    for (int depth = 0; depth < depths; ++depth) {
+      const Scalar* a = scratch + depth * a_.column_pitch;
+      const Scalar* b = scratch + depth * b_.row_pitch;
+      Scalar right[Columns];
+      LONGSTRIDE_UNROLL
+      for (int j = 0; j < Columns; ++j) {
+        right[j] = to_factor<Scalar>(b_.operand().conjugate, b[columns[j]]);
+      }
+      LONGSTRIDE_UNROLL
+      for (int r = 0; r < Rows; ++r) {
+        const auto left = to_factor<Scalar>(a_.operand().conjugate, a[rows[r]]);
+        LONGSTRIDE_UNROLL
+        for (int j = 0; j < Columns; ++j) add_product(sums[r][j], left, right[j]);
+      }
+    }
+  }
+
+  LONGSTRIDE_INLINE void stage(Scalar* matrix, int row, int column, BoxExtents present,
+                               const Scalar (&sums)[Rows][Columns]) const {
+    LONGSTRIDE_UNROLL
+    for (int j = 0; j < Columns; ++j, column += threads_across_) {
+      if (column >= present.columns) break;
+      LONGSTRIDE_UNROLL
+      for (int r = 0; r < Rows; ++r) {
+        const int own_row = row + r * threads_down_;
+        if (own_row < present.rows) {
+          matrix[own_row * c_.row_pitch + column * c_.column_pitch] = sums[r][j];
+        }
+      }
+    }
+  }
+
+  Update<Scalar, Scalar> update_;
+  MatrixBox a_;
+  MatrixBox b_;
+  MatrixBox c_;
+  TeamBlock block_;
+  Divisor blocks_down_;
+  Divisor blocks_across_;
+  int threads_down_;
+  int threads_across_;
+  ShortDivisor by_matrices_;
+  ShortDivisor by_threads_down_;
+};
+
+}  // namespace longstride::detail

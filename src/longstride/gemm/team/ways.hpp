@@ -1,0 +1,162 @@
+#pragma once
+
+// The ways in which one kernel can share a product among teams.
+
+#include <longstride/gemm/team/choice.hpp>
+#include <longstride/gemm/team/estimate.hpp>
+#include <longstride/gemm/team/matrix_box.hpp>
+
+namespace longstride::detail {
+
+/// Calls visit(block, parts, load) for each way that is worth an estimate.
+template <class Visit>
+class Ways {
+ public:
+  Ways(const Product& product, const KernelShape& shape, Index processors, const Visit& visit)
+      : product_(product),
+        shape_(shape),
+        processors_(processors),
+        slots_(processors * shape.teams_per_processor),
+        visit_(visit) {}
+
+  void operator()() const {
+    const bool is_narrow = product_.n() <= shape_.columns;
+    const bool is_single = product_.count() == 1;
+    switch (shape_.method) {
+      case GemmMethod::tiled:
+        if (is_narrow || !product_.in_place) tiled();
+        return;
+      case GemmMethod::tall:
+        if (is_single && is_narrow && product_.k() <= shape_.depth) tall();
+        return;
+      case GemmMethod::deep:
+        if (is_single && is_narrow && !product_.in_place) deep();
+        return;
+      case GemmMethod::small_batch:
+        if (!is_single && !product_.a.is_selected() && !product_.b.is_selected() &&
+            !product_.c.is_selected()) {
+          small_batch();
+        }
+    }
+  }
+
+ private:
+  /// Matrix instructions take this many columns at once.
+  static constexpr Index granule = 8;
+  /// A processor needs no more teams than this many waves to even out their ends.
+  static constexpr Index most_waves = 8;
+
+  /// The size of equal pieces, each at most `most`, and a multiple of `unit`.
+  static int evened(Index extent, Index most, Index unit) {
+    return static_cast<int>(round_up(ceil_div(extent, ceil_div(extent, most)), unit));
+  }
+
+  void tiled() const {
+    const TeamBlock block{1, shape_.rows, evened(product_.n(), shape_.columns, granule),
+                          shape_.depth};
+    split(block, static_cast<double>(block.columns) / shape_.columns);
+  }
+
+  void deep() const {
+    const Index side = smaller(larger(product_.m(), product_.n()), granule);
+    split({1, shape_.rows, shape_.columns, shape_.depth},
+          static_cast<double>(Index{1} << arch::ceil_log2(side)) / granule);
+  }
+
+  /// Whole, and with k cut so that the teams just fill the processors once, twice and so on.
+  void split(const TeamBlock& block, double fill) const {
+    const Index tiles = teams_for(block);
+    const Index steps = ceil_div(product_.k(), block.depth);
+    offer(block, 1, tiles, steps, fill);
+    if (product_.in_place) return;
+    Index parts = 1;
+    for (Index teams = processors_; teams <= most_waves * slots_ && parts < steps;
+         teams = teams < slots_ ? smaller(2 * teams, slots_) : 2 * teams) {
+      if (teams < (parts + 1) * tiles) continue;
+      parts = smaller(teams / tiles, steps);
+      offer(block, parts, tiles * parts, ceil_div(steps, parts), fill);
+    }
+  }
+
+  /// A team's steps go down the rows. Longer teams load B less often, but end less evenly.
+  void tall() const {
+    constexpr Index most_steps = 64;
+    const Index rounds = ceil_div(product_.m(), shape_.rows);
+    const Index steps = smaller(ceil_div(rounds, most_waves * slots_), most_steps);
+    const TeamBlock block{1, static_cast<int>(steps * shape_.rows), shape_.columns, shape_.depth};
+    offer(block, 1, ceil_div(rounds, steps), steps,
+          static_cast<double>(round_up(product_.n(), granule)) / shape_.columns);
+  }
+
+  void small_batch() const {
+    constexpr int sector_bytes = 32;
+    const auto interleaves = [](const Operand& operand) {
+      return operand.matrices.stride != 0 && operand.matrices.is_closer_than(operand.rows) &&
+             operand.matrices.is_closer_than(operand.columns);
+    };
+    const bool is_interleaved =
+        interleaves(product_.a) || interleaves(product_.b) || interleaves(product_.c);
+    const Index neighbours = is_interleaved ? 2 * sector_bytes / element_bytes(product_.c.type) : 1;
+    const TeamBlock block = small_block(
+        static_cast<int>(product_.in_place ? 1 : smaller(neighbours, product_.count())));
+    const Index threads = block.matrices * threads_for(block.rows, block.columns);
+    offer(block, 1, teams_for(block), product_.k(),
+          static_cast<double>(threads) / small_batch_threads);
+  }
+
+  [[nodiscard]] Index threads_for(int rows, int columns) const {
+    return ceil_div(rows, shape_.rows) * ceil_div(columns, shape_.columns);
+  }
+
+  /// As much of each matrix as leaves room for `fewest` of them, then as many as fit.
+  [[nodiscard]] TeamBlock small_block(int fewest) const {
+    constexpr Index longest_side = 128;
+    const Index room =
+        small_batch_scratch(shape_.teams_per_processor) / element_bytes(product_.c.type);
+    const Index least_depth = smaller<Index>(product_.k(), 8);
+    int rows = evened(product_.m(), longest_side, 1);
+    int columns = evened(product_.n(), longest_side, 1);
+    const auto matrices_that_fit = [&] {
+      return smaller(small_batch_threads / threads_for(rows, columns),
+                     room / larger<Index>(MatrixBox::matrix_size(rows, columns),
+                                          (rows + columns) * least_depth + 2));
+    };
+    while (matrices_that_fit() < fewest) {
+      if (rows >= columns || product_.in_place) {
+        rows = evened(product_.m(), rows - 1, 1);
+      } else {
+        columns = evened(product_.n(), columns - 1, 1);
+      }
+    }
+    const Index matrices = smaller(matrices_that_fit() / fewest * fewest, product_.count());
+    return {static_cast<int>(matrices), rows, columns,
+            evened(product_.k(), (room / matrices - 2) / (rows + columns), 1)};
+  }
+
+  [[nodiscard]] Index teams_for(const TeamBlock& block) const {
+    return ceil_div(product_.count(), block.matrices) * ceil_div(product_.m(), block.rows) *
+           ceil_div(product_.n(), block.columns);
+  }
+
+  void offer(const TeamBlock& block, Index parts, Index teams, Index steps, double fill) const {
+    const auto bytes = [](const Operand& operand) {
+      return static_cast<double>(operand.size()) * static_cast<double>(element_bytes(operand.type));
+    };
+    const auto processors = static_cast<double>(processors_);
+    const double own_teams = std::ceil(static_cast<double>(teams) / processors);
+    visit_(block, parts,
+           ProcessorLoad{
+               own_teams, std::ceil(own_teams / shape_.teams_per_processor),
+               static_cast<double>(steps), fill,
+               (bytes(product_.a) + bytes(product_.b) + bytes(product_.c)) / 1024 / processors,
+               !product_.a.rows.is_closer_than(product_.a.columns)});
+  }
+
+  const Product& product_;
+  const KernelShape& shape_;
+  Index processors_;
+  Index slots_;
+  const Visit& visit_;
+};
+
+}  // namespace longstride::detail
