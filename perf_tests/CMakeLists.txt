@@ -15,10 +15,13 @@ target_link_libraries(longstride_benchmarks PRIVATE
   longstride_named_peers longstride_trials benchmark::benchmark)
 
 add_executable(longstride_survey
+  common/sampled_product.cpp
   survey/add.cpp
+  survey/batch.cpp
   survey/conjugate_gradient.cpp
   survey/gemm.cpp
   survey/main.cpp
+  survey/mixed.cpp
   survey/permutation.cpp
   survey/sparse.cpp
   survey/spmv.cpp

@@ -1,6 +1,6 @@
 #include <cublas_v2.h>
 
-#include "peers/peers.hpp"
+#include "peers/cublas_general.hpp"
 
 namespace longstride::peers {
 namespace {
@@ -9,16 +9,64 @@ void check(cublasStatus_t status) {
   if (status != CUBLAS_STATUS_SUCCESS) throw std::runtime_error(cublasGetStatusString(status));
 }
 
-}  // namespace
-
-template <class T>
-Call cublas_gemm(const Gemm<T>& product, Routine routine) {
+std::shared_ptr<cublasContext> make_handle() {
   cublasHandle_t created = nullptr;
   check(cublasCreate(&created));
   const std::shared_ptr<cublasContext> handle(created, cublasDestroy);
   check(cublasSetStream(created, Kokkos::Cuda().cuda_stream()));
+  return handle;
+}
+
+/// An operand as BLAS describes it.
+struct Described {
+  explicit Described(const detail::Operand& operand) {
+    constexpr cudaDataType types[] = {CUDA_R_16F, CUDA_R_16BF, CUDA_R_32F,
+                                      CUDA_R_64F, CUDA_C_32F,  CUDA_C_64F};
+    const Index bytes = detail::element_bytes(operand.type);
+    const bool is_plain = operand.rows.is_closer_than(operand.columns);
+    const detail::Operand stored = is_plain ? operand : operand.transposed();
+    type = types[static_cast<int>(operand.type)];
+    operation = is_plain ? CUBLAS_OP_N : CUBLAS_OP_T;
+    leading = std::max(stored.rows.extent, stored.columns.stride / bytes);
+    stride = operand.matrices.stride / bytes;
+  }
+
+  cudaDataType type;
+  cublasOperation_t operation;
+  Index leading;
+  Index stride;
+};
+
+}  // namespace
+
+Call cublas_general_gemm(const detail::Operands& product) {
+  const detail::Operands p = product.c.rows.is_closer_than(product.c.columns)
+                                 ? product
+                                 : detail::Operands{product.b.transposed(), product.a.transposed(),
+                                                    product.c.transposed()};
+  return [handle = make_handle(), p, a = Described(p.a), b = Described(p.b), c = Described(p.c)] {
+    const bool is_double = c.type == CUDA_R_64F || c.type == CUDA_C_64F;
+    const cuDoubleComplex double_one{1, 0};
+    const cuComplex float_one{1, 0};
+    const cuDoubleComplex zero{};
+    const void* one = is_double ? static_cast<const void*>(&double_one) : &float_one;
+    const auto compute = is_double ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F;
+    check(p.count() == 1
+              ? cublasGemmEx_64(handle.get(), a.operation, b.operation, p.m(), p.n(), p.k(), one,
+                                p.a.data, a.type, a.leading, p.b.data, b.type, b.leading, &zero,
+                                p.c.data, c.type, c.leading, compute, CUBLAS_GEMM_DEFAULT)
+              : cublasGemmStridedBatchedEx_64(handle.get(), a.operation, b.operation, p.m(), p.n(),
+                                              p.k(), one, p.a.data, a.type, a.leading, a.stride,
+                                              p.b.data, b.type, b.leading, b.stride, &zero,
+                                              p.c.data, c.type, c.leading, c.stride, p.count(),
+                                              compute, CUBLAS_GEMM_DEFAULT));
+  };
+}
+
+template <class T>
+Call cublas_gemm(const Gemm<T>& product, Routine routine) {
   const Gemm<T> p = routine == Routine::gemm ? product.column_major() : product.with_one_column();
-  return [handle, p, routine] {
+  return [handle = make_handle(), p, routine] {
     const auto call = [&]<class Native>(auto* gemm, auto* gemv, Native one) {
       const auto operation = [](const Dense<T>& m) {
         return m.row_major ? CUBLAS_OP_T : CUBLAS_OP_N;

@@ -18,6 +18,13 @@ using Entrants = std::vector<Entrant>;
 
 /// Such as double:55x1958730x3:NT:beta1.
 Entrants open_gemm(const std::string& input);
+/// The same, under a name of its own.
+Entrants open_square(const std::string& input);
+/// Such as float_into_double:300x200x100:NT. After half_into_float or bhalf_into_float, :gathered
+/// may follow.
+Entrants open_mixed(const std::string& input);
+/// Such as float:1000x3x4x5:left, for the count, m, n, k and the layout. With :shared, all share A.
+Entrants open_batch(const std::string& input);
 /// Such as 8_bytes:300x200x1250:2,0,1: a row-major array, and the order of its axes in the result.
 Entrants open_permutation(const std::string& input);
 /// A generator, after upper: for the upper triangle.

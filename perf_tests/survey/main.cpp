@@ -16,15 +16,20 @@ namespace longstride::benchmarks {
 namespace {
 
 const std::map<std::string, Entrants (*)(const std::string&)> surveys = {
-    {"ilu", open_ilu},
     {"add", open_add},
+    {"batch", open_batch},
     {"cg", open_conjugate_gradient},
     {"gemm", open_gemm},
+    {"half", open_mixed},
+    {"ilu", open_ilu},
+    {"mixed", open_mixed},
     {"permutation", open_permutation},
     {"solve", open_solve},
     {"spgemm", open_spgemm},
     {"spmv", open_spmv},
-    {"vectors", open_vectors}};
+    {"square", open_square},
+    {"vectors", open_vectors},
+};
 
 /// Short trials run more often than asked, and long ones less. One whose first run takes more than
 /// `patience` seconds has that as its only time.

@@ -15,8 +15,14 @@ if sys.argv[1:] == ["--platform"]:
     sys.exit(print(*(f"platform\t{key}\t{value}" for key, value in platform.items()), sep="\n"))
 
 OPERATIONS = {"gemm": "product", "permutation": "copy", "solve": "solve", "spgemm": "product"}
-OPERATIONS |= {"spmv": "1_column", "vectors": "dot", "add": "sum", "cg": "solution"}
-OPERATIONS["ilu"] = "set_up"
+OPERATIONS |= {
+    "spmv": "1_column",
+    "vectors": "dot",
+    "add": "sum",
+    "cg": "solution",
+    "ilu": "set_up",
+}
+OPERATIONS |= {name: name for name in ("square", "half", "mixed", "batch")}
 CONTENDERS = ("longstride", "peer:slow", "peer:fast")
 faults = json.loads(os.environ.get("FAULTS", "{}"))
 opened = 0

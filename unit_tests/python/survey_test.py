@@ -150,6 +150,8 @@ class RealSurvey(Test):
                 }.items()
                 for shape in shapes
             ],
+            "batch": ["double:9x3x4x5:right", "complex64:9x3x4x5:left:shared"],
+            "mixed": ["float_into_double:33x17x300:TN", "double_into_complex128:9x1x7:NT"],
             "permutation": [
                 "1_byte:2x3x4x5x6x7:5,2,0,1,4,3",
                 "2_bytes:70x33:1,0",

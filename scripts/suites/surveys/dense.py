@@ -1,4 +1,4 @@
-"""The cases of the GEMM and permutation surveys."""
+"""The cases of the dense surveys."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ APPLICATIONS = {
     "tall times vector": 2,
     "dot": 2,
 }
+SCALARS = ("double", "float", "complex128", "complex64")
 ELEMENT_BYTES = {"16_bytes": 16, "8_bytes": 8, "4_bytes": 4, "2_bytes": 2, "1_byte": 1}
 
 
@@ -63,10 +64,91 @@ def gemm_cases(draw: Draw) -> list[Case]:
     kinds: dict[str | None, int] = {None: 50, **{kind: n for kind, n in APPLICATIONS.items()}}
     return [
         case
-        for scalar in ("double", "float", "complex128", "complex64")
+        for scalar in SCALARS
         for kind, count in kinds.items()
         for case in distinct(count, partial(gemm_case, draw, scalar, kind))
     ]
+
+
+def square_cases(draw: Draw) -> list[Case]:
+    def case(scalar: str, is_odd: bool) -> Case:
+        side = draw.whole(2048, 8191) // (6 if draw.on_host else 1)
+        side = side | 1 if is_odd else side // 4 * 4
+        return Case(f"{scalar}:{side}x{side}x{side}:NN:beta0", [scalar], {"side": side})
+
+    return [
+        found
+        for scalar in SCALARS
+        for is_odd in (False, True)
+        for found in distinct(2, partial(case, scalar, is_odd))
+    ]
+
+
+def mixed_case(draw: Draw, types: str, kind: str | None) -> Case | None:
+    shape = application_shape(draw, kind) if kind else any_shape(draw)
+    if shape is None:
+        return None
+    m, n, k, transposes, _ = shape
+    return Case(
+        f"{types}:{m}x{n}x{k}:{transposes}",
+        [types.replace("_", " ")],
+        {"the least of m, n and k": min(m, n, k)},
+    )
+
+
+def mixed_cases(draw: Draw) -> list[Case]:
+    kinds = {None: 6, "square": 1, "gram": 1, "tall update": 1, "few columns": 1}
+    return [
+        case
+        for types in ("float_into_double", "double_into_complex128", "float_into_complex64")
+        for kind, count in kinds.items()
+        for case in distinct(count, partial(mixed_case, draw, types, kind))
+    ]
+
+
+def half_cases(draw: Draw) -> list[Case]:
+    """Kokkos has no half types on a CPU."""
+
+    def case(half: str, m: int, n: int, k: int, form: str) -> Case:
+        return Case(f"{half}_into_float:{m}x{n}x{k}:{form}", [half], {"m × n × k": m * n * k})
+
+    def drawn(half: str) -> Case:
+        m, n, k = (8 * draw.whole(16, 1024) for _ in range(3))
+        return case(half, m, n, k, draw.choice("NT") + draw.choice("NT"))
+
+    return [
+        found
+        for half in (() if draw.on_host else ("half", "bhalf"))
+        for found in (
+            case(half, 4096, 4096, 4096, "NN"),
+            case(half, 248, 240, 1024, "NN:gathered"),
+            *distinct(6, partial(drawn, half)),
+        )
+    ]
+
+
+def batch_case(draw: Draw, scalar: str, layout: str, kind: str) -> Case:
+    m, n, k = (draw.whole(21, 128) if kind == "wide" else draw.whole(2, 20) for _ in range(3))
+    if kind != "oblong":
+        n = k = m
+    count = round(6e7 * draw.scale / max(m * k, k * n, m * n))
+    return Case(
+        f"{scalar}:{count}x{m}x{n}x{k}:{layout}{':shared' * (kind == 'shared')}",
+        [scalar, f"batch index {'first' if layout == 'left' else 'last'} in memory"],
+        {"the greatest of m, n and k": max(m, n, k)},
+    )
+
+
+def batch_cases(draw: Draw) -> list[Case]:
+    small = {"square": 4, "oblong": 1, "shared": 1}
+    cases = [
+        case
+        for scalar in SCALARS
+        for layout, kinds in (("right", small | {"wide": 5}), ("left", small))
+        for kind, count in kinds.items()
+        for case in distinct(count, partial(batch_case, draw, scalar, layout, kind))
+    ]
+    return list({case.input: case for case in cases}.values())
 
 
 def permutation_case(draw: Draw, element: str | None) -> Case | None:

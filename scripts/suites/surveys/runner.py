@@ -53,7 +53,7 @@ class Runner:
         worker = Worker(self.program, {})
         try:
             for number, (survey, case) in enumerate(cases, 1):
-                variables = machine.variables_for(self.context, survey.name == "gemm")
+                variables = machine.variables_for(self.context, survey.name in ("gemm", "square"))
                 if variables != worker.variables:
                     worker.stop()
                     worker = Worker(self.program, variables)
