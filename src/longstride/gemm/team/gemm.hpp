@@ -42,7 +42,7 @@ class TeamGemm {
     };
     if constexpr (shape.method == GemmMethod::tiled) {
       using Shape = TileShape<Factors, shape.rows, shape.columns, shape.depth, shape.stages,
-                              shape.warps_across, shape.warps_deep, teams>;
+                              shape.warps_across, shape.warps_deep, shape.warps, teams>;
       start("longstride::gemm::tiled",
             TiledProduct<Team, Scalar, Shape>(product, split, choice.block.columns));
     } else if constexpr (shape.method == GemmMethod::tall) {

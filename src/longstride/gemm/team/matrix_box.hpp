@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include <longstride/arch/bits.hpp>
 #include <longstride/gemm/product.hpp>
 
 namespace longstride::detail {

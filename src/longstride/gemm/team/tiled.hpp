@@ -9,7 +9,7 @@ namespace longstride::detail {
 
 /// Factors is the type that A and B have in scratch memory: C's own, or a half type.
 template <ScalarType Factors, int Rows, int Columns, int Depth, int Stages, int WarpsAcross,
-          int WarpsDeep, int Teams>
+          int WarpsDeep, int Warps, int Teams>
 struct TileShape {
   static constexpr bool has_halves = Factors <= ScalarType::bfloat16;
   static constexpr bool has_brain_floats = Factors == ScalarType::bfloat16;
@@ -17,6 +17,7 @@ struct TileShape {
   static constexpr int columns = Columns;
   static constexpr int depth = Depth;
   static constexpr int stages = Stages;
+  static constexpr int warps = Warps;
   static constexpr int warps_across = WarpsAcross;
   static constexpr int warps_deep = WarpsDeep;
   static constexpr int teams_per_processor = Teams;
@@ -27,7 +28,7 @@ struct TileShape {
 /// if a tile spans it.
 template <class Team, class Scalar, class Shape>
 class TiledProduct {
-  static constexpr int warps = 4;
+  static constexpr int warps = Shape::warps;
   static constexpr int warps_deep = Shape::warps_deep;
   static constexpr int warps_across = Shape::warps_across;
   static constexpr int warps_down = warps / warps_deep / warps_across;

@@ -20,6 +20,7 @@ struct KernelShape {
   int stages = 2;
   int warps_across = 1;
   int warps_deep = 1;
+  int warps = 4;
 };
 
 /// In nanoseconds, fitted to an H100. Only their ratios matter. See estimate.hpp.
