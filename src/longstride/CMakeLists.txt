@@ -34,7 +34,9 @@ longstride_add_host_code(longstride
   gemm/host/blocking.cpp
   gemm/host/blocks.cpp
   gemm/host/gemm.cpp
+  gemm/host/interleaved_loops.cpp
   gemm/host/kernels.cpp
+  gemm/host/slab_loops.cpp
   gemm/team/choice.cpp
   sparse/csr.cpp
   sparse/host/scan_pattern.cpp

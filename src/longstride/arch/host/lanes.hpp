@@ -14,9 +14,6 @@
 #include <immintrin.h>
 #endif
 
-#ifndef FARL
-#define FARL 2
-#endif
 namespace longstride::arch {
 
 /// Moves the first `count` lanes of a vector, at least one, and touches no memory beyond them. A
@@ -156,7 +153,7 @@ LONGSTRIDE_INLINE void prefetch(const std::byte* address, std::ptrdiff_t offset)
 
 /// The same for the second level, which can wait for more lines at once.
 LONGSTRIDE_INLINE void prefetch_far(const std::byte* address, std::ptrdiff_t offset) {
-  prefetch<FARL>(address, offset);
+  prefetch<2>(address, offset);
 }
 
 }  // namespace longstride::arch

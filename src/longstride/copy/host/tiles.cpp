@@ -269,7 +269,10 @@ bool copy_in_tiles(const HostExecutor& host, Traversal traversal, const Conversi
   const auto word = static_cast<Index>(std::bit_floor(std::min<std::size_t>(cell, 16)));
   host.run_shares("longstride::deep_copy::tiles", tiles.count(), workers, [&](Span mine) {
     with_word(word, [&]<class Word>(Word) {
-      (word == cell ? turn_tiles<Word, true> : turn_tiles < Word, sizeof(Word) == 1 >)(job, mine);
+      if constexpr (sizeof(Word) > 1) {
+        if (cell > word) return turn_tiles<Word, false>(job, mine);
+      }
+      turn_tiles<Word, true>(job, mine);
     });
   });
   return true;

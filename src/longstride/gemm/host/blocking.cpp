@@ -2,27 +2,19 @@
 
 #include <algorithm>
 
-#ifdef TUNE
-extern long K[32];
-#define KNOB(i, v) (K[i] ? K[i] : (v))
-#else
-#define KNOB(i, v) (v)
-#endif
-
 namespace longstride::detail {
 namespace {
 
-constexpr Index cache_line = 64;
 /// What a block may take of each cache.
-#define first_level_bytes KNOB(0, Index{16} << 10)
-#define second_level_bytes KNOB(1, Index{384} << 10)
-#define third_level_bytes KNOB(2, Index{2} << 20)
+constexpr Index first_level_bytes = Index{16} << 10;
+constexpr Index second_level_bytes = Index{384} << 10;
+constexpr Index third_level_bytes = Index{2} << 20;
 /// Real columns of B up to which A is read where it lies, and how many of its columns at once.
-#define widest_unpacked KNOB(3, Index{32})
-#define streams KNOB(4, Index{16})
+constexpr Index widest_unpacked = 32;
+constexpr Index streams = 16;
 /// A line of k in a block of outer products, for each part of an element, and in dot products.
-#define depth_bytes KNOB(5, Index{2048})
-#define dot_bytes KNOB(6, Index{8192})
+constexpr Index depth_bytes = 2048;
+constexpr Index dot_bytes = 8192;
 
 /// A multiple of `granule` near `most` that cuts `extent` into equal blocks.
 Index even_block(Index extent, Index most, Index granule) {
@@ -47,13 +39,14 @@ class Planner {
     const bool is_small = saturating_product(k_, a.columns.stride) <= 2 * first_level_bytes &&
                           n_ * kernels_.parts <= 4 * widest_unpacked;
     Blocking plan;
-    plan.packs_a = product_.in_place || !is_plain(a) || !is_contiguous(a.rows, element_) ||
-                   !(is_narrow || is_small);
+    plan.packs_a = product_.in_place || !is_plain(a, product_) ||
+                   !is_contiguous(a.rows, element_) || !(is_narrow || is_small);
     plan.buffers_c =
         !is_contiguous(product_.c.rows, element_) || product_.c.columns.selection != nullptr;
 
     Index depth = depth_bytes * kernels_.parts / element_;
-    if (m_ <= 2 * kernels_.tile_rows && b.rows.is_closer_than(b.columns)) depth *= KNOB(7, 4);
+    // So few rows leave room for longer runs of B.
+    if (m_ <= 2 * kernels_.tile_rows && b.rows.is_closer_than(b.columns)) depth *= 4;
     // Far apart, each column of an unpacked A is a stream from memory.
     if (!plan.packs_a && !is_small) {
       depth =
@@ -68,8 +61,8 @@ class Planner {
     plan.chunk = even_block(m_, chunk_bytes / (plan.depth * element_), kernels_.tile_rows);
     const bool b_is_near =
         b.rows.stride * plan.depth <= 2 * first_level_bytes || plan.depth <= streams;
-    plan.packs_b = !is_plain(b) ||
-                   (plan.packs_a && (!b_is_near || (!is_narrow && m_ > KNOB(8, 4) * plan.chunk)));
+    plan.packs_b = !is_plain(b, product_) ||
+                   (plan.packs_a && (!b_is_near || (!is_narrow && m_ > 4 * plan.chunk)));
 
     const Index b_room = m_ > plan.chunk ? third_level_bytes : second_level_bytes;
     Index columns = plan.packs_b ? b_room / (plan.depth * element_) : n_;
@@ -101,11 +94,10 @@ class Planner {
     const Operand& b = product_.b;
     Blocking plan;
     plan.uses_dots = plan.buffers_c = true;
-    plan.packs_a = !is_plain(a) || !is_contiguous(a.columns, element_);
-    plan.packs_b = !is_plain(b) || !is_contiguous(b.rows, element_);
+    plan.packs_a = !is_plain(a, product_) || !is_contiguous(a.columns, element_);
+    plan.packs_b = !is_plain(b, product_) || !is_contiguous(b.rows, element_);
     const bool reads_once = n_ <= kernels_.dot_columns && !plan.packs_a;
-    plan.depth =
-        even_block(k_, (reads_once ? KNOB(9, 4) : 1) * dot_bytes / element_, kernels_.lanes);
+    plan.depth = even_block(k_, (reads_once ? 4 : 1) * dot_bytes / element_, kernels_.lanes);
     plan.columns = even_block(n_, 32, kernels_.dot_columns);
     plan.chunk = even_block(m_, first_level_bytes / (plan.depth * element_), HostKernels::dot_rows);
     choose_band(plan, HostKernels::dot_rows);
@@ -114,8 +106,7 @@ class Planner {
 
     const double sums = real(round_up(m_, HostKernels::dot_rows)) * real(n_ * kernels_.parts);
     const double steps = real(ceil_div(k_, kernels_.lanes));
-    plan.cycles =
-        sums * (steps * KNOB(10, 80) / 100. + 4 * real(ceil_div(k_, plan.depth))) + scattering();
+    plan.cycles = sums * (steps * 0.8 + 4 * real(ceil_div(k_, plan.depth))) + scattering();
     if (plan.packs_a)
       plan.cycles += packing(a.transposed(), k_, m_) * real(ceil_div(n_, plan.columns));
     if (plan.packs_b) plan.cycles += packing(b, k_, n_) * real(ceil_div(m_, plan.band));
@@ -125,25 +116,21 @@ class Planner {
  private:
   static double real(Index count) { return static_cast<double>(count); }
 
-  [[nodiscard]] bool is_plain(const Operand& operand) const {
-    return operand.type == product_.c.type && operand.rows.selection == nullptr &&
-           operand.columns.selection == nullptr;
-  }
-
   /// The sums of a band stay in the cache from one block of k to the next.
   void choose_band(Blocking& plan, Index granule) const {
     const bool is_one_pass = k_ <= plan.depth && !plan.packs_b;
-    const Index room = is_one_pass ? first_level_bytes : second_level_bytes / KNOB(11, 2);
+    const Index room = is_one_pass ? first_level_bytes : second_level_bytes / 2;
     plan.band = even_block(m_, room / (std::min(n_, plan.columns) * element_), granule);
     if (is_one_pass && !plan.buffers_c) plan.band = m_;
     plan.chunk = std::min(plan.chunk, round_up(plan.band, granule));
   }
 
   void reserve(Blocking& plan) const {
-    const Index line_bytes = round_up(plan.depth * element_, cache_line);
+    const Index line_bytes = round_up(plan.depth * element_, cache_line_bytes);
     plan.a_bytes = plan.packs_a ? plan.chunk * line_bytes : 0;
     plan.b_bytes = plan.packs_b ? plan.columns * line_bytes : 0;
-    plan.c_bytes = plan.buffers_c ? plan.columns * round_up(plan.band * element_, cache_line) : 0;
+    plan.c_bytes =
+        plan.buffers_c ? plan.columns * round_up(plan.band * element_, cache_line_bytes) : 0;
   }
 
   /// The cycles that it takes to make the rows of an operand contiguous.
@@ -153,12 +140,10 @@ class Planner {
     const double vectors = real(ceil_div(rows, kernels_.lanes));
     if (is_contiguous(operand.rows, element_)) return (2 * vectors + 4) * real(columns);
     if (!is_contiguous(operand.columns, element_)) return each;
-    return std::min(each, KNOB(12, 4) * vectors * real(round_up(columns, kernels_.lanes)));
+    return std::min(each, 4 * vectors * real(round_up(columns, kernels_.lanes)));
   }
 
-  [[nodiscard]] double scattering() const {
-    return KNOB(13, 15) / 10. * real(m_) * real(n_ * kernels_.parts);
-  }
+  [[nodiscard]] double scattering() const { return 1.5 * real(m_) * real(n_ * kernels_.parts); }
 
   const HostKernels& kernels_;
   const Product& product_;
@@ -176,7 +161,6 @@ Blocking choose_blocking(const HostKernels& kernels, const Product& product, Ind
   const Blocking outer = planner.outer_products();
   if (product.in_place) return outer;
   const Blocking dots = planner.dot_products();
-  if (KNOB(14, 0)) return KNOB(14, 0) == 1 ? outer : dots;
   return dots.cycles < outer.cycles ? dots : outer;
 }
 
@@ -185,7 +169,7 @@ Blocking orient(const HostKernels& kernels, Product& product) {
   if (product.in_place) return given;
   const Product turned = product.transposed();
   const Blocking other = choose_blocking(kernels, turned, turned.m(), turned.n(), turned.k());
-  if (KNOB(15, 0) ? KNOB(15, 0) == 1 : other.cycles >= given.cycles) return given;
+  if (other.cycles >= given.cycles) return given;
   product = turned;
   return other;
 }

@@ -2,17 +2,8 @@
 
 #include <algorithm>
 
-#ifdef TUNE
-extern long K[32];
-#define KNOB(i, v) (K[i] ? K[i] : (v))
-#else
-#define KNOB(i, v) (v)
-#endif
-
 namespace longstride::detail {
 namespace {
-
-constexpr Index cache_line = 64;
 
 /// Walks give the way from tile to tile: down the rows of A and C, and across the columns of B.
 class BlockLoops {
@@ -35,19 +26,20 @@ class BlockLoops {
  private:
   void multiply_band(Span band, Span columns) const {
     std::byte* sums = task_.room + plan_.a_bytes + plan_.b_bytes;
-    const Index sums_column = round_up(band.size() * element_, cache_line);
-    Scaling scaling{product_.alpha, product_.beta, product_.a.conjugate, product_.b.conjugate};
-    if (plan_.buffers_c) scaling = {{1, 0}, {0, 0}, scaling.conjugates_a, scaling.conjugates_b};
+    const Index sums_column = round_up(band.size() * element_, cache_line_bytes);
+    Scaling scaling = scaling_of(product_);
+    if (plan_.buffers_c) scaling = scaling.unscaled();
 
     for_each_tile(task_.depths, plan_.depth, [&](Span depths) {
       const Walk b = walk_of_b(depths, columns);
       for_each_tile(band, plan_.chunk, [&](Span rows) {
         const Index next = height_ * element_;
-        const Walk c =
-            plan_.buffers_c
-                ? Walk{sums + (rows.begin - band.begin) * element_, 0, sums_column, next, 0}
-                : Walk{product_.c.at(rows.begin, columns.begin), 0, product_.c.columns.stride, next,
-                       depths.size() < KNOB(16, 64) ? KNOB(17, 2) * next : cache_line - 1};
+        // A shallow tile is done before its own part of C could arrive.
+        const Index ahead = depths.size() < 64 ? 2 * next : cache_line_bytes - 1;
+        const Walk c = plan_.buffers_c ? Walk{sums + (rows.begin - band.begin) * element_, 0,
+                                              sums_column, next, 0}
+                                       : Walk{product_.c.at(rows.begin, columns.begin), 0,
+                                              product_.c.columns.stride, next, ahead};
         multiply_chunk({walk_of_a(rows, depths), b, c, 0, depths.size(), 0, 0, &scaling},
                        rows.size(), columns.size());
       });
@@ -63,7 +55,7 @@ class BlockLoops {
         const Index next = height_ * a.rows.stride;
         // Short rows are asked for a few tiles ahead, and long ones further along.
         const Index ahead = depths.size() * element_ >= 4096
-                                ? KNOB(18, 512)
+                                ? 512
                                 : next * ceil_div(1024, depths.size() * element_);
         return {a.at(rows.begin, depths.begin), a.rows.stride, 0, next, ahead};
       }
@@ -74,17 +66,16 @@ class BlockLoops {
     if (!plan_.packs_a) {
       const Index stride = a.columns.stride;
       // Short columns are asked for some columns ahead, and long ones further down.
+      const Index columns =
+          std::min(depths.size(), ceil_div(4096, std::max<Index>(stride, 1)) + 15);
+      const Index rows_ahead = task_.columns.size() > width_ ? plan_.chunk : 4 * height_;
       const Index ahead =
-          task_.rows.size() <= KNOB(19, 2) * plan_.chunk
-              ? std::min<Index>(depths.size(), ceil_div(4096, std::max<Index>(stride, 1)) + 15) *
-                    stride
-          : task_.columns.size() > width_ ? plan_.chunk * element_
-                                          : KNOB(20, 2) * tile_bytes;
+          task_.rows.size() <= 2 * plan_.chunk ? columns * stride : rows_ahead * element_;
       return {a.at(rows.begin, depths.begin), stride, 0, tile_bytes, ahead};
     }
     const Index width = std::min(height_, round_up(rows.size(), kernels_.lanes));
     kernels_.pack({a, rows, depths, width, task_.room});
-    return {task_.room, width * element_, 0, depths.size() * tile_bytes, KNOB(21, 8) * tile_bytes};
+    return {task_.room, width * element_, 0, depths.size() * tile_bytes, 8 * tile_bytes};
   }
 
   [[nodiscard]] Walk walk_of_b(Span depths, Span columns) const {
@@ -106,7 +97,7 @@ class BlockLoops {
   /// Makes each column of a block contiguous, and returns the bytes from one to the next.
   [[nodiscard]] Index pack_lines(const Operand& operand, Span rows, Span columns,
                                  std::byte* room) const {
-    const Index line = round_up(rows.size() * element_, cache_line);
+    const Index line = round_up(rows.size() * element_, cache_line_bytes);
     kernels_.pack({operand, rows, columns, line / element_, room});
     return line;
   }

@@ -2,28 +2,25 @@
 
 #include <longstride/gemm/host/blocks.hpp>
 
-#ifdef TUNE
-extern long K[32];
-#define KNOB(i, v) (K[i] ? K[i] : (v))
-#else
-#define KNOB(i, v) (v)
-#endif
-
 namespace longstride::detail {
 namespace {
 
 /// Parts of k begin at multiples of this.
 constexpr Index depth_granule = 64;
+constexpr double cycles_worth_a_thread = 16000;
 
 }  // namespace
+
+Index workers_for_cycles(const HostExecutor& host, double cycles) {
+  return host.workers_for(static_cast<Index>(std::min(cycles / cycles_worth_a_thread, 1e6)), 1);
+}
 
 HostGemm::HostGemm(const Product& product, const HostExecutor& host, arch::InstructionSet set)
     : product_(product),
       host_(host),
       kernels_(host_kernels(product.c.type, set)),
       blocking_(orient(kernels_, product_)) {
-  const double threads = std::min(blocking_.cycles / KNOB(22, 16000), 1e6);
-  if (const Index workers = host.workers_for(static_cast<Index>(threads), 1); workers > 1)
+  if (const Index workers = workers_for_cycles(host, blocking_.cycles); workers > 1)
     share_among(workers);
 }
 

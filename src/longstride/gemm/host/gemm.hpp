@@ -9,6 +9,9 @@
 
 namespace longstride::detail {
 
+/// How many threads are worth waking for what takes one core `cycles`.
+Index workers_for_cycles(const HostExecutor& host, double cycles);
+
 /// How host threads share a product: a grid over C, times parts of k. Each thread packs its own
 /// panels, so none waits for another.
 class HostGemm {

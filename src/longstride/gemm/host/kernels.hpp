@@ -8,6 +8,22 @@
 
 namespace longstride::detail {
 
+inline constexpr Index cache_line_bytes = 64;
+
+/// At least `bytes`, in an odd number of cache lines. Columns so far apart spread over the cache.
+constexpr Index odd_lines(Index bytes) {
+  return (ceil_div(bytes, cache_line_bytes) | 1) * cache_line_bytes;
+}
+
+/// Whether a micro-kernel can read the operand where it lies, given the right strides.
+inline bool is_plain(const Operand& operand, const Product& product) {
+  return operand.type == product.c.type && !operand.is_selected();
+}
+
+inline bool is_shared(const Operand& operand) {
+  return operand.matrices.stride == 0 || operand.matrices.extent == 1;
+}
+
 inline bool is_contiguous(const Axis& axis, Index element_bytes) {
   return axis.selection == nullptr && (axis.stride == element_bytes || axis.extent == 1);
 }
@@ -18,7 +34,14 @@ struct Scaling {
   Parts beta;
   bool conjugates_a;
   bool conjugates_b;
+
+  /// For sums that go to a buffer first.
+  [[nodiscard]] Scaling unscaled() const { return {{1, 0}, {0, 0}, conjugates_a, conjugates_b}; }
 };
+
+inline Scaling scaling_of(const Product& product) {
+  return {product.alpha, product.beta, product.a.conjugate, product.b.conjugate};
+}
 
 /// A matrix as a micro-kernel walks it. All steps are in bytes.
 struct Walk {
