@@ -178,6 +178,10 @@ TEST(Add, RefusesBadArgumentsBeforeWriting) {
   EXPECT_THROW(add(Exec(), 1, m, 1, Rows{3, {{{-1, 1}}, {}}}.as<Matrix>()), StructureError);
   EXPECT_THROW(add(Exec(), 1, m, 1, Rows{3, {{{1, 1}}, {}}}.as<Matrix>(), sum), StructureError);
   EXPECT_THROW(add(Exec(), 1, m, 1, sum, sum), OverlapError);
+  for (const auto& offsets : {std::vector{0, INT32_MAX, 3}, {0, -5, 3}, {1, 2, 3}, {0, 2, 9}}) {
+    const Matrix broken(2, 3, to_device(offsets), sum.columns(), sum.values());
+    EXPECT_THROW(add(Exec(), 1, m, 5, m, broken), StructureError);
+  }
   EXPECT_EQ(Rows::of(sum), before);
 
   constexpr Index far = Index{1} << 40;

@@ -43,8 +43,38 @@ struct FindMergePoints {
     const Index j = taken - i;
     const bool parts_pair = i > in_m.begin && j < in_n.end && m.columns[i - 1] == n.columns[j];
     tiles.points[tile] = {row, i, j + (parts_pair ? 1 : 0)};
-    // The last size, and the word in which a comparison reports a difference.
-    if (tile == tiles.count) tiles.first_entries[tile] = 0;
+    // A count's last size, and the word in which a comparison reports a difference.
+    if (tile == tiles.count) tiles.first_entries[tile] = tiles.first_entries[tile + 1] = 0;
+  }
+};
+
+/// Looks up where each tile begins in an earlier sum, which saves counting. That sum is unchecked,
+/// so the places are only known to lie within it until the tiles have been compared.
+struct FindTilesInSum {
+  Csr m;
+  Csr n;
+  Csr sum;
+  MergeTiles tiles;
+
+  KOKKOS_FUNCTION void operator()(Index tile) const {
+    const auto [row, in_m, in_n] = tiles.points[tile];
+    const Index next = smaller(row + 1, m.row_count);
+    const Index column = smaller(in_m < m.offsets[next] ? m.columns[in_m] : m.column_count,
+                                 in_n < n.offsets[next] ? n.columns[in_n] : m.column_count);
+    Index place = offset_of(row);
+    for (Index beyond = offset_of(next); place < beyond;) {
+      const Index middle = place + (beyond - place) / 2;
+      if (sum.columns.unchecked(middle) < column) {
+        place = middle + 1;
+      } else {
+        beyond = middle;
+      }
+    }
+    tiles.first_entries[tile] = place;
+  }
+
+  [[nodiscard]] LONGSTRIDE_INLINE Index offset_of(Index row) const {
+    return smaller(larger<Index>(sum.offsets.unchecked(row), 0), sum.capacity);
   }
 };
 
@@ -67,9 +97,10 @@ Index sort_addend(const Exec& exec, const Pattern& pattern, Csr& matrix, MergedR
   return merged.rows.entry_count;
 }
 
+/// Checks the terms, and cuts them into tiles that have no places in the sum yet.
 template <class Form, class Exec>
-SumAnalysis count_sum(const Exec& exec, const Addends& addends) {
-  constexpr const char* label = "longstride::add::count";
+SumAnalysis cut_addends(const Exec& exec, const Addends& addends) {
+  constexpr const char* label = "longstride::add::tiles";
   const Csr& m = addends.m;
   const Csr& n = addends.n;
   if (m.row_count != n.row_count || m.column_count != n.column_count) {
@@ -89,14 +120,23 @@ SumAnalysis count_sum(const Exec& exec, const Addends& addends) {
   const Index size = TeamForm<Form> ? add_tuning::team_tile_items : add_tuning::host_tile_items;
   MergeTiles& tiles = plan.tiles;
   tiles.count = ceil_div(items, size);
-  plan.tile_storage = allocate("longstride::add::tiles", exec,
-                               (tiles.count + 1) * (bytes_of<MergePoint> + bytes_of<Index>));
+  plan.tile_storage = allocate(
+      label, exec, (tiles.count + 1) * bytes_of<MergePoint> + (tiles.count + 2) * bytes_of<Index>);
   tiles.points = plan.tile_storage.data<MergePoint>();
   tiles.first_entries = reinterpret_cast<Index*>(tiles.points + tiles.count + 1);
-  for_each_index("longstride::add::tiles", exec, tiles.count + 1,
+  for_each_index(label, exec, tiles.count + 1,
                  FindMergePoints{plan.sorted.m, plan.sorted.n, items, size, tiles});
-  merge_tiles<Form>(label, exec, plan, SumCounter{});
-  plan.entry_count = counts_to_offsets(label, exec, tiles.first_entries, tiles.count);
+  return plan;
+}
+
+template <class Form, class Exec>
+SumAnalysis count_sum(const Exec& exec, const Addends& addends) {
+  constexpr const char* label = "longstride::add::count";
+  SumAnalysis plan = cut_addends<Form>(exec, addends);
+  const MergeTiles& tiles = plan.tiles;
+  if (tiles.count == 0) return plan;
+  merge_tiles<Form>(label, exec, plan, SumCounter{tiles.first_entries});
+  plan.entry_count = counts_to_offsets(label, exec, tiles.first_entries, tiles.count + 1);
   return plan;
 }
 
@@ -114,13 +154,21 @@ void fill_sum(const Exec& exec, const SumAnalysis& plan, const Csr& sum) {
   write_entries<Form>(exec, plan, sum, true);
 }
 
+/// Gives the tiles their places in `sum`, and returns whether that has the pattern of the sum.
 template <class Form, class Exec>
-bool has_pattern_of_sum(const Exec& exec, const SumAnalysis& plan, const Csr& sum) {
+bool place_tiles_in(const Exec& exec, SumAnalysis& plan, const Csr& sum) {
+  constexpr const char* label = "longstride::add::compare";
   if (sum.row_count == 0) return true;
-  if (sum.capacity < plan.entry_count || sum.offset_count <= sum.row_count) return false;
-  Index* differs = plan.tiles.first_entries + plan.tiles.count;
-  merge_tiles<Form>("longstride::add::compare", exec, plan, SumComparer{sum, differs});
-  return download_one(exec, differs) == 0;
+  if (sum.offset_count <= sum.row_count) return false;
+  const MergeTiles& tiles = plan.tiles;
+  for_each_index(label, exec, tiles.count + 1,
+                 FindTilesInSum{plan.sorted.m, plan.sorted.n, sum, tiles});
+  Index* last_words = tiles.first_entries + tiles.count;
+  merge_tiles<Form>(label, exec, plan, SumComparer{sum, tiles.first_entries, last_words + 1});
+  Index found[2] = {};
+  download(exec, found, last_words, 2);
+  plan.entry_count = found[0];
+  return found[1] == 0;
 }
 
 template <class Form, class Exec>
@@ -130,10 +178,11 @@ void refill_sum(const Exec& exec, const Addends& addends, const Csr& sum) {
     throw ShapeError(message("add", "M is ", m.row_count, " x ", m.column_count, " but the sum is ",
                              sum.row_count, " x ", sum.column_count));
   }
-  const SumAnalysis plan = count_sum<Form>(exec, addends);
-  if (!has_pattern_of_sum<Form>(exec, plan, sum)) {
+  SumAnalysis plan = cut_addends<Form>(exec, addends);
+  if (!place_tiles_in<Form>(exec, plan, sum)) {
     throw StructureError(message("add", "the sum does not have the sorted union of the patterns, ",
-                                 "with its ", plan.entry_count, " entries"));
+                                 "with its ", count_sum<Form>(exec, addends).entry_count,
+                                 " entries"));
   }
   require_separate_entries("add", sum, plan.entry_count, m, plan.given_m_entries);
   require_separate_entries("add", sum, plan.entry_count, addends.n, plan.given_n_entries);

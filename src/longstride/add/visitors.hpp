@@ -1,6 +1,7 @@
 #pragma once
 
-// What a pass over the tiles does with the entries and the row ends that it finds.
+// What a pass over the tiles does with the entries and the row ends that it finds. Each thread has
+// its own copy, and ends a tile by telling it the place after the last entry.
 
 #include <longstride/add/plan.hpp>
 #include <longstride/elementwise/dense_columns.hpp>
@@ -17,6 +18,7 @@ struct SumWriter {
   bool writes_pattern;
 
   static constexpr bool counts = false;
+  static constexpr bool trusts_sizes = true;
 
   SumWriter(const SumAnalysis& plan, const Csr& result, bool with_pattern)
       : m_values(plan.sorted.m.values),
@@ -42,31 +44,50 @@ struct SumWriter {
   LONGSTRIDE_INLINE void row_end(Index row, Index place) const {
     if (writes_pattern) sum.offsets.set(row + 1, place);
   }
+
+  LONGSTRIDE_INLINE static void tile_end(Index, Index) {}
 };
 
-/// The sum has room for the entries, but nothing else about it has been checked.
+/// Nothing about the sum has been checked but that it has offsets, and that the tiles' first
+/// entries lie within it.
 struct SumComparer {
   Csr sum;
-  Index* differs;
+  const Index* first_entries;
+  Index* verdict;
+  Index differences = 0;
 
   static constexpr bool counts = false;
+  static constexpr bool trusts_sizes = false;
 
   [[nodiscard]] LONGSTRIDE_INLINE static int value(Index, Index) { return 0; }
 
-  LONGSTRIDE_INLINE void entry(Index place, Index column, int) const {
-    if (sum.columns.unchecked(place) != column) Kokkos::atomic_store(differs, Index{1});
+  LONGSTRIDE_INLINE void entry(Index place, Index column, int) {
+    differences |= place < sum.capacity ? sum.columns.unchecked(place) ^ column : 1;
   }
 
-  LONGSTRIDE_INLINE void row_end(Index row, Index place) const {
-    if (sum.offsets.unchecked(row + 1) != place || (row == 0 && sum.offsets.unchecked(0) != 0)) {
-      Kokkos::atomic_store(differs, Index{1});
+  LONGSTRIDE_INLINE void row_end(Index row, Index place) {
+    differences |= sum.offsets.unchecked(row + 1) ^ place;
+  }
+
+  LONGSTRIDE_INLINE void tile_end(Index tile, Index place) const {
+    const bool starts_wrong = tile == 0 && (sum.offsets.unchecked(0) != 0 || first_entries[0] != 0);
+    if (differences != 0 || starts_wrong || place != first_entries[tile + 1]) {
+      Kokkos::atomic_store(verdict, Index{1});
     }
   }
 };
 
-/// Asks only for the size of each tile.
+/// Asks only for the size of each tile, so its places start at zero.
 struct SumCounter {
+  Index* sizes;
+
   static constexpr bool counts = true;
+  static constexpr bool trusts_sizes = false;
+
+  [[nodiscard]] LONGSTRIDE_INLINE static int value(Index, Index) { return 0; }
+  LONGSTRIDE_INLINE static void entry(Index, Index, int) {}
+  LONGSTRIDE_INLINE static void row_end(Index, Index) {}
+  LONGSTRIDE_INLINE void tile_end(Index tile, Index place) const { sizes[tile] = place; }
 };
 
 }  // namespace longstride::detail

@@ -22,6 +22,7 @@ struct MergeTile {
     std::uint16_t bounds[2][capacity + 2];  ///< Of the rows in M and in N.
     std::uint32_t pairs[words + 1];         ///< A bit for each entry of M that N has too.
     int pairs_before_word[words + 1];
+    std::uint32_t differs;
 
     [[nodiscard]] LONGSTRIDE_INLINE int pairs_before(int entry) const {
       const std::uint32_t earlier = (1U << (entry & 31)) - 1;
@@ -53,14 +54,15 @@ struct MergeTile {
     stage(team, shared, first, sizes);
     team.barrier();
 
+    const bool has_one_pattern = sizes.entries == 2 * of_m && are_alike(team, shared, sizes);
     int others[batch];
     bool is_pair[batch];
     LONGSTRIDE_UNROLL
     for (int step = 0; step < batch; ++step) {
       const int entry = team.thread() + step * threads;
-      others[step] = 0;
+      others[step] = entry < of_m ? entry + of_m : entry - of_m;
       is_pair[step] = entry < (Visitor::counts ? of_m : sizes.entries) &&
-                      find_other(shared, sizes, entry, others[step]);
+                      (has_one_pattern || find_other(shared, sizes, entry, others[step]));
       const auto votes = team.ballot(is_pair[step] && entry < of_m);
       if (entry % 32 == 0)
         shared.pairs[entry / 32] = static_cast<std::uint32_t>(votes >> team.lane());
@@ -71,7 +73,7 @@ struct MergeTile {
 
     if constexpr (Visitor::counts) {
       if (team.thread() == 0) {
-        tiles.first_entries[team.rank()] = sizes.entries - shared.pairs_before_word[words];
+        visitor.tile_end(team.rank(), sizes.entries - shared.pairs_before_word[words]);
       }
     } else {
       visit(team, shared, first, sizes, others, is_pair);
@@ -88,6 +90,7 @@ struct MergeTile {
                       : entry < sizes.entries ? n_columns[first.in_n + entry - sizes.of_m]
                                               : 0;
     }
+    if (team.thread() == 0) shared.differs = 0;
     for (int row = team.thread(); row <= sizes.rows + 1; row += threads) {
       const bool is_inner = row > 0 && row <= sizes.rows;
       const Index in_m = is_inner  ? m_offsets[first.row + row] - first.in_m
@@ -103,6 +106,20 @@ struct MergeTile {
     for (int step = 0; step < batch; ++step) {
       shared.columns[team.thread() + step * threads] = columns[step];
     }
+  }
+
+  /// Terms often have one pattern, and then need no bisection.
+  LONGSTRIDE_INLINE static bool are_alike(const Team& team, Shared& shared, const Sizes& sizes) {
+    bool differs = false;
+    for (int entry = team.thread(); entry < sizes.of_m; entry += threads) {
+      differs |= shared.columns[entry] != shared.columns[entry + sizes.of_m];
+    }
+    for (int row = team.thread(); row <= sizes.rows; row += threads) {
+      differs |= shared.bounds[0][row] + sizes.of_m != shared.bounds[1][row];
+    }
+    if (team.ballot(differs) != 0 && team.lane() == 0) team.set_bits(&shared.differs, 1);
+    team.barrier();
+    return shared.differs == 0;
   }
 
   /// Sets `other` to the first entry of the other matrix that does not come before `entry`, and
@@ -142,6 +159,7 @@ struct MergeTile {
   LONGSTRIDE_INLINE void visit(const Team& team, const Shared& shared, const MergePoint& first,
                                const Sizes& sizes, const int (&others)[batch],
                                const bool (&is_pair)[batch]) const {
+    Visitor mine = visitor;
     const Index start = tiles.first_entries[team.rank()];
     const auto place_of = [&](int in_m, int in_n) {
       return start + (in_m + in_n - sizes.of_m - shared.pairs_before(in_m));
@@ -161,13 +179,13 @@ struct MergeTile {
       const int entry = team.thread() + step * threads;
       const bool is_of_m = entry < sizes.of_m;
       if (entry >= sizes.entries || (!is_of_m && is_pair[step])) continue;
-      visitor.entry(place_of(smaller(entry, others[step]), larger(entry, others[step])),
-                    shared.columns[entry], values[step]);
+      mine.entry(place_of(smaller(entry, others[step]), larger(entry, others[step])),
+                 shared.columns[entry], values[step]);
     }
     for (int row = team.thread(); row < sizes.rows; row += threads) {
-      visitor.row_end(first.row + row,
-                      place_of(shared.bounds[0][row + 1], shared.bounds[1][row + 1]));
+      mine.row_end(first.row + row, place_of(shared.bounds[0][row + 1], shared.bounds[1][row + 1]));
     }
+    mine.tile_end(team.rank(), place_of(sizes.of_m, sizes.entries));
   }
 };
 
