@@ -51,9 +51,9 @@ Rows banded(Random& random, Index size, Index length, Index spread) {
 }
 
 Rows random_pattern(Random& random, Index kind) {
-  if (kind == 0) return banded(random, 64 * (1 + random.below(4)), 1 + random.below(11), 0);
+  if (kind == 0) return banded(random, 64 * (1 + random.below(4)), 3 + random.below(9), 0);
   if (kind == 1) return banded(random, 128, 20 + random.below(50), one_of<Index>(random, {0, 9}));
-  if (kind == 2) return banded(random, 255, 3, one_of<Index>(random, {100, 3000, 70'000}));
+  if (kind == 2) return banded(random, 255, 5, one_of<Index>(random, {100, 3000, 70'000}));
   const auto size = [&] { return random.below(one_of<Index>(random, {2, 40, 500, 500})); };
   Rows rows = Rows::random(random, size(), size() * one_of<Index>(random, {1, 1, 90}),
                            one_of<Index>(random, {0, 1, 5}), kind == 3 ? 30 : 600, false);
@@ -119,6 +119,7 @@ TEST_P(Krylov, SpmvMatchesASerialLoop) {
     detail::SpmvFormat format = form.make(Exec(), AnyMatrix(seed, rows).csr, orientation);
     sliced += format.slices.count > 0 ? 1 : 0;
     expect_right([&](auto operands) { form.multiply(Exec(), format, operands); });
+    format.packs_x = !format.packs_x;
     redraw_values(random, rows, is_complex_type(seed));
     form.update(Exec(), format, AnyMatrix(seed, rows).csr);
     expect_right([&](auto operands) { form.multiply(Exec(), format, operands); });
@@ -133,7 +134,8 @@ TEST_P(Krylov, SpmvJoinsRowsOfEveryLength) {
   const SpmvForm form = spmv_in(GetParam());
   Random random(1);
   Rows rows{70'000, {}};
-  for (const Index length : {0, 223, 224, 225, 33, 447, 0, 0, 5000, 70'000, 1, 2049}) {
+  for (const Index length :
+       {0, 100, 2, 0, 1, 0, 3, 0, 0, 1, 223, 224, 225, 33, 447, 0, 0, 5000, 70'000, 1, 2049}) {
     auto& row = rows.rows.emplace_back();
     for (Index column = 0; column < length; ++column) row.push_back({column, 1});
   }
@@ -212,15 +214,31 @@ TEST_P(Krylov, AddMatchesASerialMerge) {
 
     if (row_count == 0) continue;
     auto& row = expected.rows[random.below(row_count)];
-    if (row.empty() || random.below(2) == 0) {
-      row.push_back({0, 1});
-    } else {
-      ++row[random.below(std::ssize(row))].column;
-    }
+    const Index fault = random.below(row.empty() ? 2 : 4);
+    if (fault == 0) row.push_back({0, 1});
+    if (fault == 1) expected.rows[0].insert(expected.rows[0].begin(), {0, 1});
+    if (fault == 2) ++row[random.below(std::ssize(row))].column;
+    if (fault == 3) row.erase(row.begin() + random.below(std::ssize(row)));
     const AnyMatrix other(seed, expected);
     EXPECT_THROW(form.refresh(Exec(), addends, other.csr), StructureError);
     EXPECT_TRUE(other.download() == expected);
   }
+}
+
+// Rows {0, 1} and {2} have the same list of columns as rows {0} and {1, 2}.
+TEST_P(Krylov, AddTellsPatternsApartByTheirOffsets) {
+  const AddForm form = add_in(GetParam());
+  const Rows m{3, {{{0, 1}, {1, 2}}, {{2, 3}}}};
+  const Rows n{3, {{{0, 4}}, {{1, 5}, {2, 6}}}};
+  const AnyMatrix left(0, m);
+  const AnyMatrix right(0, n);
+  const AnyMatrix other(0, n);
+  const detail::Addends addends{{1, 0}, left.csr, {1, 0}, right.csr};
+  EXPECT_EQ(form.analyse(Exec(), addends).entry_count, 4);
+  EXPECT_THROW(form.refresh(Exec(), addends, other.csr), StructureError);
+  EXPECT_THROW(form.refresh(Exec(), {{1, 0}, left.csr, {1, 0}, left.csr}, other.csr),
+               StructureError);
+  EXPECT_TRUE(other.download() == n);
 }
 
 struct Shape {

@@ -70,10 +70,15 @@ SpmvFormat format_for(const Exec& exec, const Csr& matrix, Orientation orientati
   if constexpr (TeamForm<Form>) {
     // Slices are worth having if they are no larger than rows with 32-bit indices.
     const Index budget = entries * (element_bytes(rows.type) + 4) + 4 * rows.row_count;
-    is_sliced = try_slices<Form>(exec, rows, entries, budget, format);
+    is_sliced = entries >= spmv_tuning::least_sliced_length * rows.row_count &&
+                try_slices<Form>(exec, rows, entries, budget, format);
   }
   if (!is_sliced) keep_tiles<Form>(exec, rows, entries, format);
-  format.packs_x = format.near_columns == nullptr && pays_to_pack_x(exec, rows, entries);
+  const Index cached_rows = !TeamForm<Form> ? spmv_tuning::host_cached_rows
+                            : is_sliced     ? spmv_tuning::slices_cached_rows
+                                            : 0;
+  format.packs_x = rows.column_count > cached_rows && format.near_columns == nullptr &&
+                   pays_to_pack_x(exec, rows, entries);
   copy_values<Form>(exec, rows, format);
   return format;
 }

@@ -20,7 +20,9 @@ bool may_overwrite(const Array& y, const Csr& matrix, Index entry_count);
 template <class Form, class Scalar, class Exec>
 void run_pass(const Exec& exec, const SpmvFormat& format, const SpmvPass<Scalar>& pass) {
   if constexpr (!TeamForm<Form>) {
-    multiply_tiles_on_host(KokkosHostExecutor<Exec>(exec), format, pass);
+    multiply_tiles_on_host(KokkosHostExecutor<Exec>(exec), format,
+                           {to_parts(pass.alpha), pass.x.as_array(bytes_of<Scalar>),
+                            to_parts(pass.beta), pass.y.as_array(bytes_of<Scalar>)});
   } else if (format.slices.count > 0) {
     multiply_slices<Form>(exec, format, pass);
   } else {

@@ -3,6 +3,7 @@
 #include <longstride/base/hash.hpp>
 #include <longstride/loops.hpp>
 #include <longstride/sparse/csr.hpp>
+#include <longstride/sparse/search.hpp>
 #include <longstride/spmv/tuning.hpp>
 
 namespace longstride::detail {
@@ -16,11 +17,7 @@ struct SampleScatter {
   KOKKOS_FUNCTION void operator()(Index sample, Index& cost) const {
     const auto entry =
         static_cast<Index>(mix_bits(sample) % static_cast<std::uint64_t>(entry_count));
-    Index row = 0;
-    for (Index beyond = rows.row_count; beyond - row > 1;) {
-      const Index middle = row + (beyond - row) / 2;
-      (rows.offsets[middle] <= entry ? row : beyond) = middle;
-    }
+    const Index row = row_of_entry(rows.offsets, {0, rows.row_count}, entry);
     const Index above = entry - (row > 0 ? rows.offsets[row] - rows.offsets[row - 1] : 0);
     const Index column = rows.columns[entry];
     const Index to_before = Kokkos::abs(column - rows.columns[larger<Index>(entry - 1, 0)]);

@@ -20,6 +20,12 @@ inline constexpr Index host_grain_tiles = 4;
 
 inline constexpr int threads = 256;
 
+/// In a tile, a lane adds up to so many entries of a row. The whole warp takes a longer one.
+inline constexpr int longest_walk = 16;
+
+/// Shorter rows leave a lane of a slice too few loads in flight.
+inline constexpr Index least_sliced_length = 4;
+
 /// The columns of x that one pass over the matrix serves: 64 bytes of a row, or 32 of `float`.
 template <class Scalar>
 inline constexpr int pass_width = sizeof(Scalar) > 8 ? 4 : 8;
@@ -36,13 +42,18 @@ LONGSTRIDE_INLINE constexpr Index scatter_cost(Index distance) {
   return distance <= 4 ? 0 : distance < 4096 ? 1 : 4;
 }
 
+/// An x of so few rows stays in the cache that serves slices, or a host thread, in any layout.
+inline constexpr Index slices_cached_rows = 1024;
+inline constexpr Index host_cached_rows = Index{1} << 17;
+
 /// Packing moves each element of x twice, and reading rows of x costs each entry a little.
 constexpr bool pays_to_pack(double mean_cost, Index entry_count, Index column_count) {
   return mean_cost > 0.6 &&
          mean_cost * static_cast<double>(entry_count) > 3 * static_cast<double>(column_count);
 }
 
-/// A warp takes short slices in a run, whose bases it loads at once, while the device has enough.
+/// With one column, a warp takes short slices in a run, whose bases it loads at once, while the
+/// device has enough.
 constexpr int slices_of_a_warp(Index slices, Index mean_length, Index processors) {
   return static_cast<int>(
       larger<Index>(smaller(32 / (mean_length + 2), slices / (3 * 32 * processors)), 1));

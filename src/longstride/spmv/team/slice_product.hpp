@@ -35,11 +35,16 @@ struct SliceProduct {
     int delta;
   };
 
+  /// With several columns, runs would spread the reads of x beyond the caches.
+  LONGSTRIDE_INLINE static int run_of(const RowSlices& slices) {
+    return Width == 1 ? slices.run : 1;
+  }
+
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
     const int part = team.warp() & ((1 << slices.warps_shift) - 1);
     const Index warp = team.rank() * (threads / lanes) + team.warp();
-    const Index first = smaller((warp >> slices.warps_shift) * slices.run, slices.count);
-    const auto count = static_cast<int>(smaller<Index>(slices.run, slices.count - first));
+    const Index first = smaller((warp >> slices.warps_shift) * run_of(slices), slices.count);
+    const auto count = static_cast<int>(smaller<Index>(run_of(slices), slices.count - first));
     const SliceStart origin = slices.starts[first];
     const SliceStart start = slices.starts[first + smaller(team.lane(), count)];
     const Place mine{static_cast<int>(start.step - origin.step),
@@ -49,7 +54,7 @@ struct SliceProduct {
 
     // Warps that share a slice meet at a barrier, even beyond the last.
     LONGSTRIDE_NO_UNROLL
-    for (int i = 0; i < larger(count, 1); ++i) {
+    for (int i = 0; i < (Width == 1 ? larger(count, 1) : 1); ++i) {
       Scalar sums[Width] = {};
       multiply(team, run, team.shuffle(mine, i), team.shuffle(mine, i + 1), part, sums);
       if (slices.warps_shift > 0) join_shares(team, part, sums);
@@ -168,10 +173,11 @@ void multiply_slices(const Exec& exec, const SpmvFormat& format, const SpmvPass<
   constexpr int width = spmv_tuning::pass_width<Scalar>;
   const RowSlices& slices = format.slices;
   const auto launch = [&]<class Kernel>(std::type_identity<Kernel>) {
-    launch_teams<Team>("longstride::spmv::slice_product", exec,
-                       ceil_div(ceil_div(slices.count, slices.run) << slices.warps_shift,
-                                Kernel::threads / Team::lanes),
-                       Kernel{slices, format.value_storage.data<Scalar>(), pass});
+    launch_teams<Team>(
+        "longstride::spmv::slice_product", exec,
+        ceil_div(ceil_div(slices.count, Kernel::run_of(slices)) << slices.warps_shift,
+                 Kernel::threads / Team::lanes),
+        Kernel{slices, format.value_storage.data<Scalar>(), pass});
   };
   if (pass.x.count == 1) {
     launch(std::type_identity<SliceProduct<Team, Scalar, 1, false>>());

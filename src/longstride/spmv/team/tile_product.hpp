@@ -62,7 +62,7 @@ struct WarpTile {
 };
 
 /// One column of x. A warp puts all products of its tile into scratch, so that every lane has as
-/// many reads of x in flight, and then sums them by rows.
+/// many reads of x in flight, and then sums them by rows: long ones all together.
 template <class Team, class Scalar>
 struct TileTimesVector {
   using Tile = WarpTile<Team>;
@@ -70,8 +70,8 @@ struct TileTimesVector {
     Scalar products[Tile::capacity];
     typename Tile::Bounds bounds;
   };
-  static constexpr int threads = spmv_tuning::threads;
-  static constexpr int teams_per_processor = sizeof(Scalar) > 8 ? 2 : 5;
+  static constexpr int threads = spmv_tuning::threads / 2;
+  static constexpr int teams_per_processor = sizeof(Scalar) > 8 ? 5 : 10;
   static constexpr int scratch_bytes = threads / Team::lanes * sizeof(Shared);
 
   RowTiles tiles;
@@ -97,13 +97,28 @@ struct TileTimesVector {
     const int turn = team.lane() & ((1 << shift) - 1);
     for (int done = 0; done < tile.pieces; done += Team::lanes >> shift) {
       const int piece = done + (team.lane() >> shift);
+      const int begin = shared.bounds[smaller(piece, tile.pieces)];
+      const int end = shared.bounds[smaller(piece + 1, tile.pieces)];
+      const bool is_long = end - begin > spmv_tuning::longest_walk << shift;
       Scalar sum{};
-      if (piece < tile.pieces) {
-        const int end = shared.bounds[piece + 1];
-        for (int i = shared.bounds[piece] + turn; i < end; i += 1 << shift)
-          sum += shared.products[i];
+      LONGSTRIDE_NO_UNROLL
+      for (int i = begin + turn; i < (is_long ? 0 : end); i += 4 << shift) {
+        LONGSTRIDE_UNROLL
+        for (int j = 0; j < 4; ++j) {
+          sum += i + (j << shift) < end ? shared.products[i + (j << shift)] : Scalar{};
+        }
       }
       sum = sum_over_lanes(team, sum, 1 << shift);
+      for (auto left = team.ballot(is_long && turn == 0); left != 0; left &= left - 1) {
+        const int owner = arch::lowest_one(left);
+        const int last = team.shuffle(end, owner);
+        Scalar part{};
+        for (int i = team.shuffle(begin, owner) + team.lane(); i < last; i += Team::lanes) {
+          part += shared.products[i];
+        }
+        part = sum_over_lanes(team, part, Team::lanes);
+        if (team.lane() == owner) sum = part;
+      }
       if (turn == 0 && piece < tile.pieces) tile.finish(tiles, pass, piece, 0, sum);
     }
   }
@@ -140,12 +155,11 @@ struct TileTimesColumns {
     typename Tile::Bounds bounds;
   };
   static constexpr int threads = spmv_tuning::threads / 2;
-  static constexpr int teams_per_processor = sizeof(Scalar) > 8 ? 4 : 8;
+  static constexpr int teams_per_processor = sizeof(Scalar) > 8 ? 4 : Across > 1 ? 8 : 6;
   static constexpr int scratch_bytes = threads / Team::lanes * sizeof(Shared);
   static constexpr int width = spmv_tuning::pass_width<Scalar> / Across;
   static constexpr int walkers = Team::lanes / Across;
-  static constexpr int batch = Across;
-  static constexpr int longest_alone = 16;
+  static constexpr int batch = Across > 1 ? 4 : 2;
 
   RowTiles tiles;
   IndexArray columns;
@@ -166,7 +180,7 @@ struct TileTimesColumns {
       const int piece = done + walker;
       const int begin = shared.bounds[smaller(piece, tile.pieces)];
       const int end = shared.bounds[smaller(piece + 1, tile.pieces)];
-      const bool is_long = end - begin > longest_alone;
+      const bool is_long = end - begin > spmv_tuning::longest_walk;
       if (piece < tile.pieces && !is_long) {
         Scalar sums[width] = {};
         add(shared, begin, end, 1, vector, sums);

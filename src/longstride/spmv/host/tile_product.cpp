@@ -1,0 +1,277 @@
+#include <longstride/spmv/host/tile_product.hpp>
+
+#include <longstride/arch/host/vectors.hpp>
+
+namespace longstride::detail {
+namespace {
+
+using arch::InstructionSet;
+
+constexpr int partner_lane(int lane, int) { return lane ^ 1; }
+
+/// As many neighbouring elements of a row of x or y as fill `Bytes`. An element has Count parts.
+template <class Real, int Count, int Bytes>
+struct Pack {
+  using Lanes = std::conditional_t<Bytes == sizeof(Real), Real, arch::Vector<Real, Bytes>>;
+  static constexpr int lane_count = Bytes / sizeof(Real);
+  static constexpr Index element_bytes = Count * sizeof(Real);
+
+  Lanes lanes{};
+
+  LONGSTRIDE_INLINE static Real& part_at(std::byte* first, Index stride, int lane) {
+    return reinterpret_cast<Real*>(first + lane / Count * stride)[lane % Count];
+  }
+
+  LONGSTRIDE_INLINE void gather(std::byte* first, Index stride) {
+    [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
+      lanes = Lanes{part_at(first, stride, Lane)...};
+    }(std::make_integer_sequence<int, lane_count>());
+  }
+
+  LONGSTRIDE_INLINE void load(std::byte* first, Index stride) {
+    if (lane_count == 1 || stride != element_bytes) return gather(first, stride);
+    std::memcpy(&lanes, first, Bytes);
+  }
+
+  LONGSTRIDE_INLINE void store(std::byte* first, Index stride) const {
+    if constexpr (lane_count == 1) {
+      part_at(first, stride, 0) = lanes;
+    } else if (stride == element_bytes) {
+      std::memcpy(first, &lanes, Bytes);
+    } else {
+#pragma GCC unroll 8
+      for (int lane = 0; lane < lane_count; ++lane) part_at(first, stride, lane) = lanes[lane];
+    }
+  }
+
+  LONGSTRIDE_INLINE void add_i_times(const Lanes& more) {
+    Lanes swapped;
+    Lanes signs{};
+    arch::shuffle<partner_lane>(swapped, more, more);
+    for (int lane = 0; lane < lane_count; ++lane) signs[lane] = lane % 2 == 0 ? -1 : 1;
+    lanes += signs * swapped;
+  }
+
+  LONGSTRIDE_INLINE void scale(const Real (&factor)[2]) {
+    const Lanes before = lanes;
+    lanes *= factor[0];
+    if constexpr (Count == 2) add_i_times(factor[1] * before);
+  }
+};
+
+/// A tile, and the first column of x and y for it.
+struct TileJob {
+  const SpmvFormat& format;
+  const SpmvOperands& pass;
+  Index tile;
+  Index vector;
+};
+
+bool is_zero(const Parts& value) { return value.real == 0 && value.imaginary == 0; }
+
+/// One tile times Width columns of x. With IsDense, neighbouring elements of x are contiguous:
+/// those of a column if there is one, and otherwise those of a row.
+template <class Real, int Count, class Column, int Width, bool IsDense, int VectorBytes>
+class TileProduct {
+  static constexpr int element_bytes = Count * sizeof(Real);
+  static constexpr int pack_bytes = smaller(Width * element_bytes, IsDense ? VectorBytes : 16);
+  static constexpr int pack_columns = pack_bytes / element_bytes;
+  static constexpr int packs = Width / pack_columns;
+  static constexpr bool is_near = std::is_same_v<Column, std::int16_t>;
+  using Elements = Pack<Real, Count, pack_bytes>;
+  /// Of x times the entries' real parts, and times their imaginary parts.
+  using Sums = Elements[Count][packs];
+
+ public:
+  LONGSTRIDE_INLINE explicit TileProduct(const TileJob& job)
+      : first_entry_(job.format.tiles.first_entry(job.tile)),
+        columns_(static_cast<const Column*>(is_near
+                                                ? static_cast<const void*>(job.format.near_columns)
+                                                : job.format.columns.data) +
+                 first_entry_),
+        values_(static_cast<const Real*>(job.format.values) + first_entry_ * Count),
+        x_(job.pass.x.data + job.vector * job.pass.x.stride[1]),
+        row_stride_(IsDense && Width == 1 ? element_bytes : job.pass.x.stride[0]),
+        column_stride_(job.pass.x.stride[1]) {}
+
+  LONGSTRIDE_INLINE void run(const TileJob& job) const {
+    // Local copies stay in registers, whatever is stored to y.
+    const RowTiles tiles = job.format.tiles;
+    const SpmvOperands& pass = job.pass;
+    const Real alpha[2] = {static_cast<Real>(pass.alpha.real),
+                           static_cast<Real>(pass.alpha.imaginary)};
+    const Real beta[2] = {static_cast<Real>(pass.beta.real),
+                          static_cast<Real>(pass.beta.imaginary)};
+    const bool reads_y = !is_zero(pass.beta);
+    const int kept_bits = is_zero(pass.alpha) ? 0 : UINT16_MAX;  // Then all rows count as empty.
+    const Index down = pass.y.stride[0];
+    const Index across = pass.y.stride[1];
+    const Span rows{tiles.first_row(job.tile), tiles.first_row(job.tile + 1)};
+    std::byte* const y = pass.y.data + job.vector * across;
+
+    Index entry = 0;
+    for (Index row = rows.begin; row < rows.end; ++row) {
+      Sums sums;
+      add_row(row, entry, tiles.end_of(row, first_entry_) & kept_bits, sums);
+#pragma GCC unroll 8
+      for (Index p = 0; p < packs; ++p) {
+        std::byte* place = y + row * down + p * pack_columns * across;
+        sums[0][p].scale(alpha);
+        if (reads_y) {
+          Elements old;
+          old.load(place, across);
+          old.scale(beta);
+          sums[0][p].lanes += old.lanes;
+        }
+        sums[0][p].store(place, across);
+      }
+    }
+    const Index end = (tiles.first_entry(job.tile + 1) - first_entry_) & kept_bits;
+    if (entry == end) return;
+    Sums sums;
+    add_row(rows.end, entry, end, sums);
+#pragma GCC unroll 8
+    for (Index p = 0; p < packs; ++p) {
+      const Index vector = job.vector + p * pack_columns;
+      sums[0][p].store(
+          job.format.carries.data() + (vector * tiles.count + job.tile) * element_bytes,
+          tiles.count * element_bytes);
+    }
+  }
+
+ private:
+  /// Advances `entry` to `end`, and leaves the whole sums in the first of their parts.
+  LONGSTRIDE_INLINE void add_row(Index row, Index& entry, Index end, Sums& sums) const {
+    std::byte* x = x_ + (is_near ? row * row_stride_ : 0);
+    // With few sums, each addition would wait for the one before.
+    constexpr int ways = larger(4 / (packs * Count), 1);
+    if (ways > 1 && end - entry >= 4) {
+      Sums more[ways];
+      for (; end - entry >= ways; entry += ways) {
+#pragma GCC unroll 4
+        for (int way = 0; way < ways; ++way) add_entry(x, entry + way, more[way]);
+      }
+#pragma GCC unroll 4
+      for (const Sums& share : more) {
+        for (int part = 0; part < Count; ++part) {
+          for (int p = 0; p < packs; ++p) sums[part][p].lanes += share[part][p].lanes;
+        }
+      }
+    }
+    for (; entry < end; ++entry) add_entry(x, entry, sums);
+    if constexpr (Count == 2) {
+#pragma GCC unroll 8
+      for (int p = 0; p < packs; ++p) sums[0][p].add_i_times(sums[1][p].lanes);
+    }
+  }
+
+  LONGSTRIDE_INLINE void add_entry(std::byte* x, Index entry, Sums& sums) const {
+    std::byte* row = x + columns_[entry] * row_stride_;
+#pragma GCC unroll 8
+    for (Index p = 0; p < packs; ++p) {
+      Elements loaded;
+      if constexpr (IsDense) {
+        loaded.load(row + p * pack_bytes, element_bytes);
+      } else {
+        loaded.gather(row + p * pack_columns * column_stride_, column_stride_);
+      }
+      for (int part = 0; part < Count; ++part) {
+        sums[part][p].lanes += values_[entry * Count + part] * loaded.lanes;
+      }
+    }
+  }
+
+  Index first_entry_;
+  const Column* columns_;
+  const Real* values_;
+  std::byte* x_;
+  Index row_stride_;
+  Index column_stride_;
+};
+
+template <class Real, int Count, class Column, int Width, bool IsDense>
+struct MultiplyTile {
+  template <InstructionSet Set>
+  static void run(const TileJob& job) {
+    TileProduct<Real, Count, Column, Width, IsDense, arch::vector_bytes(Set)>(job).run(job);
+  }
+};
+
+/// Takes the columns of `job` Width at a time, and the rest in narrower groups.
+template <class Real, int Count, class Column, int Width>
+void multiply_columns(TileJob job, bool has_wide_vectors) {
+  using Dense = MultiplyTile<Real, Count, Column, Width, true>;
+  using Strided = MultiplyTile<Real, Count, Column, Width, false>;
+  const Array& x = job.pass.x;
+  // Only rows of x fill wider vectors, and two of 32 bytes serve as well as one of 64.
+  constexpr InstructionSet wide = Width > 1 ? InstructionSet::avx2 : InstructionSet::generic;
+  const auto multiply = x.stride[Width > 1 ? 1 : 0] != x.element_bytes
+                            ? arch::compiled_for<InstructionSet::generic, Strided, TileJob>()
+                        : has_wide_vectors
+                            ? arch::compiled_for<wide, Dense, TileJob>()
+                            : arch::compiled_for<InstructionSet::generic, Dense, TileJob>();
+  for (; x.extent[1] - job.vector >= Width; job.vector += Width) multiply(job);
+  if constexpr (Width > 1) {
+    multiply_columns<Real, Count, Column, (Width > 4 ? Width / 2 : 1)>(job, has_wide_vectors);
+  }
+}
+
+template <class Real, int Count>
+void add_carries(const SpmvFormat& format, const SpmvOperands& pass) {
+  using Element = Pack<Real, Count, Count * sizeof(Real)>;
+  const RowTiles& tiles = format.tiles;
+  const Real alpha[2] = {static_cast<Real>(pass.alpha.real),
+                         static_cast<Real>(pass.alpha.imaginary)};
+  for (Index tile = 0; tile < tiles.count; ++tile) {
+    const Index count = tiles.carries_from(tile);
+    for (Index vector = 0; count > 0 && vector < pass.y.extent[1]; ++vector) {
+      const Real* carries = format.carries.data<Real>() + (vector * tiles.count + tile) * Count;
+      Real totals[Count];
+      for (int part = 0; part < Count; ++part) {
+        double total = 0;
+        for (Index i = 0; i < count; ++i) total += carries[i * Count + part];
+        totals[part] = static_cast<Real>(total);
+      }
+      std::byte* place =
+          pass.y.data + tiles.first_row(tile + 1) * pass.y.stride[0] + vector * pass.y.stride[1];
+      Element sum;
+      Element old;
+      sum.gather(reinterpret_cast<std::byte*>(totals), 0);
+      old.gather(place, 0);
+      sum.scale(alpha);
+      sum.lanes += old.lanes;
+      sum.store(place, 0);
+    }
+  }
+}
+
+template <class Real, int Count>
+void multiply(const HostExecutor& host, const SpmvFormat& format, const SpmvOperands& pass) {
+  constexpr int width = spmv_tuning::pass_width<Real[Count]>;
+  const bool has_wide_vectors = arch::best_instruction_set() != InstructionSet::generic;
+  const auto multiply_tile =
+      format.near_columns != nullptr ? multiply_columns<Real, Count, std::int16_t, width>
+      : format.columns.wide          ? multiply_columns<Real, Count, Index, width>
+                                     : multiply_columns<Real, Count, std::uint32_t, width>;
+  for_each_row_tile("longstride::spmv::tile_product", host, format.tiles, pass.x.extent[1],
+                    [&](Index tile) { multiply_tile({format, pass, tile, 0}, has_wide_vectors); });
+  if (format.tiles.splits_rows && !is_zero(pass.alpha)) add_carries<Real, Count>(format, pass);
+}
+
+}  // namespace
+
+void multiply_tiles_on_host(const HostExecutor& host, const SpmvFormat& format,
+                            const SpmvOperands& pass) {
+  switch (format.type) {
+    case ScalarType::float32:
+      return multiply<float, 1>(host, format, pass);
+    case ScalarType::float64:
+      return multiply<double, 1>(host, format, pass);
+    case ScalarType::complex64:
+      return multiply<float, 2>(host, format, pass);
+    default:
+      return multiply<double, 2>(host, format, pass);
+  }
+}
+
+}  // namespace longstride::detail
