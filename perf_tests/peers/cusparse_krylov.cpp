@@ -76,10 +76,9 @@ VectorKernels cublas_vector_kernels(Index length) {
             return result;
           },
           [=](double a, const double* x, double b, double* y) {
-            // cuBLAS has no axpby, but its sum of two matrices takes one pass too.
-            require_success(b == 1 ? cublasDaxpy(handle.get(), n, &a, x, 1, y, 1)
-                                   : cublasDgeam(handle.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, 1, &a,
-                                                 x, n, &b, y, n, y, n));
+            // cuBLAS has no axpby, and its sum of two matrices is slower than these two passes.
+            if (b != 1) require_success(cublasDscal(handle.get(), n, &b, y, 1));
+            require_success(cublasDaxpy(handle.get(), n, &a, x, 1, y, 1));
           }};
 }
 

@@ -12,7 +12,7 @@ inline constexpr int threads_shift = 8;
 inline constexpr int threads = 1 << threads_shift;
 /// The 16-byte loads that a thread has in flight for each vector.
 inline constexpr int packs_in_flight = 4;
-inline constexpr Index most_teams = 4096;
+inline constexpr Index most_teams = 2048;
 /// One team does this many sweeps sooner than a second launch would start.
 inline constexpr Index most_sweeps_alone = 4;
 
