@@ -1,4 +1,5 @@
-// Conjugate gradients, preconditioned with Kokkos Kernels' ILU(0) factors through TriangularSolver.
+// Conjugate gradients on two libraries: Kokkos Kernels' ILU(0) factors and vector kernels, with
+// Longstride's triangular solves and products.
 #include <KokkosBlas1_axpby.hpp>
 #include <KokkosBlas1_dot.hpp>
 #include <KokkosKernels_Handle.hpp>
@@ -40,15 +41,6 @@ std::pair<Matrix, Matrix> ilu_factors(const Matrix& a) {
   return {l, u};
 }
 
-void multiply(const Matrix& a, const Vector& x, const Vector& y) {
-  ls::for_each_index(
-      "multiply", Exec(), a.row_count(), KOKKOS_LAMBDA(ls::Index row) {
-        y(row) = 0;
-        for (int i = a.offsets()(row); i < a.offsets()(row + 1); ++i)
-          y(row) += a.values()(i) * x(a.columns()(i));
-      });
-}
-
 int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   const Exec exec;
@@ -56,6 +48,7 @@ int main(int argc, char** argv) {
   const auto [l, u] = ilu_factors(a);
   const ls::TriangularSolver lower(exec, l, {.diagonal = ls::Diagonal::unit});
   const ls::TriangularSolver upper(exec, u, {.triangle = ls::Triangle::upper});
+  const ls::SpmvPlan product(exec, a);
 
   const auto size = a.row_count();
   const Vector x("x", size), r("r", size), z("z", size), p("p", size), ap("ap", size);
@@ -66,13 +59,16 @@ int main(int argc, char** argv) {
     upper.solve(exec, z, z);
     const double rz = KokkosBlas::dot(r, z);
     KokkosBlas::axpby(1.0, z, rz / std::exchange(previous, rz), p);
-    multiply(a, p, ap);
+    product.multiply(exec, 1, p, 0, ap);
     const double step = rz / KokkosBlas::dot(p, ap);
     KokkosBlas::axpy(step, p, x);
     KokkosBlas::axpy(-step, ap, r);
     if (KokkosBlas::dot(r, r) < 1e-16 * static_cast<double>(size)) {
-      std::cout << "converged in " << iteration << " iterations\n";
-      return 0;
+      ls::fill(exec, r, 1);
+      product.multiply(exec, -1, x, 1, r);
+      const double relative = ls::norm2(exec, r) / Kokkos::sqrt(static_cast<double>(size));
+      std::cout << iteration << " iterations, relative residual " << relative << '\n';
+      return relative < 2e-8 ? 0 : 1;
     }
   }
   return 1;
