@@ -46,7 +46,9 @@ longstride_add_host_code(longstride
   spgemm/host/symbolic.cpp
   spmv/host/tile_product.cpp
   triangular/host/pipeline.cpp
+  triangular/host/side_by_side.cpp
   triangular/host/stretches.cpp
+  triangular/host/vector_rows.cpp
 )
 set_source_files_properties(spgemm/host/numeric.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 add_library(Longstride::longstride ALIAS longstride)

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <algorithm>
-
 #include <longstride/base/divide.hpp>
 #include <longstride/core/allocate.hpp>
+#include <longstride/triangular/host/side_by_side.hpp>
+#include <longstride/triangular/host/vector_rows.hpp>
 #include <longstride/triangular/plan.hpp>
 
 namespace longstride::detail {
@@ -33,43 +33,37 @@ struct SolveRows {
   }
 
   void open(Span steps) const {
-    if (pass.side_by_side != nullptr && pass.is_first) move<true>(steps, pass.b);
+    if (pass.side_by_side != nullptr && pass.is_first) packing(pass.b).gather(rows_at(steps));
   }
 
   void close(Span steps) const {
-    if (pass.side_by_side != nullptr && pass.is_last) move<false>(steps, pass.x);
+    if (pass.side_by_side != nullptr && pass.is_last) packing(pass.x).scatter(rows_at(steps));
   }
 
-  /// Between `given` and the unknowns side by side, where columns beyond the pass's are zero.
-  template <bool Gathers>
-  void move(Span steps, const Vectors given) const {
-    // A few rows of one column at a time use whole cache lines, however the columns alias.
-    constexpr Index rows_at_once = 16;
+  [[nodiscard]] SideBySide packing(const Vectors& given) const {
+    return {given.data,       given.row_stride,  given.column_stride,     pass.columns,
+            bytes_of<Scalar>, pass.side_by_side, Width * bytes_of<Scalar>};
+  }
+
+  [[nodiscard]] Span rows_at(Span steps) const {
     const Index size = plan.pattern.row_count;
-    const Index columns = pass.columns;
-    auto* const packed = reinterpret_cast<Scalar*>(pass.side_by_side);
-    const auto move_rows = [=](Index first, auto count) {
-      Scalar* const tile = packed + first * Width;
-      if (Gathers && columns < Width) std::fill_n(tile, count * Width, Scalar{});
-      for (Index c = 0; c < columns; ++c) {
-        for (Index r = 0; r < count; ++r) {
-          std::byte* cell = given.address(first + r, c);
-          if constexpr (Gathers) {
-            tile[r * Width + c] = load_value<Scalar>(cell);
-          } else {
-            store_value(tile[r * Width + c], cell);
-          }
-        }
-      }
-    };
-    Span left = runs_backward(plan.options) ? Span{size - steps.end, size - steps.begin} : steps;
-    for (; left.size() >= rows_at_once; left.begin += rows_at_once) {
-      move_rows(left.begin, std::integral_constant<Index, rows_at_once>());
-    }
-    if (left.size() > 0) move_rows(left.begin, left.size());
+    return runs_backward(plan.options) ? Span{size - steps.end, size - steps.begin} : steps;
   }
 
   void solve(Span positions) const {
+    if constexpr (Width > 1 && !is_complex<Scalar> && std::is_pointer_v<Indices>) {
+      const Vectors b = working(pass.b);
+      const Vectors x = working(pass.x);
+      solve_in_vectors<Scalar, Stored, Width>(
+          {offsets, unknowns, rows, plan.triangle.values, plan.triangle.diagonal, b.data,
+           b.row_stride, x.data, x.row_stride},
+          positions);
+    } else {
+      solve_in_scalars(positions);
+    }
+  }
+
+  void solve_in_scalars(Span positions) const {
     // Local copies stay in registers.
     const Vectors b = working(pass.b);
     const Vectors x = working(pass.x);
