@@ -17,6 +17,7 @@ void update_triangular_plan(const Exec& exec, TriangularPlan& plan, const Csr& m
     check_rows(function, exec, plan, analysed_rows_of(plan, matrix), matrix);
   }
   load_values<FormOf<Exec>>(exec, matrix, plan);
+  exec.fence("longstride::TriangularSolver::update_values");
 }
 
 #define LONGSTRIDE_INSTANTIATE(Exec)                                                               \

@@ -19,7 +19,8 @@ void solve_as(const Exec& exec, std::span<TriangularPlan> plans, const Vectors& 
   } else if (columns == 1) {
     solve_on_teams<Form, Scalar, Stored, 1, int>(exec, plans, b, x, columns);
   } else {
-    solve_on_teams<Form, Scalar, Stored, 16 / sizeof(Scalar), int>(exec, plans, b, x, columns);
+    solve_on_teams<Form, Scalar, Stored, largest_pack_bytes / sizeof(Scalar), int>(exec, plans, b,
+                                                                                   x, columns);
   }
 }
 

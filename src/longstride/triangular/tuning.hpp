@@ -4,7 +4,6 @@
 
 #include <longstride/base/index.hpp>
 
-inline int knob[32];  // KNOB
 namespace longstride::detail {
 
 // Teams.

@@ -96,7 +96,7 @@ void schedule_slices(const Exec& exec, const TriangleRows& rows, Index longest,
   copy_slices<Team>("longstride::triangular::keys", exec, plan, rows,
                     CopyKeys{rows, schedule.position_of_row, schedule.inner_needs, triangle.keys});
   if constexpr (Team::may_wait) {
-    for_each_index(label, exec, total.slices, FindGates{slices, knob[0] ? knob[0] - 1 : 2});
+    for_each_index(label, exec, total.slices, FindGates{slices});
     set_bytes(exec, schedule.unknowns, bytes_of_unknowns<Team>(plan), 0xff);
   } else {
     std::vector<Slice> on_host(static_cast<std::size_t>(total.slices));

@@ -34,11 +34,11 @@ struct SolveWideLevel {
 
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
     const Index which =
-        run.begin + (((team.rank() << warps_shift) + team.warp()) >> arrays.packs_shift);
+        run.begin + (((team.rank() << warps_shift) + team.warp()) >> arrays.packs_shift());
     if (which >= run.end) return;
     const Slice slice = arrays.slices[which];
     if (slice.kind != kind) return;
-    typename Arrays::Lane lane(team, slice, arrays.triangle.offsets, arrays.packs_shift);
+    typename Arrays::Lane lane(team, slice, arrays.triangle.offsets, arrays.packs_shift());
     const auto row = arrays.load_row(lane, lane.leads && kind != Slice::Kind::piece);
     Unknown sum{};
     LONGSTRIDE_NO_UNROLL
@@ -83,7 +83,7 @@ struct SolveNarrowLevels {
   Span run;
 
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
-    const int slices_per_round = threads / Team::lanes >> arrays.packs_shift;
+    const int slices_per_round = threads / Team::lanes >> arrays.packs_shift();
     LONGSTRIDE_NO_UNROLL
     for (Index first = run.begin; first < run.end; first += slices_per_round) {
       solve_round(team, {first, smaller(first + slices_per_round, run.end)});
@@ -95,11 +95,11 @@ struct SolveNarrowLevels {
     const auto first_near = static_cast<Int>(arrays.slices[round.begin].first_position);
     const Index first_level = arrays.slices[round.begin].order;
     const auto last_level = static_cast<int>(arrays.slices[round.end - 1].order - first_level);
-    const Index which = round.begin + (team.warp() >> arrays.packs_shift);
+    const Index which = round.begin + (team.warp() >> arrays.packs_shift());
     const Slice slice = arrays.slices[smaller(which, round.end - 1)];
     const int own_level = which < round.end ? static_cast<int>(slice.order - first_level) : -1;
     Lane lane =
-        own_level < 0 ? Lane() : Lane(team, slice, arrays.triangle.offsets, arrays.packs_shift);
+        own_level < 0 ? Lane() : Lane(team, slice, arrays.triangle.offsets, arrays.packs_shift());
 
     const auto gather = [&](const Terms& terms, bool is_near, Unknown(&found)[entries_per_lane]) {
       LONGSTRIDE_UNROLL

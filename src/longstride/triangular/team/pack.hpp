@@ -7,6 +7,8 @@
 
 namespace longstride::detail {
 
+inline constexpr int largest_pack_bytes = 16;
+
 /// Neighbouring columns of one unknown, which move in one instruction. A value is its own ready
 /// flag: until it is solved, each real part is the NaN whose bits are all ones.
 template <class Scalar, int Count>

@@ -19,9 +19,11 @@ struct PollingSolve {
   using Int = typename Arrays::Position;
   using Lane = typename Arrays::Lane;
   using Terms = typename Arrays::Terms;
-  static constexpr int threads = 256;
-  static constexpr int warps_shift = 8 - Team::lanes_shift;
-  static constexpr int teams_per_processor = sizeof(Factor) <= 8 ? 4 : 3;
+  static constexpr int threads_shift = 8;
+  static constexpr int threads = 1 << threads_shift;
+  static constexpr int warps_shift = threads_shift - Team::lanes_shift;
+  static constexpr int teams_per_processor = (sizeof(Factor) <= 8 ? 1024 : 768) / threads;
+  static constexpr bool has_spare_registers = sizeof(Unknown) < largest_pack_bytes;
   static constexpr int scratch_bytes =
       threads * static_cast<int>(sizeof(Unknown) + (largest_bundle - 1) * sizeof(Factor)) + 16;
 
@@ -40,6 +42,45 @@ struct PollingSolve {
     Int first_position;
   };
 
+  /// The unknowns of a lane's terms. One that it lacks is zero.
+  struct Awaited {
+    const Unknown* addresses[entries_per_lane];
+    Unknown found[entries_per_lane];
+
+    LONGSTRIDE_INLINE Awaited(const Arrays& all, const Lane& lane, const Near& near,
+                              const Terms& terms) {
+      LONGSTRIDE_UNROLL
+      for (int t = 0; t < entries_per_lane; ++t) {
+        const Int position = larger<Int>(terms.position[t], 0);
+        const bool is_near = position >= near.first_position;
+        addresses[t] = all.place(is_near ? near.unknowns : all.unknowns,
+                                 position - (is_near ? near.first_position : 0), lane);
+        found[t] = terms.position[t] < 0 ? Unknown{} : Unknown::unsolved();
+      }
+    }
+
+    /// Returns the lanes that still miss any.
+    LONGSTRIDE_INLINE Mask poll(const Team& team) {
+      LONGSTRIDE_UNROLL
+      for (int t = 0; t < entries_per_lane; ++t) {
+        if (!found[t].is_solved()) found[t] = team.poll(addresses[t]);
+      }
+      bool is_ready = true;
+      LONGSTRIDE_UNROLL
+      for (const Unknown& unknown : found) is_ready &= unknown.is_solved();
+      return team.ballot(!is_ready);
+    }
+
+    [[nodiscard]] LONGSTRIDE_INLINE const Unknown* missing() const {
+      const Unknown* address = addresses[0];
+      LONGSTRIDE_UNROLL
+      for (int t = 1; t < entries_per_lane; ++t) {
+        if (!found[t].is_solved()) address = addresses[t];
+      }
+      return address;
+    }
+  };
+
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
     auto* scratch = team.template scratch<Unknown>();
     auto* inner_factors = reinterpret_cast<Factor*>(scratch + threads);
@@ -49,8 +90,8 @@ struct PollingSolve {
                     reinterpret_cast<Index*>(inner_factors + (largest_bundle - 1) * threads));
     PollingSolve own = *this;
     if (set_size > 0) own.arrays.unknowns = take_turn(team, ticket);
-    const Index first_slice = ticket << (warps_shift - arrays.packs_shift);
-    const Index which = first_slice + (team.warp() >> arrays.packs_shift);
+    const Index first_slice = ticket << (warps_shift - arrays.packs_shift());
+    const Index which = first_slice + (team.warp() >> arrays.packs_shift());
     if (which >= slice_count) return;
     own.solve(team, arrays.slices[which],
               {scratch, static_cast<Int>(arrays.slices[first_slice].first_position)},
@@ -72,12 +113,11 @@ struct PollingSolve {
 
   LONGSTRIDE_INLINE void solve(const Team& team, const Slice slice, const Near& near,
                                Factor* inner_factors) const {
-    Lane lane(team, slice, arrays.triangle.offsets, arrays.packs_shift);
+    Lane lane(team, slice, arrays.triangle.offsets, arrays.packs_shift());
+    const auto in_team = static_cast<int>(lane.position - near.first_position);
     std::uint32_t inner = lane.has_row ? arrays.inner_needs[lane.position] : 0;
-    const int first_in_bundle =
-        static_cast<int>(lane.position - near.first_position) - place_in_bundle(inner);
     // Rows of the bundle that an earlier team solves are like any other unknowns.
-    if (first_in_bundle < 0) inner = inner >> -first_in_bundle << -first_in_bundle;
+    inner >>= larger(place_in_bundle(inner) - in_team, 0);
     lane.end -= arch::count_ones(inner);
     if (!lane.leads) inner = 0;
 
@@ -87,45 +127,69 @@ struct PollingSolve {
     while (team.ballot(lane.has_entries()) != 0) {
       Terms next = arrays.take_terms(lane);
       last.keep_later(next);
-      subtract_when_solved<true>(team, lane, near, next, -1, sum);
+      Awaited early(arrays, lane, near, next);
+      while (const Mask waiting = early.poll(team)) {
+        watch(team, arch::lowest_one(waiting), early.missing());
+      }
+      Arrays::subtract(sum, next, early.found);
     }
     if (slice.kind == Slice::Kind::last_piece) add_pieces(team, lane, slice.piece, sum);
 
-    const auto row = arrays.load_row(lane, lane.leads && slice.kind != Slice::Kind::piece);
-    const int bundle_steps = stage_inner_factors(team, lane, inner, inner_factors);
+    // All that needs no unknown comes before the wait.
+    const bool is_piece = slice.kind == Slice::Kind::piece;
+    const auto row = arrays.load_row(lane, lane.leads && !is_piece);
+    Unknown* const for_all =
+        pinned(is_piece && lane.leads ? arrays.piece_sum(lane, slice.piece)
+                                      : arrays.unknown(lane.leads ? lane.position : 0, lane));
+    Unknown* const for_team =
+        pinned(is_piece ? for_all : arrays.place(near.unknowns, in_team, lane));
+    const Unknown* bundle =
+        pinned(arrays.place(near.unknowns, in_team - place_in_bundle(inner), lane));
+    int steps = stage_inner_factors(team, lane, inner, inner_factors);
+    // A further bit stands for the row itself.
+    inner = arch::kept_in_registers(
+        static_cast<int>(inner | std::uint32_t{lane.leads} << place_in_bundle(inner)));
     const PreparedDivisor divisor(row.diagonal);
-    subtract_when_solved<false>(team, lane, near, last, static_cast<Int>(slice.gate), sum);
-    sum += row.right_side;
-    sum = sum_over_lanes(team, sum, lane.lanes);
-    if (slice.kind == Slice::Kind::piece) {
-      if (lane.leads) team.publish(arrays.piece_sum(lane, slice.piece), sum.marked_solved());
-      return;
+
+    // The right-hand side arrives while the lane polls, if there are registers for it.
+    if constexpr (!has_spare_registers) sum += row.right_side;
+    Awaited late(arrays, lane, near, last);
+    if (late.poll(team) != 0) {
+      const auto gate = static_cast<Int>(slice.gate);
+      if (gate >= 0) watch(team, 0, arrays.unknown(gate, lane));
+      while (late.poll(team) != 0) {
+      }
     }
+    Arrays::subtract(sum, last, late.found);
+    if constexpr (has_spare_registers) sum += row.right_side;
+    sum = sum_over_lanes(team, sum, lane.lanes);
 
     // In step i, row i of each bundle is finished, and the later rows subtract it.
-    Unknown* own = arrays.place(near.unknowns, lane.position - near.first_position, lane);
-    bool is_open = lane.leads;
     LONGSTRIDE_NO_UNROLL
-    for (int step = 0;; ++step, inner >>= 1) {
-      if (is_open && inner == 0) {
-        is_open = false;
-        sum = arrays.solved(sum, divisor);
-        team.publish(own, sum.marked_solved());
-        team.publish(arrays.unknown(lane.position, lane), sum.marked_solved());
+    for (;; inner >>= 1, inner_factors += threads, bundle += 1 << arrays.packs_shift()) {
+      if (inner == 1) {
+        if (!is_piece) sum = arrays.solved(sum, divisor);
+        team.publish(for_team, sum.marked_solved());
+        team.publish(for_all, sum.marked_solved());
       }
-      if (step == bundle_steps) break;
-      const bool needs = (inner & 1) != 0;
-      const Factor factor = needs ? inner_factors[step * threads] : Factor{};
-      const Unknown* address =
-          arrays.place(near.unknowns, needs ? first_in_bundle + step : 0, lane);
+      if (steps-- == 0) break;
+      const bool needs = inner > 1 && (inner & 1) != 0;
+      const Factor factor = *inner_factors;
       Unknown needed{};
       team.warp_barrier();
       do {
-        if (needs) needed = team.poll(address);
+        if (needs) needed = team.poll(bundle);
       } while (team.ballot(!needed.is_solved()) != 0);
       if (needs) Arrays::subtract(sum, factor, needed);
     }
-    if (lane.leads) arrays.write_x(lane, row.number, sum);
+    if (lane.leads && !is_piece) arrays.write_x(lane, row.number, sum);
+  }
+
+  /// Keeps the compiler from making an address later, between one level and the next.
+  LONGSTRIDE_INLINE static Unknown* pinned(Unknown* address) {
+    if (!has_spare_registers) return address;
+    return detail::bit_cast<Unknown*>(
+        arch::kept_in_registers(detail::bit_cast<std::int64_t>(address)));
   }
 
   /// Returns how many steps the bundles of the warp take.
@@ -147,43 +211,12 @@ struct PollingSolve {
     return steps;
   }
 
-  /// While unknowns are missing, one lane watches one address: for the early terms of a long row a
-  /// missing unknown, and for the last terms the gate, after which all lanes poll.
-  template <bool IsEarly>
-  LONGSTRIDE_INLINE void subtract_when_solved(const Team& team, const Lane& lane, const Near& near,
-                                              const Terms& terms, Int gate, Unknown& sum) const {
-    const Unknown* addresses[entries_per_lane];
-    Unknown found[entries_per_lane];
-    LONGSTRIDE_UNROLL
-    for (int t = 0; t < entries_per_lane; ++t) {
-      const Int position = larger<Int>(terms.position[t], 0);
-      addresses[t] = position >= near.first_position
-                         ? arrays.place(near.unknowns, position - near.first_position, lane)
-                         : arrays.unknown(position, lane);
-      found[t] = terms.position[t] < 0 ? Unknown{} : Unknown::unsolved();
+  /// While the warp is far from the front, only one lane polls one address, and with pauses.
+  LONGSTRIDE_INLINE static void watch(const Team& team, int lane, const Unknown* address) {
+    if (team.lane() == lane) {
+      while (!team.poll(address).is_solved()) team.pause();
     }
-    const Unknown* watched = gate < 0 ? nullptr : arrays.unknown(gate, lane);
-    while (true) {
-      LONGSTRIDE_UNROLL
-      for (int t = 0; t < entries_per_lane; ++t) {
-        if (!found[t].is_solved()) found[t] = team.poll(addresses[t]);
-      }
-      bool is_ready = true;
-      LONGSTRIDE_UNROLL
-      for (int t = 0; t < entries_per_lane; ++t) {
-        is_ready &= found[t].is_solved();
-        if (IsEarly && !found[t].is_solved()) watched = addresses[t];
-      }
-      const Mask waiting = team.ballot(!is_ready);
-      if (waiting == 0) break;
-      if (!IsEarly && watched == nullptr) continue;
-      if (team.lane() == arch::lowest_one(waiting)) {
-        while (!team.poll(watched).is_solved()) team.pause();
-      }
-      team.warp_barrier();
-      watched = nullptr;
-    }
-    Arrays::subtract(sum, terms, found);
+    team.warp_barrier();
   }
 
   LONGSTRIDE_INLINE void add_pieces(const Team& team, const Lane& lane, Int count,

@@ -97,7 +97,6 @@ struct MakeSlices {
 /// A slice's gate ends the slice that it needs at second hand.
 struct FindGates {
   Slice* slices;
-  int hops;
 
   LONGSTRIDE_INLINE Index operator[](Index which) const { return slices[which].first_position; }
 
@@ -108,8 +107,7 @@ struct FindGates {
   }
 
   KOKKOS_FUNCTION void operator()(Index which) const {
-    Index needed = hops ? which : -1;
-    for (int h = 0; h < hops; ++h) needed = needed_by(needed);
+    const Index needed = needed_by(needed_by(which));
     if (needed >= 0) slices[which].gate = slices[needed + 1].first_position - 1;
   }
 };

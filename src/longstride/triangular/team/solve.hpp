@@ -18,7 +18,8 @@ template <class Team, class Exec, class Arrays>
 void launch_levels(const Exec& exec, const Arrays& arrays, const std::vector<Stage>& stages) {
   using Wide = SolveWideLevel<Team, Arrays>;
   // A launch costs about as much as one and a half rounds of a team.
-  const Index widest_narrow = Index{3} * Team::largest_team / Team::lanes / 2 >> arrays.packs_shift;
+  const Index widest_narrow =
+      Index{3} * Team::largest_team / Team::lanes / 2 >> arrays.packs_shift();
   const auto launch_narrow = [&](Span run) {
     launch_teams<Team>(solve_label, exec, run.size() > 0 ? 1 : 0,
                        SolveNarrowLevels<Team, Arrays>{arrays, run});
@@ -29,7 +30,7 @@ void launch_levels(const Exec& exec, const Arrays& arrays, const std::vector<Sta
     const auto launch_wide = [&](Slice::Kind kind) {
       launch_teams<Team>(
           solve_label, exec,
-          ceil_div(stage.slices.size() << arrays.packs_shift, 1 << Wide::warps_shift),
+          ceil_div(stage.slices.size() << arrays.packs_shift(), 1 << Wide::warps_shift),
           Wide{arrays, stage.slices, kind, &stage != &stages.back() || !arrays.writes_x});
     };
     launch_narrow({done, stage.slices.begin});
@@ -40,7 +41,7 @@ void launch_levels(const Exec& exec, const Arrays& arrays, const std::vector<Sta
   launch_narrow({done, stages.back().slices.end});
 }
 
-/// A pass solves for as many packs of columns as a team has warps.
+/// A pass solves for several packs of columns, each of which takes a warp for a slice.
 template <class Team, class Scalar, class Stored, int Count, class Int, class Exec>
 void solve_on_teams(const Exec& exec, std::span<TriangularPlan> plans, const Vectors& b,
                     const Vectors& x, Index columns) {
@@ -48,7 +49,8 @@ void solve_on_teams(const Exec& exec, std::span<TriangularPlan> plans, const Vec
   using Unknown = typename Arrays::Unknown;
   using Kernel =
       std::conditional_t<Team::may_wait, PollingSolve<Team, Arrays>, SolveWideLevel<Team, Arrays>>;
-  constexpr int most_packs = 1 << Kernel::warps_shift;
+  constexpr int most_packs = 256 / Team::lanes;
+  static_assert(most_packs <= 1 << Kernel::warps_shift);
   const auto shift_for = [](Index count) {
     return arch::ceil_log2(smaller<Index>(ceil_div(count, Count), most_packs));
   };
@@ -79,7 +81,7 @@ void solve_on_teams(const Exec& exec, std::span<TriangularPlan> plans, const Vec
                           reinterpret_cast<Index*>(memory),
                           reinterpret_cast<Unknown*>(memory + counter_bytes)};
       if constexpr (Team::may_wait) {
-        const Index teams = ceil_div(schedule.slice_count << packs_shift, most_packs);
+        const Index teams = ceil_div(schedule.slice_count << packs_shift, 1 << Kernel::warps_shift);
         const Index set_size = fits_plans ? schedule.unknown_count : 0;
         if (!fits_plans) set_bytes(exec, memory, bytes_for(plan, packs_shift), 0xff);
         launch_teams<Team>(solve_label, exec, teams,

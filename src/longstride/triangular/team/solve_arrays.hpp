@@ -41,7 +41,7 @@ struct SolveArrays {
   Vectors x;
   bool writes_x;
   int columns;
-  int packs_shift;
+  int given_packs_shift;
   Index* counter;
   Unknown* unknowns;
 
@@ -52,10 +52,15 @@ struct SolveArrays {
     Unknown right_side{};
   };
 
+  /// The logarithm of the packs in an unknown. For a narrow schedule, small packs mean one column.
+  [[nodiscard]] LONGSTRIDE_INLINE int packs_shift() const {
+    return sizeof(Int) == 4 && sizeof(Unknown) < largest_pack_bytes ? 0 : given_packs_shift;
+  }
+
   /// A lane's pack of an unknown, among `all` of the pass or those of a team.
   [[nodiscard]] LONGSTRIDE_INLINE Unknown* place(Unknown* all, Int position,
                                                  const Lane& lane) const {
-    return all + lane.pack + Index{position} * (1 << packs_shift);
+    return all + lane.pack + (Index{position} << packs_shift());
   }
 
   [[nodiscard]] LONGSTRIDE_INLINE Unknown* unknown(Int position, const Lane& lane) const {
