@@ -7,6 +7,7 @@
 #include <longstride/core/transfer.hpp>
 #include <longstride/elementwise/bytes.hpp>
 #include <longstride/loops.hpp>
+#include <longstride/sparse/search.hpp>
 #include <longstride/triangular/team/polling_levels.hpp>
 #include <longstride/triangular/team/schedule.hpp>
 
@@ -40,14 +41,14 @@ struct SeedLevels {
   KOKKOS_FUNCTION void operator()(Index thread) const {
     const Span entries = rows.stored_entries(steps);
     const Index first_row = smaller(rows.step(steps.begin), rows.step(steps.end - 1));
-    for (Index entry = entries.begin + thread; entry < entries.end; entry += threads) {
-      const Index needed = rows.step(rows.columns[entry]);
-      if (needed >= steps.begin) continue;
-      const Index row =
-          first_at_least(rows.offsets, {first_row, first_row + steps.size()}, entry + 1) - 1;
-      Index* seed = seeds + (rows.step(row) - steps.begin);
-      const Index level = levels[needed] + 1;
-      if (level > Kokkos::atomic_load(seed)) Kokkos::atomic_max(seed, level);
+    for (Index entry = entries.begin + thread; entry < entries.end;) {
+      const Index row = row_of_entry(rows.offsets, {first_row, first_row + steps.size()}, entry);
+      Index level = 0;
+      for (const Index end = rows.offsets[row + 1]; entry < end; entry += threads) {
+        const Index needed = rows.step(rows.columns[entry]);
+        if (needed < steps.begin) level = larger(level, levels[needed] + 1);
+      }
+      if (level > 0) Kokkos::atomic_max(seeds + (rows.step(row) - steps.begin), level);
     }
   }
 

@@ -26,6 +26,10 @@ struct PollingLevels {
   Index seeded_step;
   const Index* seeds;
 
+  LONGSTRIDE_INLINE static bool are_none(const Level (&all)[slots]) {
+    return (all[0] & all[1] & all[2] & all[3]) == none;
+  }
+
   /// What a lane needs from earlier warps.
   struct Outer {
     Index first_entry = 0;
@@ -34,9 +38,7 @@ struct PollingLevels {
     Level awaited[slots] = {none, none, none, none};
     Level least_level = 0;
 
-    [[nodiscard]] LONGSTRIDE_INLINE bool awaits_nothing() const {
-      return (awaited[0] & awaited[1] & awaited[2] & awaited[3]) == none;
-    }
+    [[nodiscard]] LONGSTRIDE_INLINE bool awaits_nothing() const { return are_none(awaited); }
     [[nodiscard]] LONGSTRIDE_INLINE bool is_known() const {
       return next == end && awaits_nothing();
     }
@@ -94,13 +96,11 @@ struct PollingLevels {
     }
 
     Level level = 0;
-    std::uint32_t idle = 0;
-    Mask unknown = Team::all_lanes;
+    Mask unknown = 0;
     for (Mask finished = 0; finished != Team::all_lanes;) {
-      // A warp far from the front mostly lets few lanes ask, to leave the memory to the others.
-      const Mask rivals = head == lane && (followers >> lane & 2) == 0 ? Team::all_lanes : chain;
-      const bool asks = idle < 2 || idle % 8 == 0 || (unknown & rivals & (self - 1)) == 0;
-      const bool advanced = asks && poll_slots(team, outer);
+      // The lanes of a chain mostly ask for neighbouring levels, which costs as much as for one.
+      const bool is_eager = (followers >> lane & 3) != 0 || (unknown & (self - 1)) == 0;
+      poll_slots(team, outer, unknown != 0, is_eager);
       share_long_list(team, outer);
       unknown = team.ballot(!outer.is_known());
       level = larger(level, outer.least_level);
@@ -121,8 +121,6 @@ struct PollingLevels {
         }
         finished |= fresh;
       }
-      idle = team.ballot(advanced) != 0 ? 0 : idle + 1;
-      if (idle > 1) team.pause();
     }
     return level;
   }
@@ -131,28 +129,33 @@ struct PollingLevels {
     return static_cast<Level*>(shapes.levels.data);
   }
 
-  /// Returns whether any awaited level has arrived.
-  LONGSTRIDE_INLINE bool poll_slots(const Team& team, Outer& outer) const {
+  /// If the warp `waits`, it returns only when an awaited level has arrived. Meanwhile, the lanes
+  /// that are not eager seldom ask, to leave the memory to the warps at the front.
+  LONGSTRIDE_INLINE void poll_slots(const Team& team, Outer& outer, bool waits,
+                                    bool is_eager) const {
     LONGSTRIDE_UNROLL
     for (Level& step : outer.awaited) {
       if (step == none && outer.next < outer.end) {
         step = static_cast<Level>(rows.needed_step(outer.first_entry, outer.next++));
       }
     }
-    Level found[slots];
-    LONGSTRIDE_UNROLL
-    for (int s = 0; s < slots; ++s) {
-      found[s] = outer.awaited[s] == none ? none : team.poll(levels() + outer.awaited[s]);
+    Level found[slots] = {none, none, none, none};
+    LONGSTRIDE_NO_UNROLL
+    for (std::uint32_t round = 0;; ++round) {
+      const bool asks = is_eager || round < 2 || round % 8 == 0;
+      LONGSTRIDE_UNROLL
+      for (int s = 0; s < slots; ++s) {
+        if (asks && outer.awaited[s] != none) found[s] = team.poll(levels() + outer.awaited[s]);
+      }
+      if (!waits || team.ballot(!are_none(found)) != 0) break;
+      if (round > 0) team.pause();
     }
-    bool advanced = false;
     LONGSTRIDE_UNROLL
     for (int s = 0; s < slots; ++s) {
       if (found[s] == none) continue;
       outer.least_level = larger<Level>(outer.least_level, found[s] + 1);
       outer.awaited[s] = none;
-      advanced = true;
     }
-    return advanced;
   }
 
   /// The whole warp reads the long list of one lane that is not waiting, as far as it is known.
