@@ -162,6 +162,25 @@ TEST_P(TriangularForms, ShareVeryLongRows) {
   expect_pattern_solved(GetParam(), "arrow:1537", 1);
 }
 
+TEST_P(TriangularForms, ServeChangingNumbersOfColumns) {
+  const PretendThreads host(1);
+  const auto matrix = detail::from_host<CsrMatrix<double>>(
+      "test", Exec(),
+      generators::with_dominant_diagonal(host, generators::generate(host, "dense:37")));
+  auto plan = solver_in(GetParam()).analyse(Exec(), lower_sparse(matrix), {});
+  Random random(0);
+  for (const Index columns : {2, 16, 1, 3, 9, 2}) {
+    std::vector<double> given(37 * columns);
+    for (double& value : given) value = random.signed_fraction();
+    const auto cells = to_device(given);
+    const auto solved = make_vector<double>(37 * columns);
+    const auto b = detail::lower(strided(cells.data(), 37, 1, columns, 37));
+    const auto x = detail::lower(strided(solved.data(), 37, 1, columns, 37));
+    solver_in(GetParam()).solve(Exec(), "test", {&plan, 1}, b, x);
+    EXPECT_LT(backward_error(lower_sparse(matrix), {}, b, x), 1e-14) << columns << " columns";
+  }
+}
+
 TEST_P(TriangularForms, CountLevels) {
   for (const auto& [name, levels] : {std::pair("stencil5:20", 39),
                                      {"stencil7:7", 19},

@@ -14,7 +14,8 @@ inline constexpr int entries_per_lane = 4;
 inline constexpr int largest_bundle = 8;
 /// A row that is too long for one warp is cut into pieces of this many entries.
 inline constexpr Index piece_entries = 512;
-/// A gate lies at least twice so many slices back: a team's worth, and then another.
+/// A slice's gate is found in so many steps to what it needs, each over at least a team's slices.
+inline constexpr int gate_steps = 3;
 inline constexpr Index gate_distance = 8;
 /// How much of x a device's cache is taken to hold.
 inline constexpr Index cached_solution_bytes = Index{16} << 20;

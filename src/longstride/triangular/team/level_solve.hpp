@@ -39,7 +39,7 @@ struct SolveWideLevel {
     const Slice slice = arrays.slices[which];
     if (slice.kind != kind) return;
     typename Arrays::Lane lane(team, slice, arrays.triangle.offsets, arrays.packs_shift());
-    const auto row = arrays.load_row(lane, lane.leads && kind != Slice::Kind::piece);
+    const auto row = arrays.load_row(lane, arrays.row_number(lane, kind));
     Unknown sum{};
     LONGSTRIDE_NO_UNROLL
     while (lane.has_entries()) {
@@ -124,7 +124,7 @@ struct SolveNarrowLevels {
       gather(next, false, found);
       Arrays::subtract(sum, next, found);
     }
-    const auto row = arrays.load_row(lane, lane.leads);
+    const auto row = arrays.load_row(lane, arrays.row_number(lane, slice.kind));
     Unknown found[entries_per_lane]{};
     gather(last, false, found);
 

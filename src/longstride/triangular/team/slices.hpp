@@ -2,6 +2,7 @@
 
 // The kernels that cut sorted rows into slices.
 
+#include <longstride/sparse/search.hpp>
 #include <longstride/triangular/plan.hpp>
 #include <longstride/triangular/team/sort_rows.hpp>
 
@@ -36,9 +37,16 @@ struct CountAtPositions {
       return slices.set(position, ceil_div(terms, piece_entries));
     }
     const int last_in_slice = (1 << (shapes.warp_shift - shapes.kinds[step])) - 1;
-    const Index first_equal =
-        last_in_slice == 0 ? 0 : first_at_least(sorted, {0, position}, sorted.keys(row));
-    slices.set(position, ((position - first_equal) & last_in_slice) == 0 ? 1 : 0);
+    const Index origin = last_in_slice == 0 ? 0 : origin_of_slices(position, sorted.keys(row));
+    slices.set(position, ((position - origin) & last_in_slice) == 0 ? 1 : 0);
+  }
+
+  /// Slices are counted from the first row with this key if that is near, and otherwise from
+  /// position 0. That costs a wide level one more slice, and spares its rows the search.
+  [[nodiscard]] LONGSTRIDE_INLINE Index origin_of_slices(Index position, Index key) const {
+    constexpr Index reach = 256;
+    if (position > reach && sorted[position - reach - 1] == key) return 0;
+    return first_at_least(sorted, {larger<Index>(position - reach, 0), position}, key);
   }
 };
 
@@ -78,7 +86,7 @@ struct MakeSlices {
   KOKKOS_FUNCTION void operator()(Index which) const {
     const TriangleRows& rows = sorted.keys.rows;
     const StepShapes& shapes = sorted.keys.shapes;
-    const Index position = first_at_least(first_slices, {0, rows.size}, which + 1) - 1;
+    const Index position = last_at_most(first_slices, Index{0}, rows.size, which);
     const Index step = rows.step(sorted.row_at_position[position]);
     Slice slice{position, -1, 0, 1, shapes.kinds[step], Slice::Kind::rows, shapes.levels[step]};
     if (slice.lanes_shift == StepShapes::in_pieces) {
@@ -94,7 +102,7 @@ struct MakeSlices {
   }
 };
 
-/// A slice's gate ends the slice that it needs at second hand.
+/// A slice's gate ends a slice that it needs through others.
 struct FindGates {
   Slice* slices;
 
@@ -107,7 +115,8 @@ struct FindGates {
   }
 
   KOKKOS_FUNCTION void operator()(Index which) const {
-    const Index needed = needed_by(needed_by(which));
+    Index needed = which;
+    for (int step = 0; step < gate_steps; ++step) needed = needed_by(needed);
     if (needed >= 0) slices[which].gate = slices[needed + 1].first_position - 1;
   }
 };

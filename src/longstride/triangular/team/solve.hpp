@@ -12,6 +12,7 @@
 namespace longstride::detail {
 
 inline constexpr const char* solve_label = "longstride::triangular::solve";
+inline constexpr const char* unknowns_label = "longstride::triangular::unknowns";
 
 /// A launch for each wide level, and one team for each run of narrow ones.
 template <class Team, class Exec, class Arrays>
@@ -41,7 +42,7 @@ void launch_levels(const Exec& exec, const Arrays& arrays, const std::vector<Sta
   launch_narrow({done, stages.back().slices.end});
 }
 
-/// A pass solves for several packs of columns, each of which takes a warp for a slice.
+/// A pass solves for as many packs of columns as a team has warps.
 template <class Team, class Scalar, class Stored, int Count, class Int, class Exec>
 void solve_on_teams(const Exec& exec, std::span<TriangularPlan> plans, const Vectors& b,
                     const Vectors& x, Index columns) {
@@ -49,8 +50,7 @@ void solve_on_teams(const Exec& exec, std::span<TriangularPlan> plans, const Vec
   using Unknown = typename Arrays::Unknown;
   using Kernel =
       std::conditional_t<Team::may_wait, PollingSolve<Team, Arrays>, SolveWideLevel<Team, Arrays>>;
-  constexpr int most_packs = 256 / Team::lanes;
-  static_assert(most_packs <= 1 << Kernel::warps_shift);
+  constexpr int most_packs = 1 << Kernel::warps_shift;
   const auto shift_for = [](Index count) {
     return arch::ceil_log2(smaller<Index>(ceil_div(count, Count), most_packs));
   };
@@ -58,8 +58,23 @@ void solve_on_teams(const Exec& exec, std::span<TriangularPlan> plans, const Vec
     return counter_bytes + (plan.schedule.unknown_count << packs_shift) * bytes_of<Unknown>;
   };
   const bool fits_plans = columns == 1 && sizeof(Unknown) == sizeof(Stored);
-  if (!fits_plans) {
-    reserve(plans[0].unknowns, "longstride::triangular::unknowns", exec,
+  // Two sets that have room for the widest pass, and fill little of the cache, serve every solve.
+  constexpr Index widest_bytes = Index{most_packs} * largest_pack_bytes;
+  const bool is_small = Team::may_wait && plans[0].pattern.row_count * 2 * widest_bytes <=
+                                              plans[0].schedule.cached_bytes / 4;
+  const auto set_size_of = [&](const TriangularPlan& plan) -> Index {
+    if (fits_plans) return Team::may_wait ? plan.schedule.unknown_count : 0;
+    return is_small ? plan.schedule.unknown_count * widest_bytes / bytes_of<Unknown> : 0;
+  };
+  if (!fits_plans && is_small) {
+    for (TriangularPlan& plan : plans) {
+      if (plan.unknowns.bytes() > 0) continue;
+      plan.unknowns =
+          allocate(unknowns_label, exec, counter_bytes + 2 * set_size_of(plan) * bytes_of<Unknown>);
+      set_bytes(exec, plan.unknowns.data(), plan.unknowns.bytes(), 0xff);
+    }
+  } else if (!fits_plans) {
+    reserve(plans[0].unknowns, unknowns_label, exec,
             larger(bytes_for(plans.front(), shift_for(columns)),
                    bytes_for(plans.back(), shift_for(columns))));
   }
@@ -68,7 +83,9 @@ void solve_on_teams(const Exec& exec, std::span<TriangularPlan> plans, const Vec
     const int packs_shift = shift_for(pass.size());
     for (const TriangularPlan& plan : plans) {
       const SliceSchedule& schedule = plan.schedule;
-      std::byte* memory = fits_plans ? schedule.unknowns : plans[0].unknowns.data();
+      std::byte* memory =
+          fits_plans ? schedule.unknowns : (is_small ? plan : plans[0]).unknowns.data();
+      const Index set_size = set_size_of(plan);
       const Arrays arrays{schedule.slices.data<Slice>(),
                           plan.triangle,
                           schedule.inner_needs,
@@ -81,9 +98,8 @@ void solve_on_teams(const Exec& exec, std::span<TriangularPlan> plans, const Vec
                           reinterpret_cast<Index*>(memory),
                           reinterpret_cast<Unknown*>(memory + counter_bytes)};
       if constexpr (Team::may_wait) {
-        const Index teams = ceil_div(schedule.slice_count << packs_shift, 1 << Kernel::warps_shift);
-        const Index set_size = fits_plans ? schedule.unknown_count : 0;
-        if (!fits_plans) set_bytes(exec, memory, bytes_for(plan, packs_shift), 0xff);
+        const Index teams = ceil_div(schedule.slice_count << packs_shift, most_packs);
+        if (set_size == 0) set_bytes(exec, memory, bytes_for(plan, packs_shift), 0xff);
         launch_teams<Team>(solve_label, exec, teams,
                            Kernel{arrays, schedule.slice_count, teams, set_size,
                                   round_up(ceil_div(set_size, teams), Team::lanes)});
@@ -93,9 +109,8 @@ void solve_on_teams(const Exec& exec, std::span<TriangularPlan> plans, const Vec
       if (arrays.writes_x) continue;
       for_each_index("longstride::triangular::write", exec, arrays.size,
                      WriteSolution<Scalar, Count, most_packs>{
-                         arrays.unknowns, arrays.counter,
-                         Team::may_wait && fits_plans ? schedule.unknown_count : 0,
-                         schedule.position_of_row, arrays.x, arrays.columns, packs_shift});
+                         arrays.unknowns, arrays.counter, set_size, schedule.position_of_row,
+                         arrays.x, arrays.columns, packs_shift});
     }
   });
 }

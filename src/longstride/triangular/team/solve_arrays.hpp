@@ -47,7 +47,7 @@ struct SolveArrays {
 
   /// What the first lane of a row has of it. A piece's sum starts from zero and is not divided.
   struct Row {
-    Int number = 0;
+    Int number;
     Scalar diagonal{1};
     Unknown right_side{};
   };
@@ -90,10 +90,15 @@ struct SolveArrays {
     return terms;
   }
 
-  [[nodiscard]] LONGSTRIDE_INLINE Row load_row(const Lane& lane, bool wanted) const {
-    Row row;
-    if (!wanted) return row;
-    row.number = index_at(triangle.row_at_position, lane.position);
+  /// The row that the lane leads, or -1.
+  [[nodiscard]] LONGSTRIDE_INLINE Int row_number(const Lane& lane, Slice::Kind kind) const {
+    const bool leads = lane.leads && kind != Slice::Kind::piece;
+    return leads ? index_at(triangle.row_at_position, lane.position) : -1;
+  }
+
+  [[nodiscard]] LONGSTRIDE_INLINE Row load_row(const Lane& lane, Int number) const {
+    Row row{number};
+    if (number < 0) return row;
     if (triangle.diagonal != nullptr) {
       row.diagonal = Scalar(static_cast<const Stored*>(triangle.diagonal)[lane.position]);
     }

@@ -6,6 +6,9 @@
 
 namespace longstride::detail {
 
+/// Beyond the tickets of any launch.
+inline constexpr Index second_set_ticket = Index{1} << 62;
+
 /// Numbers teams in the order they start, and ends with a barrier. A team that waits only for
 /// lower numbers waits for teams that are running, so it cannot hang however few fit on the device.
 /// The counter starts at -1: then one fill with ones resets it along with the values.
