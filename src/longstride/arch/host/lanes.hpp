@@ -127,19 +127,26 @@ LONGSTRIDE_INLINE void spread_pairs(Lanes& firsts, Lanes& seconds) {
   shuffle<lane_of_pair<0>>(firsts, firsts, firsts);
 }
 
-/// Adds up the even lanes and the odd ones.
-template <class Real, int Bytes>
-LONGSTRIDE_INLINE void sum_pairs(Real (&sums)[2], const Vector<Real, Bytes>& lanes) {
-  if constexpr (Bytes == 2 * sizeof(Real)) {
-    sums[0] = lanes[0];
-    sums[1] = lanes[1];
-  } else {
-    const Vector<Real, Bytes> whole = lanes;
-    Vector<Real, Bytes / 2> low;
-    Vector<Real, Bytes / 2> high;
-    std::memcpy(&low, &whole, Bytes / 2);
-    std::memcpy(&high, reinterpret_cast<const std::byte*>(&whole) + Bytes / 2, Bytes / 2);
-    sum_pairs<Real, Bytes / 2>(sums, low + high);
+template <int Group, int Which>
+constexpr int every_other_lane(int lane, int) {
+  return (lane / Group * 2 + Which) * Group + lane % Group;
+}
+
+/// Adds up the elements of each vector, which are Group lanes. The totals take the place of the
+/// first elements, from the first vector on.
+template <int Group, class Lanes, int Count>
+LONGSTRIDE_INLINE void sum_each(Lanes (&vectors)[Count]) {
+  constexpr int elements = sizeof(Lanes) / sizeof(vectors[0][0]) / Group;
+#pragma GCC unroll 4
+  for (int added = 1; added < elements; added *= 2) {
+#pragma GCC unroll 4
+    for (int i = 0; i < Count; i += 2) {
+      Lanes even;
+      Lanes odd;
+      shuffle<every_other_lane<Group, 0>>(even, vectors[i], vectors[i + 1]);
+      shuffle<every_other_lane<Group, 1>>(odd, vectors[i], vectors[i + 1]);
+      vectors[i / 2] = even + odd;
+    }
   }
 }
 

@@ -41,8 +41,7 @@ class Planner {
     Blocking plan;
     plan.packs_a = product_.in_place || !is_plain(a, product_) ||
                    !is_contiguous(a.rows, element_) || !(is_narrow || is_small);
-    plan.buffers_c =
-        !is_contiguous(product_.c.rows, element_) || product_.c.columns.selection != nullptr;
+    plan.buffers_c = !has_columns_in_c();
 
     Index depth = depth_bytes * kernels_.parts / element_;
     // So few rows leave room for longer runs of B.
@@ -93,7 +92,8 @@ class Planner {
     const Operand& a = product_.a;
     const Operand& b = product_.b;
     Blocking plan;
-    plan.uses_dots = plan.buffers_c = true;
+    plan.uses_dots = true;
+    plan.buffers_c = !has_columns_in_c();
     plan.packs_a = !is_plain(a, product_) || !is_contiguous(a.columns, element_);
     plan.packs_b = !is_plain(b, product_) || !is_contiguous(b.rows, element_);
     const bool reads_once = n_ <= kernels_.dot_columns && !plan.packs_a;
@@ -106,7 +106,8 @@ class Planner {
 
     const double sums = real(round_up(m_, HostKernels::dot_rows)) * real(n_ * kernels_.parts);
     const double steps = real(ceil_div(k_, kernels_.lanes));
-    plan.cycles = sums * (steps * 0.8 + 4 * real(ceil_div(k_, plan.depth))) + scattering();
+    plan.cycles = sums * (steps * 0.8 + 2 * real(ceil_div(k_, plan.depth)));
+    if (plan.buffers_c) plan.cycles += scattering();
     if (plan.packs_a)
       plan.cycles += packing(a.transposed(), k_, m_) * real(ceil_div(n_, plan.columns));
     if (plan.packs_b) plan.cycles += packing(b, k_, n_) * real(ceil_div(m_, plan.band));
@@ -115,6 +116,11 @@ class Planner {
 
  private:
   static double real(Index count) { return static_cast<double>(count); }
+
+  /// Whether a micro-kernel can write C where it lies.
+  [[nodiscard]] bool has_columns_in_c() const {
+    return is_contiguous(product_.c.rows, element_) && product_.c.columns.selection == nullptr;
+  }
 
   /// The sums of a band stay in the cache from one block of k to the next.
   void choose_band(Blocking& plan, Index granule) const {

@@ -35,7 +35,7 @@ class BlockLoops {
       for_each_tile(band, plan_.chunk, [&](Span rows) {
         const Index next = height_ * element_;
         // A shallow tile is done before its own part of C could arrive.
-        const Index ahead = depths.size() < 64 ? 2 * next : cache_line_bytes - 1;
+        const Index ahead = depths.size() < 64 ? 6 * cache_line_bytes : cache_line_bytes - 1;
         const Walk c = plan_.buffers_c ? Walk{sums + (rows.begin - band.begin) * element_, 0,
                                               sums_column, next, 0}
                                        : Walk{product_.c.at(rows.begin, columns.begin), 0,

@@ -141,7 +141,7 @@ struct OuterProducts {
   }
 };
 
-/// Vectors run along k. Only for alpha = 1, and beta = 0 or 1.
+/// Vectors run along k.
 template <class Real, int PartCount, int Columns>
 struct DotProducts {
   static constexpr int rows = HostKernels::dot_rows;
@@ -151,6 +151,7 @@ struct DotProducts {
     constexpr int bytes = arch::vector_bytes(Set);
     using Lanes = arch::Vector<Real, bytes>;
     const Tiles tiles = given;
+    const Scaling scaling = *tiles.scaling;
     const Index depth_bytes = tiles.depth * PartCount * bytes_of<Real>;
     const Index last_begin = (depth_bytes - 1) / bytes * bytes;
     const arch::FirstLanes<Real, Set> last(
@@ -162,17 +163,14 @@ struct DotProducts {
       LONGSTRIDE_EACH(i, rows) {
         a[i] = tiles.a.data + tile * tiles.a.next + smaller(i, tiles.rows - 1) * tiles.a.step;
       }
-      Lanes sums[Columns][rows][PartCount]{};
-      for (Index at = 0; at < last_begin; at += bytes) {
-        LONGSTRIDE_EACH(i, rows) arch::prefetch(a[i], at + tiles.a.ahead);
-        accumulate(sums, a, tiles.b, at, Whole());
-      }
-      accumulate(sums, a, tiles.b, last_begin, last);
+      Lanes sums[Columns][PartCount][rows]{};
+      for (Index at = 0; at < last_begin; at += bytes) accumulate(sums, a, tiles, at, Whole());
+      accumulate(sums, a, tiles, last_begin, last);
 
-      std::byte* c = tiles.c.data + tile * tiles.c.next;
-      LONGSTRIDE_EACH(j, Columns) LONGSTRIDE_EACH(i, rows) {
-        auto* element = reinterpret_cast<Real*>(c + j * tiles.c.column) + i * PartCount;
-        if (i < tiles.rows) finish<bytes>(element, sums[j][i], *tiles.scaling);
+      LONGSTRIDE_EACH(j, Columns) {
+        std::byte* c = tiles.c.data + tile * tiles.c.next + j * tiles.c.column;
+        arch::prefetch(c, tiles.c.ahead);
+        finish<Set>(sums[j], c, tiles.rows, scaling);
       }
     }
   }
@@ -186,37 +184,55 @@ struct DotProducts {
   };
 
   template <class Lanes, class Loader>
-  LONGSTRIDE_INLINE static void accumulate(Lanes (&sums)[Columns][rows][PartCount],
-                                           const std::byte* const (&a)[rows], const Walk& b,
+  LONGSTRIDE_INLINE static void accumulate(Lanes (&sums)[Columns][PartCount][rows],
+                                           const std::byte* const (&a)[rows], const Tiles& tiles,
                                            Index at, const Loader& loader) {
     Lanes left[rows];
-    LONGSTRIDE_EACH(i, rows) loader.load(left[i], a[i] + at);
+    LONGSTRIDE_EACH(i, rows) {
+      arch::prefetch(a[i], at + tiles.a.ahead);
+      loader.load(left[i], a[i] + at);
+    }
     LONGSTRIDE_EACH(j, Columns) {
-      Lanes right;
-      loader.load(right, b.data + j * b.column + at);
+      Lanes factors[PartCount];
+      loader.load(factors[0], tiles.b.data + j * tiles.b.column + at);
+      if constexpr (PartCount == 2) arch::spread_pairs(factors[0], factors[1]);
       LONGSTRIDE_EACH(part, PartCount) {
-        if (part == 1) arch::swap_pairs(right, right);
-        LONGSTRIDE_EACH(i, rows) sums[j][i][part] += left[i] * right;
+        LONGSTRIDE_EACH(i, rows) sums[j][part][i] += left[i] * factors[part];
       }
     }
   }
 
-  template <int Bytes>
-  LONGSTRIDE_INLINE static void finish(Real* element,
-                                       const arch::Vector<Real, Bytes> (&sums)[PartCount],
+  /// All rows of a column are summed and stored together, which short rows need to be fast.
+  template <arch::InstructionSet Set, class Lanes>
+  LONGSTRIDE_INLINE static void finish(Lanes (&sums)[PartCount][rows], std::byte* c, int present,
                                        const Scaling& scaling) {
-    const bool adds = scaling.beta.real != 0;
-    Real straight[2];
-    arch::sum_pairs<Real, Bytes>(straight, sums[0]);
-    if constexpr (PartCount == 1) {
-      element[0] = (adds ? element[0] : 0) + (straight[0] + straight[1]);
-    } else {
-      Real crossed[2];
-      arch::sum_pairs<Real, Bytes>(crossed, sums[1]);
-      const Real a_sign = scaling.conjugates_a ? -1 : 1;
-      const Real b_sign = scaling.conjugates_b ? -1 : 1;
-      element[0] = (adds ? element[0] : 0) + (straight[0] - a_sign * b_sign * straight[1]);
-      element[1] = (adds ? element[1] : 0) + (b_sign * crossed[0] + a_sign * crossed[1]);
+    using Scale = Factor<Real, PartCount, Lanes>;
+    constexpr int element = PartCount * sizeof(Real);
+    constexpr int each = smaller<int>(rows, sizeof(Lanes) / element);
+    if constexpr (PartCount == 2) {
+      LONGSTRIDE_EACH(i, rows) Scale::join(sums[0][i], sums[1][i], scaling);
+    }
+    arch::sum_each<PartCount>(sums[0]);
+    LONGSTRIDE_EACH(v, rows / each) {
+      const int count = smaller(each, present - v * each);
+      if (count <= 0) break;
+      const arch::FirstLanes<Real, Set> some(count * PartCount);
+      std::byte* to = c + v * sizeof(Lanes);
+      Lanes total = sums[0][v];
+      Scale(scaling.alpha).scale(total);
+      if (!is_zero(scaling.beta)) {
+        Lanes old;
+        some.load(old, to);
+        Scale(scaling.beta).scale(old);
+        total += old;
+      }
+      // The next tile's load would wait for a masked store.
+      if (count == each) {
+        const Lanes whole = total;
+        std::memcpy(to, &whole, std::size_t{each} * element);
+      } else {
+        some.store(to, total);
+      }
     }
   }
 };
