@@ -1,8 +1,8 @@
 // Smoothed-aggregation multigrid. Its hierarchy is made once, and refreshed as the matrix changes.
 #include "multigrid.hpp"
 
-/// A hierarchy that is right needs about 25 cycles, whatever the size of the grid.
-constexpr int most_cycles = 40;
+/// A hierarchy that is right needs fewer than 20 cycles, on grids of 32 to 400 points a side.
+constexpr int most_cycles = 25;
 
 int solve(const Exec& exec, const Multigrid& multigrid, const ls::SpmvPlan<Matrix>& product,
           const Vector& b, const Vector& x) {

@@ -115,14 +115,17 @@ class Multigrid {
     times_r_.update_values(exec_, r_);
   }
 
-  /// One V-cycle from zero, which makes x an approximate solution of A x = b. It does not wait.
+  /// One W-cycle from zero, which makes x an approximate solution of A x = b. It does not wait.
   void cycle(const Vector& b, const Vector& x) const {
     if (!coarser_) return exact_.solve(exec_, b, x);
     ls::fill(exec_, x, 0);
     smooth(b, x);
-    times_r_.multiply(exec_, 1, residual(b, x), 0, coarse_b_);
-    coarser_->cycle(coarse_b_, coarse_x_);
-    times_p_.multiply(exec_, 1, coarse_x_, 1, x);
+    // With one visit, more levels would need more cycles.
+    for (int visit = 0; visit < 2; ++visit) {
+      times_r_.multiply(exec_, 1, residual(b, x), 0, coarse_b_);
+      coarser_->cycle(coarse_b_, coarse_x_);
+      times_p_.multiply(exec_, 1, coarse_x_, 1, x);
+    }
     smooth(b, x);
   }
 
