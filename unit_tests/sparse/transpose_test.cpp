@@ -1,7 +1,11 @@
 #include <longstride/transpose.hpp>
 
 #include <longstride/sparse/host/sort_groups.hpp>
+#include <longstride/sparse/inspect.hpp>
+#include <longstride/sparse/team/scan_pattern.hpp>
 #include <longstride/sparse/team/sort_groups.hpp>
+#include <longstride/transpose/host/refresh.hpp>
+#include <longstride/transpose/team/refresh.hpp>
 #include "support/forms.hpp"
 #include "support/sparse.hpp"
 
@@ -78,6 +82,81 @@ TEST(Transpose, SharesAFullColumnAndAFullRow) {
   Kokkos::deep_copy(result.values(), 0);
   transpose(Exec(), rows.as<Matrix>(), result);
   EXPECT_TRUE(Rows::of(result) == expected);
+}
+
+TEST(Transpose, RefreshesInBothFormsWithAnyThreads) {
+  using Matrix = CsrMatrix<double, int, int>;
+  Random random(0);
+  // Few columns are shared by all threads, and very many make them join.
+  for (const Index columns : {3000, 400'000}) {
+    Rows unsorted = Rows::random(random, 20'000, columns, 6, 60, false);
+    for (Index i = 0; i < 40'000; ++i) unsorted.rows[9000].push_back({random.below(columns), 1});
+    unsorted.drop_duplicates();
+    double value = 0;
+    for (auto& row : unsorted.rows) {
+      for (auto& entry : row) entry.value = ++value;
+    }
+    for (const Rows& rows : {unsorted, reference_transpose(unsorted)}) {
+      const auto matrix = rows.as<Matrix>();
+      const auto result = reference_transpose(rows).as<Matrix>();
+      const std::vector<double> expected = to_vector(result.values());
+      const detail::Csr from = detail::lower_sparse(matrix);
+      const detail::Csr to = detail::lower_sparse(result);
+      const detail::Inspection pattern = detail::inspect("test", "M", Exec(), from, true);
+      const Index entries = pattern.entry_count;
+      EXPECT_TRUE(detail::has_mirrored_places("test", Exec(), from, to, entries));
+      EXPECT_FALSE(detail::has_mirrored_places("test", Exec(), from, from, entries));
+      Kokkos::deep_copy(result.values(), 0);
+      detail::copy_mirrored("test", Exec(), from, pattern, to, entries);
+      EXPECT_TRUE(to_vector(result.values()) == expected);
+      if (!on_host) continue;
+
+      const PretendThreads threads(7);
+      const detail::CursorRefresh refresh("test", threads, from, to, entries);
+      EXPECT_TRUE(refresh.patterns_match());
+      Kokkos::deep_copy(result.values(), 0);
+      std::vector<Index> cursors(refresh.cursor_count());
+      refresh.copy_values(detail::IndexArray::of(cursors.data()));
+      EXPECT_TRUE(to_vector(result.values()) == expected);
+    }
+  }
+}
+
+TEST(PatternScan, OfADeviceFindsWhatARowByRowLookDoes) {
+  const auto scan = [](const auto& matrix) {
+    return detail::scan_pattern_on_device("test", Exec(), detail::lower_sparse(matrix), true);
+  };
+  Random random(0);
+  const Rows rows = Rows::random(random, 4097, 500, 3, 50, false);
+  Index entries = 0;
+  Index descents = 0;
+  Index longest = 0;
+  for (const auto& row : rows.rows) {
+    entries += std::ssize(row);
+    longest = std::max<Index>(longest, std::ssize(row));
+    for (std::size_t i = 1; i < row.size(); ++i)
+      descents += row[i].column <= row[i - 1].column ? 1 : 0;
+  }
+  const std::uint64_t hash = scan(rows.as<CsrMatrix<double>>()).hash;
+  for (Index type = 0; type < 4; ++type) {
+    with_matrix_type(type, [&]<class Matrix>(const Matrix&) {
+      const detail::PatternScan found = scan(rows.as<Matrix>());
+      EXPECT_TRUE(found.is_valid());
+      EXPECT_EQ(std::tuple(found.entry_count, found.descents, found.longest_row, found.hash),
+                std::tuple(entries, descents, longest, hash));
+      for (const Index place : {0, 1, 255, 256, 2047, 2048, 4097}) {
+        const auto matrix = rows.as<Matrix>();
+        const auto column = Kokkos::subview(matrix.columns(), place);
+        Kokkos::deep_copy(column, (to_vector(matrix.columns())[place] + 1) % 500);
+        EXPECT_NE(scan(matrix).hash, hash);
+        Kokkos::deep_copy(column, place % 2 == 0 ? 500 : -1);
+        EXPECT_EQ(scan(matrix).first_bad_column, place);
+        Kokkos::deep_copy(Kokkos::subview(matrix.offsets(), place),
+                          place % 2 == 0 ? entries + 1 : -1);
+        EXPECT_EQ(scan(matrix).first_bad_offset, place);
+      }
+    });
+  }
 }
 
 /// `sort` gets groups with repeated keys, whose sources are their places.

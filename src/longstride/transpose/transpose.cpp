@@ -1,49 +1,15 @@
 #include <longstride/transpose.hpp>
 
-#include <longstride/base/hash.hpp>
 #include <longstride/base/message.hpp>
 #include <longstride/sparse/group_entries.hpp>
+#include <longstride/sparse/host/huge_pages.hpp>
+#include <longstride/transpose/host/refresh.hpp>
+#include <longstride/transpose/team/refresh.hpp>
 
 namespace longstride::detail {
 
 struct SwapRowAndColumn {
   LONGSTRIDE_INLINE Destination operator()(Index row, Index column) const { return {column, row}; }
-};
-
-/// Of the places of the entries, in any order. A transpose swaps row and column back.
-struct HashPlaces {
-  IndexArray columns;
-  bool is_transpose;
-
-  LONGSTRIDE_INLINE void operator()(Index row, Span entries, std::uint64_t& hash) const {
-    constexpr std::uint64_t step = golden_ratio_bits;
-    const std::uint64_t start = static_cast<std::uint64_t>(row) * (is_transpose ? 1 : step);
-    std::uint64_t sum = 0;
-    for (Index i = entries.begin; i < entries.end; ++i) {
-      sum += mix_bits(start + static_cast<std::uint64_t>(columns[i]) * (is_transpose ? step : 1));
-    }
-    hash += sum;
-  }
-};
-
-/// Finds the mirror image of each entry of `walked` in `searched`, whose rows ascend strictly, and
-/// copies the value between them.
-template <class Scalar>
-struct CopyMirrored {
-  Csr walked;
-  Csr searched;
-  bool writes_walked;
-
-  LONGSTRIDE_INLINE void operator()(Index row, Span entries) const {
-    const void* from = writes_walked ? searched.values : walked.values;
-    void* to = writes_walked ? walked.values : searched.values;
-    for (Index i = entries.begin; i < entries.end; ++i) {
-      const Index column = walked.columns[i];
-      const Index j = last_at_most(searched.columns, searched.offsets[column],
-                                   searched.offsets[column + 1], row);
-      store_value(load_value<Scalar>(from, writes_walked ? j : i), to, writes_walked ? i : j);
-    }
-  }
 };
 
 namespace {
@@ -80,6 +46,7 @@ void refresh_with_duplicates(const Exec& exec, const Csr& matrix, Index entries,
 template <class Exec>
 void write_transpose(const Exec& exec, const Csr& matrix, Index entry_count, const Csr& result) {
   if constexpr (runs_on_host<Exec>) {
+    prefer_huge_pages(result, entry_count);
     // The sort is stable, so rows come out in order.
     CountingSort<Exec, SwapRowAndColumn> sort(label, exec, matrix, entry_count, matrix.column_count,
                                               {});
@@ -106,7 +73,7 @@ void refresh_transpose(const Exec& exec, const Csr& matrix, const Csr& result) {
                              matrix.column_count, " but the result is ", result.row_count, " x ",
                              result.column_count));
   }
-  const Inspection pattern = inspect("transpose", "the matrix", exec, matrix, true);
+  const Inspection pattern = inspect("transpose", "the matrix", exec, matrix, !runs_on_host<Exec>);
   const Index entries = pattern.entry_count;
   if (result.offset_count == 0) {
     if (result.row_count > 0) throw_other_pattern(entries);
@@ -115,20 +82,19 @@ void refresh_transpose(const Exec& exec, const Csr& matrix, const Csr& result) {
   const PatternScan found = scan_pattern(exec, result, true);
   if (!found.is_valid() || found.entry_count != entries) throw_other_pattern(entries);
   if (found.descents > 0) return refresh_with_duplicates(exec, matrix, entries, result);
+  if (entries == 0) return;
 
-  const auto hash_of = [&](const Csr& which, bool is_transpose) {
-    return sum_row_pieces<std::uint64_t>(label, exec, which, entries,
-                                         HashPlaces{which.columns, is_transpose});
-  };
-  if (hash_of(matrix, false) != hash_of(result, true)) throw_other_pattern(entries);
-  require_separate_entries("transpose", result, entries, matrix, entries);
-  // Writing in order is quicker, unless the search is in much longer rows.
-  const bool gathers = pattern.is_ascending && pattern.longest_row / 4 <= found.longest_row;
-  const Csr& walked = gathers ? result : matrix;
-  with_scalar(matrix.type, [&]<class Scalar>(Scalar) {
-    for_each_row_piece(label, exec, walked, entries,
-                       CopyMirrored<Scalar>{walked, gathers ? matrix : result, gathers});
-  });
+  if constexpr (runs_on_host<Exec>) {
+    const KokkosHostExecutor<Exec> host(exec);
+    const CursorRefresh refresh(label, host, matrix, result, entries);
+    if (!refresh.patterns_match()) throw_other_pattern(entries);
+    require_separate_entries("transpose", result, entries, matrix, entries);
+    refresh.copy_values(IndexBuffer(label, exec, refresh.cursor_count(), entries).array);
+  } else {
+    if (!has_mirrored_places(label, exec, matrix, result, entries)) throw_other_pattern(entries);
+    require_separate_entries("transpose", result, entries, matrix, entries);
+    copy_mirrored(label, exec, matrix, pattern, result, found.longest_row);
+  }
 }
 
 #define LONGSTRIDE_INSTANTIATE(Exec)                                         \

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <longstride/sparse/groups.hpp>
+#include <longstride/sparse/host/entry_shares.hpp>
 #include <longstride/sparse/search.hpp>
 
 namespace longstride::detail {
@@ -37,7 +38,7 @@ class CountingSort {
     exec.fence(label);
     counters_ = IndexBuffer(label, exec, share_entries(entry_count), entry_count);
     host_.run(label, std::ssize(shares_), [&](Index which) {
-      const Share& mine = shares_[which];
+      const EntryShare& mine = shares_[which];
       const IndexArray counts = counters_.array;
       const Index shift = mine.shift;
       for (Index g = mine.groups.begin; g < mine.groups.end; ++g) counts.set(g + shift, 0);
@@ -46,7 +47,8 @@ class CountingSort {
       });
     });
 
-    starts_.resize(static_cast<std::size_t>(host_.workers_for(group_count, least_share)) + 1);
+    starts_.resize(
+        static_cast<std::size_t>(host_.workers_for(group_count, EntryShare::least_entries)) + 1);
     for_each_group_range([&](Index worker, Span groups) {
       Index total = 0;
       for_each_counter(groups, [&](Index, Index counter) { total += counters_.array[counter]; });
@@ -87,18 +89,11 @@ class CountingSort {
   }
 
  private:
-  static constexpr Index least_share = Index{1} << 14;
   static constexpr Index tile_size = 1024;
 
-  struct Share {
-    Span entries;
-    Span groups;
-    Index shift;  ///< From a group to its counter.
-  };
-
-  /// Returns the number of counters, which stays within a few for each entry and group.
+  /// Returns the number of counters.
   Index share_entries(Index entry_count) {
-    const Index workers = host_.workers_for(entry_count, least_share);
+    const Index workers = host_.workers_for(entry_count, EntryShare::least_entries);
     for (Index i = 0; i < workers; ++i) {
       shares_.push_back({share(entry_count, workers, i), {0, group_count_}, 0});
     }
@@ -111,30 +106,11 @@ class CountingSort {
         shares_[which].groups = reached;
       });
     }
-    for (;; join_neighbours()) {
-      Index counters = 0;
-      for (Share& each : shares_) {
-        each.shift = counters - each.groups.begin;
-        counters = saturating_sum(counters, larger<Index>(each.groups.size(), 0));
-      }
-      if (counters - group_count_ <= 4 * entry_count) return counters;
-    }
-  }
-
-  void join_neighbours() {
-    for (std::size_t i = 0; i < shares_.size(); i += 2) {
-      const Share first = shares_[i];
-      const Share second = shares_[smaller(i + 1, shares_.size() - 1)];
-      shares_[i / 2] = {{first.entries.begin, second.entries.end},
-                        {smaller(first.groups.begin, second.groups.begin),
-                         larger(first.groups.end, second.groups.end)},
-                        0};
-    }
-    shares_.resize((shares_.size() + 1) / 2);
+    return number_counters(shares_, group_count_);
   }
 
   template <class Visit>
-  void for_each_kept(const Share& mine, const Visit& visit) const {
+  void for_each_kept(const EntryShare& mine, const Visit& visit) const {
     for_each_entry(matrix_, mine.entries,
                    [rule = rule_, &visit](Index row, Index column, Index entry) {
                      if (const Destination to = rule(row, column); to.group >= 0) visit(to, entry);
@@ -151,7 +127,7 @@ class CountingSort {
   /// Calls visit(place among `groups`, counter), share by share.
   template <class Visit>
   void for_each_counter(Span groups, const Visit& visit) const {
-    for (const Share each : shares_) {
+    for (const EntryShare each : shares_) {
       const Index end = smaller(groups.end, each.groups.end);
       for (Index g = larger(groups.begin, each.groups.begin); g < end; ++g) {
         visit(g - groups.begin, g + each.shift);
@@ -164,7 +140,7 @@ class CountingSort {
   Csr matrix_;
   Index group_count_;
   Rule rule_;
-  std::vector<Share> shares_;
+  std::vector<EntryShare> shares_;
   std::vector<Index> starts_;  ///< Of each worker's range of groups.
   IndexBuffer counters_;
 };

@@ -5,6 +5,7 @@
 
 #include <longstride/arch/host/vectors.hpp>
 #include <longstride/base/hash.hpp>
+#include <longstride/sparse/host/typed_indices.hpp>
 
 namespace longstride::detail {
 namespace {
@@ -62,12 +63,6 @@ std::uint64_t summarize(const T* indices, Span places, std::uint64_t salt, const
   return hash;
 }
 
-template <class Body>
-auto with_typed(IndexArray indices, const Body& body) {
-  return indices.wide ? body(static_cast<const std::uint64_t*>(indices.data))
-                      : body(static_cast<const std::uint32_t*>(indices.data));
-}
-
 /// `places` start at 1 or later.
 template <class T>
 void scan_columns(const Csr& matrix, const T* columns, Span places, bool notes_order,
@@ -111,7 +106,7 @@ void scan_offsets(const Csr& matrix, const T* offsets, Span places, bool notes_o
     }
     found.longest_row = larger(found.longest_row, static_cast<Index>(summary.largest_step));
     if (!notes_order) return;
-    found.descents -= with_typed(matrix.columns, [&](const auto* columns) {
+    found.descents -= with_typed_indices(matrix.columns, [&](const auto* columns) {
       return descents_at_row_starts(offsets, columns, block, found.entry_count);
     });
   });
@@ -143,10 +138,10 @@ PatternScan scan_pattern_on_host(const char* label, const HostExecutor& host, co
       return Span{mine.begin + 1, mine.end + 1};
     };
     PatternScan found = start;
-    with_typed(matrix.columns, [&](const auto* columns) {
+    with_typed_indices(matrix.columns, [&](const auto* columns) {
       scan_columns(matrix, columns, share_of(larger<Index>(entries - 1, 0)), notes_order, found);
     });
-    with_typed(matrix.offsets, [&](const auto* offsets) {
+    with_typed_indices(matrix.offsets, [&](const auto* offsets) {
       scan_offsets(matrix, offsets, share_of(matrix.row_count), notes_order, found);
     });
     const std::lock_guard lock(mutex);
@@ -156,7 +151,7 @@ PatternScan scan_pattern_on_host(const char* label, const HostExecutor& host, co
 }
 
 std::uint64_t hash_indices(IndexArray indices, Span places) {
-  return with_typed(indices, [&](const auto* typed) {
+  return with_typed_indices(indices, [&](const auto* typed) {
     return summarize<false>(typed, places, 0, [](Span, const auto&) {});
   });
 }
