@@ -14,8 +14,10 @@ namespace detail {
 
 template <class C, class Exec>
 C new_product(const char* function, const Exec& exec, const SpgemmAnalysis& plan, const Csr& a,
-              const Csr& b, Target target) {
-  const auto c = allocate_csr<C>(function, exec, a.row_count, b.column_count, plan.entry_count);
+              const Csr& b, Target target,
+              const typename WritableCsr<C>::offsets_view& offsets = {}) {
+  const auto c =
+      allocate_csr<C>(function, exec, a.row_count, b.column_count, plan.entry_count, offsets);
   write_product(exec, plan, a, b, lower_sparse(c), target);
   return SparseTraits<C>::adopt(c);
 }
@@ -26,8 +28,13 @@ using ProductType = std::conditional_t<std::is_void_v<Chosen>, OwningOf<A>, Chos
 template <class C, class Exec>
 C single_product(const Exec& exec, const PoolLink& pool, const Csr& a, const Csr& b) {
   const ProfilingRegion region("longstride::spgemm");
-  return new_product<C>("spgemm", exec, analyse_single_product(exec, pool, a, b), a, b,
-                        Target::single_use);
+  typename WritableCsr<C>::offsets_view offsets;
+  const auto result_offsets = [&] {
+    if (offsets.size() == 0) offsets = allocate_offsets<C>(exec, a.row_count);
+    return IndexArray::of(offsets.data());
+  };
+  const SpgemmAnalysis plan = analyse_product("spgemm", exec, pool, a, b, result_offsets);
+  return new_product<C>("spgemm", exec, plan, a, b, Target::single_use, offsets);
 }
 
 }  // namespace detail
@@ -98,7 +105,7 @@ class SpgemmPlan {
     const detail::ProfilingRegion region("longstride::SpgemmPlan");
     plan_ = {detail::home_of(exec),
              detail::analyse_product("SpgemmPlan", exec, pool, detail::lower_sparse(a),
-                                     detail::lower_sparse(b))};
+                                     detail::lower_sparse(b), {})};
     detail::require_index_range("SpgemmPlan", detail::lower_sparse(detail::WritableCsr<C>()),
                                 plan_.get("SpgemmPlan").b.column_count, entry_count());
   }

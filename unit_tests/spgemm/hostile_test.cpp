@@ -115,7 +115,7 @@ TEST(SpgemmHostileSizes, TakeMoreColumnsThanOneTableOfTheDevice) {
     const auto a = Rows{1, {{{0, 2}}}}.as<Wide>();
     const auto plan =
         spgemm_in(Form::native)
-            .analyse("test", Exec(), {}, detail::lower_sparse(a), detail::lower_sparse(b));
+            .analyse("test", Exec(), {}, detail::lower_sparse(a), detail::lower_sparse(b), {});
     const auto c = detail::allocate_csr<Wide>("test", Exec(), 1, columns, plan.entry_count);
     spgemm_in(Form::native)
         .write(Exec(), plan, detail::lower_sparse(a), detail::lower_sparse(b),

@@ -30,7 +30,7 @@ void expect_product(Form form, const Rows& left, const Rows& right) {
   const detail::Csr first = detail::lower_sparse(a);
   const detail::Csr second = detail::lower_sparse(b);
   const SpgemmForm steps = spgemm_in(form);
-  const auto plan = steps.analyse("test", Exec(), {}, first, second);
+  const auto plan = steps.analyse("test", Exec(), {}, first, second, {});
   const auto c = detail::allocate_csr<Sparse>("test", Exec(), a.row_count(), b.column_count(),
                                               plan.entry_count);
   const detail::Csr product = detail::lower_sparse(c);

@@ -49,6 +49,31 @@ TEST_P(SpgemmForms, FillEveryBinToItsEdge) {
   }
 }
 
+TEST_P(SpgemmForms, MultiplyShortRowsOnlyOrOnce) {
+  const SpgemmForm steps = spgemm_in(GetParam());
+  Random random(0);
+  for (const Index longest : {1, 4, 5, 8, 9}) {
+    SCOPED_TRACE(longest);
+    Rows left{256, std::vector<std::vector<Rows::Entry>>(256)};
+    for (Index row = 0; row < 256; ++row) {
+      for (Index i = 0; i < row % (longest + 1); ++i)
+        left.rows[row].push_back({i * 20 + random.below(20), static_cast<double>(i - 2)});
+    }
+    expect_product<Matrix>(GetParam(), left, left);
+
+    // The offsets of a single product may serve the count.
+    const auto matrix = left.as<Matrix>();
+    const detail::Csr a = detail::lower_sparse(matrix);
+    const auto offsets = to_device(std::vector(257, -1));
+    const auto plan = steps.analyse("test", Exec(), {}, a, a,
+                                    [&] { return detail::IndexArray::of(offsets.data()); });
+    const auto c =
+        detail::allocate_csr<Matrix>("test", Exec(), 256, 256, plan.entry_count, offsets);
+    steps.write(Exec(), plan, a, a, detail::lower_sparse(c), detail::Target::single_use);
+    EXPECT_TRUE(Rows::of(c) == reference_product(left, left));
+  }
+}
+
 TEST_P(SpgemmForms, KeepSubnormalProducts) {
   for (const Index length : {10, 5000}) {
     Rows b{length, {{}, {}}};
@@ -64,6 +89,24 @@ TEST_P(SpgemmForms, TakeColumnsBeyond32Bits) {
     Rows b{columns, {{{columns - 1, 1}, {0, 2}}, {{columns - 1, 3}}}};
     for (Index i = 1; i < 4000; ++i) b.rows[1].push_back({columns - i % 2 * columns / 3 - i, 1});
     expect_product<CsrMatrix<double, Index>>(GetParam(), {2, {{{0, 1}}, {{1, 1}, {0, 1}}}}, b);
+  }
+}
+
+TEST(Spgemm, TakesRowsWithTheColumnsOfTheRowBefore) {
+  Random random(0);
+  for (const Index columns : {50, 5'000'000}) {
+    Rows distinct = Rows::random(random, 200, 30, 4, 20, false);
+    Rows b = Rows::random(random, 30, columns, 5, 40, false);
+    distinct.drop_duplicates();
+    b.drop_duplicates();
+    Rows a{30, {}};
+    for (const auto& row : distinct.rows) {
+      for (Index copy = 0; copy < 4; ++copy) {
+        a.rows.emplace_back();
+        if (random.below(4) > 0) a.rows.back() = row;
+      }
+    }
+    expect_product<Matrix>(Form::native, a, b);
   }
 }
 

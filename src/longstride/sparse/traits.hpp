@@ -102,10 +102,18 @@ Csr lower_sparse(const Matrix& given) {
           scalar_type_of<Native<ValueOf<Matrix>>>};
 }
 
+template <SparseMatrix Matrix, class Exec>
+typename WritableCsr<Matrix>::offsets_view allocate_offsets(const Exec& exec, Index row_count) {
+  return allocate_view<typename WritableCsr<Matrix>::offsets_view>(
+      "longstride::matrix::offsets", exec, saturating_sum(row_count, 1));
+}
+
 /// Throws OverflowError unless the index types suffice, and MemoryError with the whole need.
+/// `offsets` may have been allocated earlier.
 template <SparseMatrix Matrix, class Exec>
 WritableCsr<Matrix> allocate_csr(const char* function, const Exec& exec, Index row_count,
-                                 Index column_count, Index entry_count) {
+                                 Index column_count, Index entry_count,
+                                 const typename WritableCsr<Matrix>::offsets_view& offsets = {}) {
   using Result = WritableCsr<Matrix>;
   const Csr types = lower_sparse(Result());
   require_index_range(function, types, column_count, entry_count);
@@ -122,8 +130,7 @@ WritableCsr<Matrix> allocate_csr(const char* function, const Exec& exec, Index r
   }
   try {
     return {row_count, column_count,
-            allocate_view<typename Result::offsets_view>("longstride::matrix::offsets", exec,
-                                                         offset_count),
+            offsets.size() > 0 ? offsets : allocate_offsets<Matrix>(exec, row_count),
             allocate_view<typename Result::columns_view>("longstride::matrix::columns", exec,
                                                          entry_count),
             allocate_view<typename Result::values_view>("longstride::matrix::values", exec,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include <longstride/base/hash.hpp>
 #include <longstride/sparse/pattern_scan.hpp>
 
@@ -28,6 +30,9 @@ struct ProductSize {
   Index multiplication_count = 0;
   Index entry_count = 0;
 };
+
+/// Allocates the offsets of a single product at its first call, and returns them. A plan has none.
+using ResultOffsets = std::function<IndexArray()>;
 
 /// What C holds when a numeric phase starts.
 enum class Target : std::uint8_t {

@@ -63,7 +63,7 @@ inline Factors factors_of(const SpgemmAnalysis& plan, const Csr& a, const Csr& b
 
 template <class Form, class Exec>
 SpgemmAnalysis symbolic_phase(const char* function, const Exec& exec, const PoolLink& pool,
-                              const Csr& a, const Csr& b) {
+                              const Csr& a, const Csr& b, const ResultOffsets& result_offsets) {
   if (a.column_count != b.row_count) {
     throw ShapeError(message(function, "the extents do not fit: A is ", a.row_count, " x ",
                              a.column_count, " and B is ", b.row_count, " x ", b.column_count));
@@ -76,7 +76,7 @@ SpgemmAnalysis symbolic_phase(const char* function, const Exec& exec, const Pool
   const Factors factors = factors_of(plan, a, b);
   ProductSize& size = plan;
   if constexpr (TeamForm<Form>) {
-    size = TeamCount<Form, Exec>(exec, pool, factors, plan.on_teams).run();
+    size = TeamCount<Form, Exec>(exec, pool, factors, result_offsets, plan.on_teams).run();
   } else {
     exec.fence("longstride::spgemm::symbolic");
     size = guard_host_memory(function, [&] {
@@ -89,6 +89,10 @@ SpgemmAnalysis symbolic_phase(const char* function, const Exec& exec, const Pool
   if (factors.a != a || factors.b != b) {
     reduce_indices("longstride::spgemm::multiplications", exec, plan.a.entry_count,
                    CountMultiplications{a.columns, b.offsets}, size.multiplication_count);
+  }
+  if (result_offsets) {
+    plan.merged_a.settle(exec, a);
+    plan.merged_b.settle(exec, b);
   }
   return plan;
 }

@@ -17,15 +17,11 @@ struct SpgemmAnalysis : ProductSize {
   TeamProductPlan on_teams;
 };
 
-/// The symbolic phase.
+/// The symbolic phase. With `result_offsets` it serves only that one product, with today's values,
+/// and needs less memory.
 template <class Exec>
 SpgemmAnalysis analyse_product(const char* function, const Exec& exec, const PoolLink& pool,
-                               const Csr& a, const Csr& b);
-
-/// The same for a single product with today's values, for which a plan needs less memory.
-template <class Exec>
-SpgemmAnalysis analyse_single_product(const Exec& exec, const PoolLink& pool, const Csr& a,
-                                      const Csr& b);
+                               const Csr& a, const Csr& b, const ResultOffsets& result_offsets);
 
 /// Throws StructureError unless A and B have the analysed patterns.
 template <class Exec>

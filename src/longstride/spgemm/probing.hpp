@@ -20,11 +20,15 @@ struct Probing {
     return column * static_cast<Word>(golden_ratio_bits >> (64 - bits)) >> (bits - slots_shift);
   }
 
-  /// The step is odd, so it reaches every slot.
-  [[nodiscard]] LONGSTRIDE_INLINE Word after(Word slot, Word column) const {
+  /// It is odd, so it reaches every slot.
+  [[nodiscard]] LONGSTRIDE_INLINE Word step(Word column) const {
     Word mixed = (column ^ seed) * static_cast<Word>(0xbf58476d1ce4e5b9U);
     mixed = (mixed ^ mixed >> bits / 2) * static_cast<Word>(0x94d049bb133111ebU);
-    return (slot + (mixed >> (bits - slots_shift) | 1)) & ((Word{1} << slots_shift) - 1);
+    return mixed >> (bits - slots_shift) | 1;
+  }
+
+  [[nodiscard]] LONGSTRIDE_INLINE Word after(Word slot, Word column) const {
+    return (slot + step(column)) & ((Word{1} << slots_shift) - 1);
   }
 };
 

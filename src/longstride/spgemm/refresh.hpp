@@ -14,8 +14,8 @@ bool has_product_offsets(const Exec& exec, const SpgemmAnalysis& plan, const Csr
     return found.is_valid() && found.entry_count == 0;
   }
   if constexpr (TeamForm<Form>) {
-    return same_indices(product_offsets_label, exec, c.offsets,
-                        IndexArray::of(plan.on_teams.arrays.offsets), c.row_count + 1);
+    return same_indices(product_offsets_label, exec, c.offsets, plan.on_teams.arrays.offsets,
+                        c.row_count + 1);
   } else {
     return has_planned_offsets(KokkosHostExecutor<Exec>(exec), plan.on_host, c.offsets);
   }

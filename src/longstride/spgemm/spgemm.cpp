@@ -4,17 +4,8 @@ namespace longstride::detail {
 
 template <class Exec>
 SpgemmAnalysis analyse_product(const char* function, const Exec& exec, const PoolLink& pool,
-                               const Csr& a, const Csr& b) {
-  return symbolic_phase<FormOf<Exec>>(function, exec, pool, a, b);
-}
-
-template <class Exec>
-SpgemmAnalysis analyse_single_product(const Exec& exec, const PoolLink& pool, const Csr& a,
-                                      const Csr& b) {
-  SpgemmAnalysis plan = analyse_product("spgemm", exec, pool, a, b);
-  plan.merged_a.settle(exec, a);
-  plan.merged_b.settle(exec, b);
-  return plan;
+                               const Csr& a, const Csr& b, const ResultOffsets& result_offsets) {
+  return symbolic_phase<FormOf<Exec>>(function, exec, pool, a, b, result_offsets);
 }
 
 template <class Exec>
@@ -36,9 +27,7 @@ void refresh_product(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a,
 
 #define LONGSTRIDE_INSTANTIATE(Exec)                                                             \
   template SpgemmAnalysis analyse_product(const char*, const Exec&, const PoolLink&, const Csr&, \
-                                          const Csr&);                                           \
-  template SpgemmAnalysis analyse_single_product(const Exec&, const PoolLink&, const Csr&,       \
-                                                 const Csr&);                                    \
+                                          const Csr&, const ResultOffsets&);                     \
   template void check_factors(const Exec&, const SpgemmAnalysis&, const Csr&, const Csr&);       \
   template void write_product(const Exec&, const SpgemmAnalysis&, const Csr&, const Csr&,        \
                               const Csr&, Target);                                               \

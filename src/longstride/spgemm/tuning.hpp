@@ -10,7 +10,9 @@ namespace longstride::detail::spgemm_tuning {
 // Teams.
 
 /// One thread merges this many sorted rows of B in its registers, up to this many products.
+/// If A has only short rows, a kernel with fewer registers keeps more threads on a processor.
 inline constexpr int merged_ways = 8;
+inline constexpr int few_merged_ways = 4;
 inline constexpr Index most_merged_products = 96;
 
 /// Up to this length, one thread adds up the work of a row of A.

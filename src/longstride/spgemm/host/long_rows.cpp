@@ -141,19 +141,21 @@ void list_entries(const HostExecutor& host, Index workers, const AnyPatterns& in
 }
 
 /// A piece that turns out too large for the accumulators is halved.
-void count_piece(const AnyPatterns& in, const HostProductPlan& plan, RowCounter& counter,
+void count_piece(const Factors& factors, const HostProductPlan& plan, RowCounter& counter,
                  ProductTask piece, std::vector<ProductTask>& counted) {
-  const RowPiece source(in, plan, piece);
+  const AnyPatterns in(factors);
+  const RowPiece source(in, plan, piece, Prefetcher(factors, false));
   const RowExtent extent = measure(source);
   if (extent.products > 0 && !counter.holds(extent)) {
     const Index middle = extent.columns.begin + extent.columns.size() / 2;
     for (const Span half : {Span{source.columns.begin, middle}, Span{middle, source.columns.end}}) {
       piece.columns = half;
-      count_piece(in, plan, counter, piece, counted);
+      count_piece(factors, plan, counter, piece, counted);
     }
     return;
   }
   piece.products = extent.products;
+  piece.reached = extent.columns;
   if (extent.products > 0) piece.entries = {0, counter.count(source, extent).length};
   counted.push_back(piece);
 }
@@ -212,7 +214,7 @@ std::vector<ProductTask> count_long_rows(const HostExecutor& host, const Borrow&
   TaskQueue queue(std::ssize(pieces));
   host.run(label, plan.workers, [&](Index worker) {
     RowCounter counter({plan.for_pieces, factors.a.type, worker}, factors.seed());
-    queue.drain([&](Index i) { count_piece(in, plan, counter, pieces[i], counted[worker]); });
+    queue.drain([&](Index i) { count_piece(factors, plan, counter, pieces[i], counted[worker]); });
   });
   pieces.clear();
   for (const auto& some : counted) pieces.insert(pieces.end(), some.begin(), some.end());

@@ -1,6 +1,7 @@
 // This file is compiled without fused multiply-adds. Which loop makes a row depends on the number
 // of threads, and all must round alike.
 
+#include <longstride/sparse/host/huge_pages.hpp>
 #include <longstride/sparse/host/scan_pattern.hpp>
 #include <longstride/spgemm/host/row_multiplier.hpp>
 
@@ -47,9 +48,9 @@ template <class Scalar>
 void multiply_piece(const Job& job, bool knows_columns) {
   const Patterns<IndexArray> in(job.factors);
   const RowMultiplier<Scalar, IndexArray> multiplier(job.factors, job.c, job.memory, job.cleared);
-  const RowPiece source(in, job.plan, job.task);
+  const RowPiece source(in, job.plan, job.task, Prefetcher(job.factors, true));
   if (knows_columns) return multiplier.add_up(source, job.task.entries);
-  multiplier.build(source, job.task.entries, measure(source).columns, false);
+  multiplier.build(source, job.task.entries, job.task.reached, false);
 }
 
 template <class Scalar>
@@ -85,6 +86,7 @@ void write_offsets(IndexArray shapes, const ProductTask& task, IndexArray offset
 void multiply_on_host(const HostExecutor& host, const HostProductPlan& plan, const Factors& factors,
                       const Csr& c, Target target) {
   const auto multiply = multiplier_for(c.type);
+  if (target != Target::earlier) prefer_huge_pages(c, plan.tasks.back().entries.end);
   const bool writes_offsets = target != Target::earlier && c.offsets.data != nullptr;
   if (writes_offsets) c.offsets.set(c.row_count, plan.tasks.back().entries.end);
 

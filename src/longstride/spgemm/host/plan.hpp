@@ -20,6 +20,7 @@ struct ProductTask {
   Index products = 0;
   Index first_block = 0;  ///< Of a long row; see HostProductPlan::block_columns.
   Index list = -1;        ///< If the piece has one; see HostProductPlan::entry_lists.
+  Span reached{};         ///< From the least column of a piece to beyond its greatest.
   /// Of its columns of C, once they have been written.
   mutable std::optional<std::uint64_t> hash{};
 

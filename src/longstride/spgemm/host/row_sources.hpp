@@ -3,6 +3,7 @@
 // Where the products of a row of C come from. A source's for_each(visit) calls visit(entry of A,
 // entries of B) in the stored order.
 
+#include <span>
 #include <utility>
 
 #include <longstride/sparse/search.hpp>
@@ -39,6 +40,14 @@ struct Patterns {
   [[nodiscard]] Span a_row(Index row) const { return span_at(a_offsets, row); }
   [[nodiscard]] Span b_row(Index a_entry) const { return span_at(b_offsets, a_columns[a_entry]); }
 
+  [[nodiscard]] bool have_same_columns(Span a_entries, Span others) const {
+    if (a_entries.size() != others.size()) return false;
+    for (Index i = 0; i < a_entries.size(); ++i) {
+      if (a_columns[a_entries.begin + i] != a_columns[others.begin + i]) return false;
+    }
+    return true;
+  }
+
   /// Whether these entries of B have consecutive columns, and are enough for vector instructions.
   [[nodiscard]] bool is_run(Span entries) const {
     return entries.size() >= 8 && b_ascends &&
@@ -53,11 +62,14 @@ struct Patterns {
   }
 };
 
-/// Asks the cache for the rows of B that later entries of A will need.
+/// Asks the cache for the rows of B that later entries of A will need. GCC drops calls that
+/// only prefetch, unless they are inlined first.
 class Prefetcher {
  public:
   Prefetcher(const Factors& factors, bool wants_values)
       : end_(factors.a_pattern.entry_count - 2 * distance),
+        a_columns_(static_cast<const char*>(factors.a.columns.data)),
+        a_values_(wants_values ? static_cast<const char*>(factors.a.values) : nullptr),
         offsets_(static_cast<const char*>(factors.b.offsets.data)),
         columns_(static_cast<const char*>(factors.b.columns.data)),
         values_(wants_values ? static_cast<const char*>(factors.b.values) : columns_),
@@ -66,20 +78,38 @@ class Prefetcher {
         value_bytes_(wants_values ? element_bytes(factors.b.type) : column_bytes_) {}
 
   template <class Columns>
-  void look_ahead(const Patterns<Columns>& in, Index a_entry) const {
-    if (a_entry >= end_) return;
-    __builtin_prefetch(offsets_ + in.a_columns[a_entry + 2 * distance] * offset_bytes_);
-    const Span theirs = in.b_row(a_entry + distance);
+  LONGSTRIDE_INLINE void look_ahead(const Patterns<Columns>& in, Index a_entry) const {
+    if (a_entry < end_) fetch_b(in, a_entry + distance, a_entry + 2 * distance);
+  }
+
+  /// The same for the entries of a row that a list names, which are far apart themselves.
+  LONGSTRIDE_INLINE void look_ahead(const Patterns<IndexArray>& in, Index first_entry,
+                                    std::span<const std::uint32_t> list) const {
+    if (std::ssize(list) <= 3 * distance) return;
+    const Index last = first_entry + list[3 * distance];
+    __builtin_prefetch(a_columns_ + last * in.a_columns.width());
+    if (a_values_ != nullptr) __builtin_prefetch(a_values_ + last * value_bytes_);
+    fetch_b(in, first_entry + list[distance], first_entry + list[2 * distance]);
+  }
+
+ private:
+  static constexpr Index distance = 12;
+
+  /// The row that one entry of A needs, and the offsets that a later one does.
+  template <class Columns>
+  LONGSTRIDE_INLINE void fetch_b(const Patterns<Columns>& in, Index a_entry,
+                                 Index later_entry) const {
+    __builtin_prefetch(offsets_ + in.a_columns[later_entry] * offset_bytes_);
+    const Span theirs = in.b_row(a_entry);
     __builtin_prefetch(columns_ + theirs.begin * column_bytes_);
     __builtin_prefetch(columns_ + theirs.end * column_bytes_);
     __builtin_prefetch(values_ + theirs.begin * value_bytes_);
     __builtin_prefetch(values_ + theirs.end * value_bytes_);
   }
 
- private:
-  static constexpr Index distance = 12;
-
   Index end_;
+  const char* a_columns_;
+  const char* a_values_;
   const char* offsets_;
   const char* columns_;
   const char* values_;
@@ -118,19 +148,24 @@ struct RowPiece {
   Span columns;
   const Span* block_columns;
   const std::vector<std::uint32_t>* list;
+  Prefetcher prefetcher;
 
   RowPiece(const Patterns<IndexArray>& patterns, const HostProductPlan& plan,
-           const ProductTask& task)
+           const ProductTask& task, const Prefetcher& for_lists)
       : in(patterns),
         a_entries(in.a_row(task.rows.begin)),
         columns(task.columns),
         block_columns(plan.block_columns.data() + task.first_block),
-        list(task.list >= 0 ? &plan.entry_lists[task.list] : nullptr) {}
+        list(task.list >= 0 ? &plan.entry_lists[task.list] : nullptr),
+        prefetcher(for_lists) {}
 
   template <class Visit>
   void for_each(const Visit& visit) const {
     if (list != nullptr) {
-      for (const std::uint32_t i : *list) visit_entry(a_entries.begin + i, false, visit);
+      for (std::span rest(*list); !rest.empty(); rest = rest.subspan(1)) {
+        prefetcher.look_ahead(in, a_entries.begin, rest);
+        visit_entry(a_entries.begin + rest[0], false, visit);
+      }
       return;
     }
     const Span* reached = block_columns;

@@ -76,6 +76,12 @@ template <class Columns>
   Index entries = 0;
   Index products = 0;
   Index row = rows.begin;
+  // The last row that the counter counted.
+  struct {
+    Span a_entries{-1, -1};
+    Index products = 0;
+    Index length = 0;
+  } last;
   for (counter.forget(); row < rows.end; ++row) {
     const WholeRow<Columns> source{in, in.a_row(row), chosen};
     RowCounter::Shape shape{0, false};
@@ -84,6 +90,12 @@ template <class Columns>
       if (shape.length > thread_share) break;
       products += shape.length;
       counter.forget();
+    } else if (last.a_entries.end == source.a_entries.begin && shapes[row - 1] != 0 &&
+               in.have_same_columns(source.a_entries, last.a_entries)) {
+      // As the unknowns of one node have.
+      shape = {last.length, true};
+      products += last.products;
+      last.a_entries = source.a_entries;
     } else {
       if (source.a_entries.size() > thread_share) break;
       const RowExtent extent = measure(source);
@@ -93,6 +105,7 @@ template <class Columns>
         if (extent.products > thread_share || !counter.holds(extent)) break;
         shape = counter.count(source.again(), extent);
         products += extent.products;
+        last = {source.a_entries, extent.products, shape.length};
       }
     }
     shapes.set(row, 2 * shape.length + (shape.repeats ? 1 : 0));

@@ -104,15 +104,15 @@ struct RowTile {
 };
 
 /// Finds the work of each row, and already the length of those that one thread can merge.
+template <int Ways>
 struct MeasureRows : RowTile {
-  static constexpr int teams_per_processor = 5;
+  static constexpr int teams_per_processor = Ways < spgemm_tuning::merged_ways ? 8 : 5;
 
   Operands in;
   Tally* tally;
   Index row_count;
   Sums entries;
   bool merges;
-  bool merges_all;  ///< Then this is the whole count.
 
   template <class Team>
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
@@ -122,8 +122,8 @@ struct MeasureRows : RowTile {
     Key work = RowArrays::merged;
     if (row < row_count) {
       const Span mine = in.a.row(row);
-      if (merges && mine.size() <= spgemm_tuning::merged_ways) {
-        RowMerger<NoValue> merger(in.a, in.b, mine);
+      if (merges && mine.size() <= Ways) {
+        RowMerger<NoValue, Ways> merger(in.a, in.b, mine);
         products = merger.products();
         if (products <= spgemm_tuning::most_merged_products) {
           for (Key column = 0; (column = merger.least()) != no_key; ++length) merger.take(column);
@@ -138,11 +138,11 @@ struct MeasureRows : RowTile {
         work = in.column_count > no_key || needed > INT32_MAX ? RowArrays::spilled
                                                               : static_cast<Key>(needed);
       }
-      in.arrays.offsets[row] = length > 0 ? length : products;
-      in.arrays.work[row] = work;
+      in.arrays.offsets.set(row, length > 0 ? length : products);
+      if (in.arrays.work != nullptr) in.arrays.work[row] = work;
     }
     add_up(team, products, &tally->products);
-    if (merges_all) {
+    if (in.arrays.work == nullptr) {
       add_entries(team, length, tally, entries);
     } else {
       join_bin(team, bin_to_count(work), tally->rows, false);
@@ -172,8 +172,8 @@ struct TallyRows : RowTile {
   }
 };
 
-/// Lists the rows of the bins, from the last bin down. With `sets_offsets`, it
-/// also turns the lengths into offsets.
+/// Lists the rows of the bins, from the last bin down. With `sets_offsets`, it also turns the
+/// lengths into offsets.
 struct ListRows : RowTile {
   static constexpr int teams_per_processor = 8;
 
@@ -190,7 +190,7 @@ struct ListRows : RowTile {
     const Index row = team.rank() * threads + team.thread();
     const Index length =
         row < row_count && (bins_by_length || sets_offsets) ? arrays.offsets[row] : 0;
-    const Key work = row < row_count ? arrays.work[row] : RowArrays::merged;
+    const Key work = row < row_count ? arrays.work_of(row) : RowArrays::merged;
     const int bin = bins_by_length ? bin_to_multiply(work, length, work_shift) : bin_to_count(work);
     Index place = join_bin(team, bin, tally->listed, true);
     if (bin != no_bin) {
@@ -200,7 +200,7 @@ struct ListRows : RowTile {
     if (!sets_offsets) return;
     const Index offset = scan(team, entries.share_before(team.rank(), team.thread())).total +
                          scan(team, length, 1).before;
-    if (row <= row_count) arrays.offsets[row] = offset;
+    if (row <= row_count) arrays.offsets.set(row, offset);
   }
 };
 

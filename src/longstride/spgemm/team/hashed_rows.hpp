@@ -20,36 +20,30 @@ struct HashedBins {
     Index row;  ///< Negative for a group that has none.
   };
 
-  Index first;  ///< In the list of binned rows.
-  Index sizes[count];
+  /// Where each bin starts among the teams and in the list of binned rows.
+  Index first_teams[count + 1]{};
+  Index first_rows[count + 1]{};
 
-  explicit HashedBins(const Tally& bins) : first(bins.rows[spilled_bin] + bins.rows[window_bin]) {
-    for (int i = 0; i < count; ++i) sizes[i] = bins.rows[spgemm_tuning::most_lanes_shift - i];
+  explicit HashedBins(const Tally& bins) {
+    first_rows[0] = bins.rows[spilled_bin] + bins.rows[window_bin];
+    for (int i = 0; i < count; ++i) {
+      const Index rows = bins.rows[spgemm_tuning::most_lanes_shift - i];
+      first_teams[i + 1] = first_teams[i] + ceil_div(rows, Index{1} << i);
+      first_rows[i + 1] = first_rows[i] + rows;
+    }
   }
 
-  [[nodiscard]] Index team_count() const {
-    Index teams = 0;
-    for (int i = 0; i < count; ++i) teams += ceil_div(sizes[i], Index{1} << i);
-    return teams;
-  }
+  [[nodiscard]] Index team_count() const { return first_teams[count]; }
 
   template <class Team>
   [[nodiscard]] LONGSTRIDE_INLINE Choice choose(const Team& team, IndexArray binned) const {
-    Index rank = team.rank();
-    Span rows{first, first};
-    int rows_shift = 0;
+    int bin = 0;  // A team has 2^bin rows.
     LONGSTRIDE_UNROLL
-    for (int i = 0; i < count; ++i) {
-      rows.end += sizes[i];
-      rows_shift = i;
-      const Index teams = (sizes[i] + ((1 << i) - 1)) >> i;
-      if (rank < teams) break;
-      rank -= teams;
-      rows.begin = rows.end;
-    }
-    const int lanes_shift = spgemm_tuning::most_lanes_shift - rows_shift;
-    const Index place = rows.begin + (rank << rows_shift) + (team.thread() >> lanes_shift);
-    return {lanes_shift, place < rows.end ? binned[place] : -1};
+    for (int i = 1; i < count; ++i) bin += team.rank() >= first_teams[i] ? 1 : 0;
+    const int lanes_shift = spgemm_tuning::most_lanes_shift - bin;
+    const Index place = first_rows[bin] + ((team.rank() - first_teams[bin]) << bin) +
+                        (team.thread() >> lanes_shift);
+    return {lanes_shift, place < first_rows[bin + 1] ? binned[place] : -1};
   }
 };
 
@@ -60,14 +54,6 @@ LONGSTRIDE_INLINE void fill_chunks(const Group& group, void* start, int per_thre
   for (int i = 0; i < per_thread; ++i) {
     static_cast<Chunk*>(start)[(i * group.size()) + group.lane()] = {{word, word, word, word}};
   }
-}
-
-/// Whether a group of 2^lanes_shift lanes visits the products of `row` by warps.
-template <class Team>
-LONGSTRIDE_INLINE bool goes_by_warps(const Operands& in, Index row, int lanes_shift) {
-  return row >= 0 && lanes_shift >= Team::lanes_shift &&
-         in.suits_warps<Team>(in.arrays.work[row], in.a.short_row(row).size,
-                              1 << (lanes_shift - Team::lanes_shift));
 }
 
 struct CountHashedRows {
@@ -84,6 +70,7 @@ struct CountHashedRows {
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
     const auto [lanes_shift, row] = bins.choose(team, in.arrays.binned);
     const LaneGroup group(team, lanes_shift);
+    const RowWork mine = row >= 0 ? in.work_of(row) : RowWork{};
     Key* scratch = team.template scratch<Key>();
     const ScratchTable table{scratch + (group.first_thread() << slots_shift),
                              {lanes_shift + slots_shift, in.seed}};
@@ -94,15 +81,15 @@ struct CountHashedRows {
     group.barrier();
     Key added = 0;
     const auto insert = [&](Key column, NoValue) { table.insert(team, column, added); };
-    if (goes_by_warps<Team>(in, row, lanes_shift)) {
-      in.for_each_product_by_warps<NoValue, 1>(team, row, lanes_shift - Team::lanes_shift, insert);
-    } else if (row >= 0) {
-      in.for_each_product<NoValue, 1>(row, group.lane(), lanes_shift, insert);
+    if (in.suits_warps<Team>(mine, lanes_shift)) {
+      in.for_each_product_by_warps<NoValue, 1>(team, mine, lanes_shift, insert);
+    } else {
+      in.for_each_product<NoValue, 1>(mine, group.lane(), lanes_shift, insert);
     }
     added = sum_over_lanes(team, added, smaller(group.size(), Team::lanes));
     if (group.lane() % Team::lanes == 0) team.add(total, added);
     group.barrier();
-    if (row >= 0 && group.lane() == 0) in.arrays.offsets[row] = *total;
+    if (row >= 0 && group.lane() == 0) in.arrays.wide_offsets()[row] = *total;
   }
 };
 
@@ -128,12 +115,14 @@ struct MultiplyHashedRows {
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
     const auto [lanes_shift, row] = bins.choose(team, in.arrays.binned);
     const LaneGroup group(team, lanes_shift);
+    const RowWork mine = row >= 0 ? in.work_of(row) : RowWork{};
     Scalar* sums = team.template scratch<Scalar>() + (group.first_thread() << slots_shift);
     Key* words = reinterpret_cast<Key*>(team.template scratch<Scalar>() + slots);
     Key* list = words + (slots + group.first_thread() * hashed_entries_per_lane);
     Key* listed = words + (slots + threads * hashed_entries_per_lane + group.number());
-    const Index first_entry = row >= 0 ? in.arrays.offsets[row] : 0;
-    const auto length = static_cast<int>(row >= 0 ? in.arrays.offsets[row + 1] - first_entry : 0);
+    const Index first_entry = row >= 0 ? in.arrays.wide_offsets()[row] : 0;
+    const auto length =
+        static_cast<int>(row >= 0 ? in.arrays.wide_offsets()[row + 1] - first_entry : 0);
     // Many lanes would wait for each other at the few sums of a short row. So its table is smaller,
     // and neighbouring lanes have their own copy of the sums.
     const int copies_shift = larger(smaller(lanes_shift + slots_shift - 2 - arch::ceil_log2(length),
@@ -152,17 +141,22 @@ struct MultiplyHashedRows {
     const auto add = [&](Key column, Scalar term) {
       add_atomically<false>(team, own_sums + table.insert(team, column, added), term);
     };
-    if (goes_by_warps<Team>(in, row, lanes_shift)) {
-      const int warps_shift = lanes_shift - Team::lanes_shift;
-      if (copies_shift >= warps_shift) {
-        in.for_each_product_by_warps<Scalar, 1>(
-            team, row, warps_shift,
-            [&](Key column, Scalar term) { own_sums[table.insert(team, column, added)] += term; });
-      } else {
-        in.for_each_product_by_warps<Scalar, 1>(team, row, warps_shift, add);
+    if (!in.suits_warps<Team>(mine, lanes_shift)) {
+      in.for_each_product<Scalar, 1>(mine, group.lane(), lanes_shift, add);
+    } else if (copies_shift < lanes_shift - Team::lanes_shift) {
+      in.for_each_product_by_warps<Scalar, 1>(team, mine, lanes_shift, add);
+    } else {
+      // No other warp shares these sums.
+      in.for_each_product_by_warps<Scalar, 1>(
+          team, mine, lanes_shift,
+          [&](Key column, Scalar term) { own_sums[table.insert(team, column, added)] += term; });
+    }
+    if (in.knows_columns) {
+      LONGSTRIDE_UNROLL
+      for (int i = 0; i < hashed_entries_per_lane; ++i) {
+        const int place = i * group.size() + group.lane();
+        if (place < length) list[place] = c.key(first_entry + place);
       }
-    } else if (row >= 0) {
-      in.for_each_product<Scalar, 1>(row, group.lane(), lanes_shift, add);
     }
     group.barrier();
     if (!in.knows_columns) {
@@ -179,7 +173,7 @@ struct MultiplyHashedRows {
     for (int i = 0; i < hashed_entries_per_lane; ++i) {
       const int place = i * group.size() + group.lane();
       if (place >= length) break;
-      const Key column = in.knows_columns ? c.key(first_entry + place) : list[place];
+      const Key column = list[place];
       if (!in.knows_columns) c.set_column(first_entry + place, column);
       const Scalar* copies = sums + table.find(column);
       Scalar sum = copies[0];

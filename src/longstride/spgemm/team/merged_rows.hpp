@@ -7,32 +7,30 @@
 
 namespace longstride::detail {
 
-/// B has fewer than 2^32 entries, and the row of A at most merged_ways.
-template <class Value>
+/// B has fewer than 2^32 entries, and the row of A at most Ways.
+template <class Value, int Ways>
 class RowMerger {
-  static constexpr int ways = spgemm_tuning::merged_ways;
-
  public:
   LONGSTRIDE_INLINE RowMerger(const Entries& a, const Entries& b, Span mine) : b_(b) {
     const auto count = static_cast<int>(mine.size());
-    Index b_rows[ways];
+    Index b_rows[Ways];
     LONGSTRIDE_UNROLL
-    for (int w = 0; w < ways; ++w) b_rows[w] = w < count ? a.columns[mine.begin + w] : 0;
+    for (int w = 0; w < Ways; ++w) b_rows[w] = w < count ? a.columns[mine.begin + w] : 0;
     LONGSTRIDE_UNROLL
-    for (int w = 0; w < ways; ++w) {
+    for (int w = 0; w < Ways; ++w) {
       next_[w] = w < count ? b.offsets.low(b_rows[w]) : 0;
       end_[w] = w < count ? b.offsets.low(b_rows[w] + 1) : 0;
       factors_[w] = w < count ? a.value<Value>(mine.begin + w) : Value{};
     }
     LONGSTRIDE_UNROLL
-    for (int w = 0; w < ways; ++w) load_head(w);
+    for (int w = 0; w < Ways; ++w) load_head(w);
   }
 
   /// Those that are left.
   [[nodiscard]] LONGSTRIDE_INLINE Key products() const {
     Key count = 0;
     LONGSTRIDE_UNROLL
-    for (int w = 0; w < ways; ++w) count += end_[w] - next_[w];
+    for (int w = 0; w < Ways; ++w) count += end_[w] - next_[w];
     return count;
   }
 
@@ -40,17 +38,17 @@ class RowMerger {
   [[nodiscard]] LONGSTRIDE_INLINE Key least() const {
     Key column = heads_[0];
     LONGSTRIDE_UNROLL
-    for (int w = 1; w < ways; ++w) column = smaller(column, heads_[w]);
+    for (int w = 1; w < Ways; ++w) column = smaller(column, heads_[w]);
     return column;
   }
 
   /// Moves past the least column, and returns its sum.
   LONGSTRIDE_INLINE Value take(Key column) {
     // All loads start before any is used.
-    bool meets[ways];
-    Value values[ways]{};
+    bool meets[Ways];
+    Value values[Ways]{};
     LONGSTRIDE_UNROLL
-    for (int w = 0; w < ways; ++w) {
+    for (int w = 0; w < Ways; ++w) {
       meets[w] = heads_[w] == column;
       if (meets[w]) values[w] = b_.value<Value>(next_[w]);
       next_[w] += meets[w] ? 1 : 0;
@@ -60,7 +58,7 @@ class RowMerger {
     Value sum{};
     if constexpr (!std::is_same_v<Value, NoValue>) {
       LONGSTRIDE_UNROLL
-      for (int w = 0; w < ways; ++w) {
+      for (int w = 0; w < Ways; ++w) {
         if (meets[w]) sum += factors_[w] * values[w];
       }
     }
@@ -73,19 +71,20 @@ class RowMerger {
   }
 
   const Entries& b_;
-  Key heads_[ways];
-  Key next_[ways];
-  Key end_[ways];
-  Value factors_[ways];
+  Key heads_[Ways];
+  Key next_[Ways];
+  Key end_[Ways];
+  Value factors_[Ways];
 };
 
 /// A thread for each row of C, which sets its offset if C has offsets, and then skips the rows of
 /// the bins. A warp collects a few entries of each of its rows in scratch memory, so that
 /// neighbouring lanes write neighbouring entries.
-template <class Team, class Scalar>
+template <class Team, class Scalar, int Ways>
 struct MultiplyMergedRows {
   static constexpr int threads = 128;
-  static constexpr int teams_per_processor = sizeof(Scalar) > 8 ? 4 : 6;
+  static constexpr int teams_per_processor =
+      (sizeof(Scalar) > 8 ? 4 : 6) * (Ways < spgemm_tuning::merged_ways ? 3 : 2) / 2;
   static constexpr int depth = 8;
 
   struct Stage {
@@ -111,10 +110,10 @@ struct MultiplyMergedRows {
         if (row == 0) c.offsets.array().set(0, 0);
         c.offsets.array().set(row + 1, entries.end);
       }
-      if (in.arrays.work[row] != RowArrays::merged) mine = entries = {};
+      if (in.arrays.work_of(row) != RowArrays::merged) mine = entries = {};
     }
     const auto length = static_cast<int>(entries.size());
-    RowMerger<Scalar> merger(in.a, in.b, mine);
+    RowMerger<Scalar, Ways> merger(in.a, in.b, mine);
 
     const bool stages = team.ballot(length > 2) != 0;
     Stage& stage = team.template scratch<Stage>()[team.warp()];

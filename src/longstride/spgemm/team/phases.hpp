@@ -23,33 +23,47 @@ inline Operands operands_of(const Factors& factors, const RowArrays& arrays, boo
           knows_columns};
 }
 
+/// Calls body(ways) with the constant for the merging kernels.
+template <class Body>
+void with_merged_ways(const Factors& factors, const Body& body) {
+  if (factors.a_pattern.longest_row <= spgemm_tuning::few_merged_ways) {
+    body(std::integral_constant<int, spgemm_tuning::few_merged_ways>());
+  } else {
+    body(std::integral_constant<int, spgemm_tuning::merged_ways>());
+  }
+}
+
 /// The symbolic phase: one wait if all rows are merged, and otherwise two, unless some spill.
 template <class Team, class Exec>
 class TeamCount {
  public:
-  TeamCount(const Exec& exec, const PoolLink& pool, const Factors& factors, TeamProductPlan& plan)
-      : exec_(exec), pool_(pool), factors_(factors), plan_(plan) {}
+  TeamCount(const Exec& exec, const PoolLink& pool, const Factors& factors,
+            const ResultOffsets& result_offsets, TeamProductPlan& plan)
+      : exec_(exec), pool_(pool), factors_(factors), result_offsets_(result_offsets), plan_(plan) {}
 
   ProductSize run() {
     allocate();
-    const bool is_counted = measure_rows();
-    if (!is_counted) list_rows(to_count, false);
-    plan_.bins = download_one(exec_, tallies_ + to_count);
-    const Index products = plan_.bins.products;
+    measure_rows();
     Round last = to_count;
-    if (!is_counted) {
-      count_binned_rows(products);
+    if (!merges_all()) {
+      list_rows(to_count, false);
+      read_tally(to_count);
+      count_binned_rows();
       tally_rows(last = to_multiply);
     }
+    // Allocating is slow, and costs nothing while the device counts.
+    if (result_offsets_) result_offsets_();
+    read_tally(last);
     if (const Index spilled = plan_.bins.rows[spilled_bin]; spilled > 0) {
       list_rows(last, false);
       plan_.spilled = guard_host_memory(
           "spgemm", [&] { return count_spilled_rows<Team>(exec_, pool_, operands(), spilled); });
       set_bytes(exec_, sums_.words, sum_words_ * bytes_of<Index>, 0);
       tally_rows(last = after_spilling);
+      read_tally(last);
     }
     list_rows(last, true);
-    return {products, plan_.bins.entries};
+    return {products_, plan_.bins.entries};
   }
 
  private:
@@ -63,49 +77,65 @@ class TeamCount {
     return factors_.a_pattern.longest_row > spgemm_tuning::longest_walked_row;
   }
 
-  /// One buffer, with what must start as zeros first.
-  void allocate() {
-    const bool has_wide_rows = rows_ > Index{UINT32_MAX};
-    const Index counter_bytes = Index{rounds} * bytes_of<Tally> + 8 * sum_words_;
-    plan_.memory = borrow(pool_, "longstride::spgemm::rows", exec_,
-                          counter_bytes + 8 * (rows_ + 1) + (has_wide_rows ? 12 : 8) * rows_);
-    tallies_ = plan_.memory.template data<Tally>();
-    sums_ = {reinterpret_cast<Index*>(tallies_ + rounds), tiles_};
-    RowArrays& arrays = plan_.arrays;
-    arrays.offsets = sums_.words + sum_words_;
-    arrays.binned = {arrays.offsets + rows_ + 1, has_wide_rows};
-    arrays.work = static_cast<Key*>(arrays.binned.data) + (has_wide_rows ? 2 : 1) * rows_;
-    set_bytes(exec_, tallies_, counter_bytes + (has_long_rows() ? 8 * rows_ : 0), 0);
+  [[nodiscard]] bool merges() const {
+    return factors_.b_pattern.is_ascending && factors_.b.column_count <= no_key &&
+           factors_.b_pattern.entry_count < no_key;
   }
 
-  /// Returns whether that has counted them all.
-  bool measure_rows() const {
+  [[nodiscard]] bool merges_all() const {
+    return merges() && factors_.a_pattern.longest_row <= spgemm_tuning::merged_ways &&
+           factors_.most_row_products() <= spgemm_tuning::most_merged_products;
+  }
+
+  /// One buffer, with what must start as zeros first. Merged rows need only offsets, and without a
+  /// pool those of the result save a large allocation. If they overflow, it is refused anyway.
+  void allocate() {
+    RowArrays& arrays = plan_.arrays;
+    const bool counts_in_result = merges_all() && result_offsets_ && pool_.expired();
+    arrays.offsets.wide = !merges_all() || saturating_product(rows_, factors_.most_row_products()) >
+                                               Index{UINT32_MAX};
+    arrays.binned.wide = rows_ > Index{UINT32_MAX};
+    const Index counter_bytes = Index{rounds} * bytes_of<Tally> + sum_words_ * bytes_of<Index>;
+    const Index offset_bytes = counts_in_result ? 0 : (rows_ + 1) * arrays.offsets.width();
+    const Index bin_bytes = merges_all() ? 0 : rows_ * (arrays.binned.width() + bytes_of<Key>);
+    plan_.memory =
+        borrow(pool_, "longstride::spgemm::rows", exec_, counter_bytes + offset_bytes + bin_bytes);
+    tallies_ = plan_.memory.template data<Tally>();
+    sums_ = {reinterpret_cast<Index*>(tallies_ + rounds), tiles_};
+    std::byte* by_row = plan_.memory.data() + counter_bytes;
+    arrays.offsets.data = by_row;
+    if (bin_bytes > 0) {
+      arrays.binned.data = by_row + offset_bytes;
+      arrays.work = reinterpret_cast<Key*>(by_row + offset_bytes + rows_ * arrays.binned.width());
+    }
+    set_bytes(exec_, tallies_, counter_bytes + (has_long_rows() ? offset_bytes : 0), 0);
+    if (counts_in_result) arrays.offsets = result_offsets_();
+  }
+
+  /// If all rows are merged, this counts them too.
+  void measure_rows() const {
     const Operands in = operands();
     if (has_long_rows()) {
       for_each_row_piece("longstride::spgemm::multiplications", exec_, factors_.a,
                          factors_.a_pattern.entry_count,
-                         CountLongRows{in.a, in.b, in.arrays.offsets});
+                         CountLongRows{in.a, in.b, in.arrays.wide_offsets()});
     }
-    const bool merges = !getenv("KM") /* KNOB */ && in.b_ascends && in.column_count <= no_key &&
-                        factors_.b_pattern.entry_count < no_key;
-    const bool merges_all = merges &&
-                            factors_.a_pattern.longest_row <= spgemm_tuning::merged_ways &&
-                            factors_.most_row_products() <= spgemm_tuning::most_merged_products;
-    launch_teams<Team>(label, exec_, tiles_,
-                       MeasureRows{{}, in, tallies_ + to_count, rows_, sums_, merges, merges_all});
-    return merges_all;
+    with_merged_ways(factors_, [&](auto ways) {
+      launch_teams<Team>(
+          label, exec_, tiles_,
+          MeasureRows<decltype(ways)::value>{{}, in, tallies_ + to_count, rows_, sums_, merges()});
+    });
   }
 
-  void count_binned_rows(Index products) {
+  void count_binned_rows() {
     namespace tuning = spgemm_tuning;
     const Tally& bins = plan_.bins;
     work_shift_ = std::clamp(
-        arch::ceil_log2(products / (Team::processors(exec_) * tuning::lanes_per_processor)),
+        arch::ceil_log2(products_ / (Team::processors(exec_) * tuning::lanes_per_processor)),
         tuning::least_work_shift, tuning::most_work_shift);
-    if (getenv("KW")) work_shift_ = atoi(getenv("KW"));  // KNOB
     const Index team_share =
         larger(tuning::least_spilled_work,
-               (products + factors_.a_pattern.entry_count) / tuning::team_shares);
+               (products_ + factors_.a_pattern.entry_count) / tuning::team_shares);
     launch_teams<Team>(
         label, exec_, bins.rows[window_bin],
         WindowRows<Team, NoValue>{operands(), {}, bins.rows[spilled_bin], team_share});
@@ -113,10 +143,14 @@ class TeamCount {
     launch_teams<Team>(label, exec_, hashed.team_count(), CountHashedRows{operands(), hashed});
   }
 
-  void tally_rows(Round round) {
+  void tally_rows(Round round) const {
     launch_teams<Team>(bin_label, exec_, tiles_,
                        TallyRows{{}, plan_.arrays, tallies_ + round, rows_, sums_, work_shift_});
+  }
+
+  void read_tally(Round round) {
     plan_.bins = download_one(exec_, tallies_ + round);
+    if (round == to_count) products_ = plan_.bins.products;
   }
 
   void list_rows(Round round, bool sets_offsets) const {
@@ -134,12 +168,14 @@ class TeamCount {
   const Exec& exec_;
   const PoolLink& pool_;
   const Factors& factors_;
+  const ResultOffsets& result_offsets_;
   TeamProductPlan& plan_;
   Index rows_ = factors_.a.row_count;
   Index tiles_ = ceil_div(rows_ + 1, RowTile::threads);
   Index sum_words_ = RowTile::Sums::words_for(tiles_);
   Tally* tallies_ = nullptr;
   RowTile::Sums sums_{};
+  Index products_ = 0;
   int work_shift_ = 0;
 };
 
@@ -155,7 +191,8 @@ void multiply_on_teams(const Exec& exec, const TeamProductPlan& plan, const Fact
                        const Csr& product, bool knows_columns) {
   constexpr const char* label = "longstride::spgemm::numeric";
   const Operands in = operands_of(factors, plan.arrays, knows_columns);
-  const Entries c = Entries::of(product);
+  Entries c = Entries::of(product);
+  if (product.offsets == plan.arrays.offsets) c.offsets = {};
   const bool spills = plan.spilled.row_count > 0;
   if (spills && !knows_columns) write_spilled_columns<Team>(exec, plan.spilled, in, c);
   with_scalar(product.type, [&]<class Scalar>(Scalar) {
@@ -164,11 +201,12 @@ void multiply_on_teams(const Exec& exec, const TeamProductPlan& plan, const Fact
                        WindowRows<Team, Scalar>{in, c, plan.bins.rows[spilled_bin], 0});
     const HashedBins hashed(plan.bins);
     launch_teams<Team>(label, exec, hashed.team_count(), MultiplyHashedRows<Scalar>{in, hashed, c});
-    using Merged = MultiplyMergedRows<Team, Scalar>;
-    if (c.offsets.data != nullptr || plan.bins.binned_entries < plan.bins.entries) {
+    if (c.offsets.data == nullptr && plan.bins.binned_entries == plan.bins.entries) return;
+    with_merged_ways(factors, [&](auto ways) {
+      using Merged = MultiplyMergedRows<Team, Scalar, decltype(ways)::value>;
       launch_teams<Team>(label, exec, ceil_div(product.row_count, Merged::threads),
                          Merged{in, c, product.row_count});
-    }
+    });
   });
 }
 

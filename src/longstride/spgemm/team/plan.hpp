@@ -34,9 +34,18 @@ struct RowArrays {
   static constexpr std::uint32_t spilled = 0xffffffffU;
 
   /// Of C. Until a row is counted this holds its products, and then its length until all are.
-  Index* offsets;
-  std::uint32_t* work;  ///< Or one of the two marks.
+  /// It has 64 bits unless all rows are merged.
+  IndexArray offsets;
+  std::uint32_t* work = nullptr;  ///< Or one of the two marks. Null if all rows are merged.
   IndexArray binned;
+
+  [[nodiscard]] LONGSTRIDE_INLINE std::uint32_t work_of(Index row) const {
+    return work != nullptr ? work[row] : merged;
+  }
+
+  [[nodiscard]] LONGSTRIDE_INLINE Index* wide_offsets() const {
+    return static_cast<Index*>(offsets.data);
+  }
 };
 
 /// Spilled rows whose sets of columns fit into the table together. A row that does not fit is

@@ -22,6 +22,17 @@ struct NoValue {
   LONGSTRIDE_INLINE NoValue operator*(NoValue) const { return {}; }
 };
 
+/// An index as it was loaded. Joining the words waits for the load, so a load ahead keeps them
+/// apart.
+struct LoadedIndex {
+  Key low = 0;
+  Key high = 0;
+
+  [[nodiscard]] LONGSTRIDE_INLINE Index joined() const {
+    return static_cast<Index>(std::uint64_t{high} << 32 | low);
+  }
+};
+
 /// Indices as words of 32 bits, the low one first, so that reading one takes no branch.
 struct IndexWords {
   static_assert(std::endian::native == std::endian::little);
@@ -44,9 +55,14 @@ struct IndexWords {
   }
 
   template <class Place>
-  LONGSTRIDE_INLINE Index operator[](Place i) const {
+  [[nodiscard]] LONGSTRIDE_INLINE LoadedIndex load(Place i) const {
     const auto* words = reinterpret_cast<const Key*>(from(i).data);
-    return static_cast<Index>(std::uint64_t{bytes == 8 ? words[1] : 0} << 32 | words[0]);
+    return {words[0], bytes == 8 ? words[1] : 0};
+  }
+
+  template <class Place>
+  LONGSTRIDE_INLINE Index operator[](Place i) const {
+    return load(i).joined();
   }
 
   [[nodiscard]] LONGSTRIDE_INLINE IndexArray array() const { return {data, bytes == 8}; }
@@ -54,8 +70,16 @@ struct IndexWords {
 
 /// Fewer than 2^31 neighbouring entries.
 struct ShortSpan {
-  Index begin = 0;
-  Key size = 0;
+  LoadedIndex begin;
+  Key low_end = 0;
+
+  [[nodiscard]] LONGSTRIDE_INLINE Key size() const { return low_end - begin.low; }
+};
+
+/// A row of C, as the walks over its products need it.
+struct RowWork {
+  ShortSpan a_entries;
+  Key work = 0;
 };
 
 /// The arrays of a matrix. Kernels hold three, and small kernels launch faster.
@@ -74,8 +98,7 @@ struct Entries {
 
   [[nodiscard]] LONGSTRIDE_INLINE ShortSpan short_row(Index which) const {
     const IndexWords mine = offsets.from(which);
-    const Index begin = mine[0U];
-    return {begin, mine.low(1U) - static_cast<Key>(begin)};
+    return {mine.load(0U), mine.low(1U)};
   }
 
   /// The same with the entries counted from `entry`.
@@ -152,60 +175,73 @@ struct Operands {
   bool b_ascends;
   bool knows_columns;  ///< C has its sorted columns already.
 
+  [[nodiscard]] LONGSTRIDE_INLINE RowWork work_of(Index row) const {
+    return {a.short_row(row), arrays.work[row]};
+  }
+
+  /// ceil_log2 of the whole part, from the exponent.
+  LONGSTRIDE_INLINE static int shift_for(float count) {
+    return ((detail::bit_cast<int>(Kokkos::floor(Kokkos::fmax(count, 1.0F))) - 1) >> 23) - 126;
+  }
+
   /// How many of 2^lanes_shift lanes share a row of B: enough for about four entries each on
   /// average, and so many that the longest takes no more steps than all the others.
-  [[nodiscard]] LONGSTRIDE_INLINE int width_shift_for(Key work, Key b_rows, int lanes_shift) const {
-    const float share = 0.25F / static_cast<float>(b_rows);
-    const int widest = larger(smaller(lanes_shift, 5), lanes_shift - arch::ceil_log2(b_rows));
-    const int usual =
-        smaller(arch::ceil_log2(static_cast<Key>(static_cast<float>(work) * share)), widest);
-    const auto squared = static_cast<Index>(static_cast<float>(smaller(longest_b, work)) * share *
-                                            static_cast<float>(1 << lanes_shift));
-    return larger(usual, smaller(arch::ceil_log2(squared) / 2, lanes_shift));
+  [[nodiscard]] LONGSTRIDE_INLINE int width_shift_for(const RowWork& row, int lanes_shift) const {
+    const auto b_rows = static_cast<float>(row.a_entries.size());
+    const float share = 0.25F / b_rows;
+    const int widest = larger(smaller(lanes_shift, 5), lanes_shift - shift_for(b_rows));
+    const int usual = smaller(shift_for(static_cast<float>(row.work) * share), widest);
+    const float squared = static_cast<float>(smaller(longest_b, row.work)) * share *
+                          static_cast<float>(1 << lanes_shift);
+    return larger(usual, smaller(shift_for(squared) / 2, lanes_shift));
   }
 
   /// Calls visit(column, product) for the share of `lane` among 2^lanes_shift. Batch loads of a
   /// lane are in flight together.
   template <class Value, int Batch, class Visit>
-  LONGSTRIDE_INLINE void for_each_product(Index row, int lane, int lanes_shift,
+  LONGSTRIDE_INLINE void for_each_product(const RowWork& row, int lane, int lanes_shift,
                                           const Visit& visit) const {
-    const ShortSpan whole = a.short_row(row);
-    const Entries mine = a.from<Value>(whole.begin);
-    const int width_shift = width_shift_for(arrays.work[row], whole.size, lanes_shift);
+    const Key b_rows = row.a_entries.size();
+    if (b_rows == 0) return;
+    const Entries mine = a.from<Value>(row.a_entries.begin.joined());
+    const int width_shift = width_shift_for(row, lanes_shift);
     const Key width = 1U << width_shift;
     const Key step = 1U << (lanes_shift - width_shift);
 
     // Each row of B is found two rounds ahead, to hide the chain of loads that leads to it. Beyond
     // the end, that finds the last one again.
-    const auto column_at = [&](Key i) { return mine.columns[smaller(i, whole.size - 1)]; };
+    const auto column_at = [&](Key i) { return mine.columns.load(smaller(i, b_rows - 1)); };
     Key entry = lane >> width_shift;
-    ShortSpan next = b.short_row(column_at(entry));
-    Index after_next = column_at(entry + step);
+    ShortSpan next = b.short_row(column_at(entry).joined());
+    LoadedIndex after_next = column_at(entry + step);
     LONGSTRIDE_NO_UNROLL
-    for (; entry < whole.size; entry += step) {
+    for (; entry < b_rows; entry += step) {
       const ShortSpan theirs = next;
       const auto factor = mine.value<Value>(entry);
-      next = b.short_row(after_next);
+      next = b.short_row(after_next.joined());
       after_next = column_at(entry + 2 * step);
       visit_row<Value, Batch>(theirs, lane & (width - 1), width, factor, visit);
     }
   }
 
-  /// Whether the rows of B that a row meets are all alike, and long enough for a warp each.
+  /// Whether a group of 2^lanes_shift lanes has whole warps, and the rows of B that a row meets are
+  /// all alike, and long enough for a warp each.
   template <class Team>
-  [[nodiscard]] LONGSTRIDE_INLINE bool suits_warps(Index work, Index b_rows, int warps) const {
-    return b_rows >= warps && 2 * work >= b_rows * Team::lanes && b_rows * longest_b <= 4 * work;
+  [[nodiscard]] LONGSTRIDE_INLINE bool suits_warps(const RowWork& row, int lanes_shift) const {
+    const Index b_rows = row.a_entries.size();
+    return lanes_shift >= Team::lanes_shift && b_rows >= 1 << (lanes_shift - Team::lanes_shift) &&
+           2 * Index{row.work} >= b_rows * Team::lanes && b_rows * longest_b <= 4 * Index{row.work};
   }
 
-  /// The same visits, if suits_warps(). Each of `warps` whole warps takes one row of B at a time,
-  /// so its lanes never meet in a column.
+  /// The same visits, if suits_warps(). Each warp takes one row of B at a time, so its lanes never
+  /// meet in a column.
   template <class Value, int Batch, class Team, class Visit>
-  LONGSTRIDE_INLINE void for_each_product_by_warps(const Team& team, Index row, int warps_shift,
-                                                   const Visit& visit) const {
-    const ShortSpan whole = a.short_row(row);
-    const Entries mine = a.from<Value>(whole.begin);
+  LONGSTRIDE_INLINE void for_each_product_by_warps(const Team& team, const RowWork& row,
+                                                   int lanes_shift, const Visit& visit) const {
+    const int warps_shift = lanes_shift - Team::lanes_shift;
+    const Entries mine = a.from<Value>(row.a_entries.begin.joined());
     const auto start_of = [&](std::uint64_t warp) {
-      return static_cast<Key>(warp * whole.size >> warps_shift);
+      return static_cast<Key>(warp * row.a_entries.size() >> warps_shift);
     };
     const int warp = team.warp() & ((1 << warps_shift) - 1);
     LONGSTRIDE_NO_UNROLL
@@ -216,7 +252,7 @@ struct Operands {
       LONGSTRIDE_NO_UNROLL
       for (int i = 0, count = static_cast<int>(smaller<Key>(end - first, Team::lanes)); i < count;
            ++i) {
-        const ShortSpan theirs{team.shuffle(found.begin, i), team.shuffle(found.size, i)};
+        const ShortSpan theirs = team.shuffle(found, i);
         if constexpr (std::is_same_v<Value, NoValue>) {
           visit_row<Value, Batch>(theirs, team.lane(), Team::lanes, factor, visit);
         } else {
@@ -230,14 +266,15 @@ struct Operands {
   template <class Value, int Batch, class Visit>
   LONGSTRIDE_INLINE void visit_row(ShortSpan entries, Key first, Key step, const Value& factor,
                                    const Visit& visit) const {
-    const Entries theirs = b.from<Value>(entries.begin);
+    const Entries theirs = b.from<Value>(entries.begin.joined());
+    const Key size = entries.size();
     LONGSTRIDE_NO_UNROLL
-    for (Key j = first; j < entries.size; j += Batch * step) {
+    for (Key j = first; j < size; j += Batch * step) {
       Key columns[Batch];
       Value values[Batch]{};
       LONGSTRIDE_UNROLL
       for (int i = 0; i < Batch; ++i) {
-        const bool present = i == 0 || j + i * step < entries.size;
+        const bool present = i == 0 || j + i * step < size;
         columns[i] = present ? theirs.key(j + i * step) : no_key;
         if (present) values[i] = theirs.value<Value>(j + i * step);
       }

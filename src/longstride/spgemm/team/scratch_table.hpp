@@ -13,17 +13,18 @@ struct ScratchTable {
   /// Returns the slot of `column`, and counts it in `added` if it is new.
   template <class Team>
   LONGSTRIDE_INLINE Key insert(const Team& team, Key column, Key& added) const {
+    const auto claims = [&](Key slot) {
+      Key found = team.peek(keys + slot);
+      if (found == no_key) found = team.compare_and_swap(keys + slot, no_key, column);
+      added += found == no_key ? 1 : 0;
+      return found == no_key || found == column;
+    };
+    // Most columns need no loop, and no step.
     Key slot = probing.first(column);
-    Key found = team.peek(keys + slot);
-    while (found != column) {
-      if (found == no_key) {
-        found = team.compare_and_swap(keys + slot, no_key, column);
-        added += found == no_key ? 1 : 0;
-        if (found == no_key || found == column) break;
-      }
+    if (claims(slot)) return slot;
+    do {
       slot = probing.after(slot, column);
-      found = team.peek(keys + slot);
-    }
+    } while (!claims(slot));
     return slot;
   }
 

@@ -68,7 +68,7 @@ struct DescribeSpilledRows {
 
   KOKKOS_FUNCTION void operator()(Index i) const {
     const Index row = in.arrays.binned[i];
-    rows[i] = {row, in.a.row(row), in.arrays.offsets[row], 0, 0, {}, 0, 0};
+    rows[i] = {row, in.a.row(row), in.arrays.wide_offsets()[row], 0, 0, {}, 0, 0};
   }
 };
 
@@ -134,7 +134,7 @@ struct FindSpilledColumns {
     block.load(team, in, {piece.first_entry, row.a_entries.end});
     const Span words = row.words;
     const int slots_shift = row.slots_shift;
-    const Index first_entry = in.arrays.offsets[row.row];
+    const Index first_entry = in.arrays.wide_offsets()[row.row];
     block.for_each(team, piece, [&](Index, Index b_entry) {
       const Index column = b_entry >= 0 ? in.b.columns[b_entry] : 0;
       const bool is_new = b_entry >= 0 && (slots_shift == 0 ? mark(words, column)
@@ -232,7 +232,7 @@ struct AddSpilledProducts {
     const Piece piece = pieces[team.rank()];
     if (piece.products.size() == 0) return;
     const SpilledRow& row = rows[piece.spilled];
-    const Span entries{in.arrays.offsets[row.row], in.arrays.offsets[row.row + 1]};
+    const Span entries{in.arrays.wide_offsets()[row.row], in.arrays.wide_offsets()[row.row + 1]};
     const int length = entries.size() <= most_sums ? static_cast<int>(entries.size()) : 0;
     const int copies = length > 0 ? smaller(most_sums / length, int{threads}) : 1;
     auto& scratch = *team.template scratch<Scratch>();

@@ -92,7 +92,8 @@ SpilledPlan count_spilled_rows(const Exec& exec, const PoolLink& pool, const Ope
   plan.table = borrow(pool, "longstride::spgemm::tables", exec, words * bytes_of<std::uint64_t>);
   find_spilled_columns<Team>(exec, plan, in, {});
   download(exec, rows.data(), on_device, count);
-  for_each_index(spilled_label, exec, count, TakeSpilledCounts{on_device, in.arrays.offsets});
+  for_each_index(spilled_label, exec, count,
+                 TakeSpilledCounts{on_device, in.arrays.wide_offsets()});
 
   std::vector<GroupTile> tiles;
   for (const SpilledRow& row : rows) {
@@ -113,7 +114,7 @@ void write_spilled_columns(const Exec& exec, const SpilledPlan& plan, const Oper
   find_spilled_columns<Team>(exec, plan, in, c);
   for_each_index(spilled_label, exec, plan.row_count,
                  TakeSpilledCounts{plan.rows.data<SpilledRow>(), nullptr});
-  const SortableGroups groups{{IndexArray::of(in.arrays.offsets), c.columns.array(), {}}, {}};
+  const SortableGroups groups{{in.arrays.offsets, c.columns.array(), {}}, {}};
   sort_tiles<Team>(spilled_label, exec, groups, plan.tiles.data<GroupTile>(), plan.tile_count,
                    plan.longest);
 }
@@ -122,7 +123,7 @@ template <class Team, class Scalar, class Exec>
 void write_spilled_values(const Exec& exec, const SpilledPlan& plan, const Operands& in,
                           const Entries& c) {
   for_each_index(spilled_label, exec, plan.tile_count * ClearTiles<Scalar>::lanes,
-                 ClearTiles<Scalar>{in.arrays.offsets, plan.tiles.data<GroupTile>(),
+                 ClearTiles<Scalar>{in.arrays.wide_offsets(), plan.tiles.data<GroupTile>(),
                                     static_cast<Scalar*>(c.values)});
   launch_teams<Team>(
       spilled_label, exec, plan.batches.back().pieces.end,

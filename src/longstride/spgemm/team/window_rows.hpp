@@ -57,7 +57,7 @@ struct WindowRows {
     if constexpr (counts_only) {
       if (work > team_share) return spill(team, row);
     } else {
-      left = {in.arrays.offsets[row], in.arrays.offsets[row + 1]};
+      left = {in.arrays.wide_offsets()[row], in.arrays.wide_offsets()[row + 1]};
     }
     const bool adds = work != left.size();
     Span columns = extent_of(team, scratch, row);
@@ -90,7 +90,7 @@ struct WindowRows {
       }
       team.barrier();
     }
-    if (counts_only && team.thread() == 0) in.arrays.offsets[row] = left.begin;
+    if (counts_only && team.thread() == 0) in.arrays.wide_offsets()[row] = left.begin;
   }
 
   LONGSTRIDE_INLINE void spill(const Team& team, Index row) const {
@@ -118,7 +118,7 @@ struct WindowRows {
         note(in.b.key(theirs.end - 1));
       }
     } else {
-      in.for_each_product<NoValue, 1>(row, team.thread(), threads_shift, note);
+      in.for_each_product<NoValue, 1>(in.work_of(row), team.thread(), threads_shift, note);
     }
     lower(team, &scratch.least, least);
     lower(team, &scratch.least_inverse, least_inverse);
@@ -158,11 +158,10 @@ struct WindowRows {
       for (Index i = left.begin + team.thread(); i < left.end && next == no_key; i += threads) {
         take(c.key(i));
       }
-    } else if (counts_only && in.suits_warps<Team>(in.arrays.work[row], in.a.short_row(row).size,
-                                                   threads / Team::lanes)) {
-      in.for_each_product_by_warps<NoValue, 4>(team, row, threads_shift - Team::lanes_shift, take);
+    } else if (counts_only && in.suits_warps<Team>(in.work_of(row), threads_shift)) {
+      in.for_each_product_by_warps<NoValue, 4>(team, in.work_of(row), threads_shift, take);
     } else {
-      in.for_each_product<NoValue, 4>(row, team.thread(), threads_shift, take);
+      in.for_each_product<NoValue, 4>(in.work_of(row), team.thread(), threads_shift, take);
     }
     lower(team, &scratch.next_column, next);
     team.barrier();
@@ -296,16 +295,17 @@ struct WindowRows {
         }
       }
     }
-    in.for_each_product<Scalar, 4>(row, team.thread(), threads_shift, [&](Key column, Scalar term) {
-      if (column - begin >= size) return;
-      Scalar* sum = values + (uses_bitmap ? static_cast<int>(bits_below(column - begin))
-                                          : last_at_most(words, 0, count, column));
-      if (adds) {
-        add_atomically<true>(team, sum, term);
-      } else {
-        *sum = Scalar{} + term;
-      }
-    });
+    in.for_each_product<Scalar, 4>(
+        in.work_of(row), team.thread(), threads_shift, [&](Key column, Scalar term) {
+          if (column - begin >= size) return;
+          Scalar* sum = values + (uses_bitmap ? static_cast<int>(bits_below(column - begin))
+                                              : last_at_most(words, 0, count, column));
+          if (adds) {
+            add_atomically<true>(team, sum, term);
+          } else {
+            *sum = Scalar{} + term;
+          }
+        });
   }
 };
 
