@@ -27,7 +27,7 @@ struct WindowRows {
   static constexpr int slots = threads * keys_per_thread;
   /// Every thread may add one more before it sees that the table is full.
   static constexpr Key most_hashed = slots - 2 * threads;
-  static constexpr Index usual_hashed = slots / 8 * 5;
+  static constexpr Index usual_hashed = Index{slots} / 8 * 5;
   static constexpr int samples = 64;
 
   struct Scratch {

@@ -34,7 +34,8 @@ struct HashEntries {
         do {
           for (Index i = 0; i < burst; ++i) rows[filled + i] = row;
         } while ((filled += burst) < end);
-        if ((filled = end) == block.size()) break;
+        if (end == block.size()) break;
+        filled = end;
       }
       for (Index i = 0; i < block.size(); ++i) {
         const Column column = columns[block.begin + i];
