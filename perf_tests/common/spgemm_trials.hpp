@@ -91,7 +91,7 @@ struct LongstrideOnce : OurIndexTypes {
   template <class Matrix>
   peers::Multiply<Matrix> operator()(const Matrix& a, const Matrix& b) const {
     return [a, b, workspace = keeps_workspace ? std::make_shared<Workspace>() : nullptr] {
-      const Matrix c = workspace ? spgemm(Exec(), a, b, *workspace) : spgemm(Exec(), a, b);
+      Matrix c = workspace ? spgemm(Exec(), a, b, *workspace) : spgemm(Exec(), a, b);
       return peers::Product<Matrix>{[c] { return c; }};
     };
   }
@@ -104,7 +104,7 @@ struct PlainLoop : OurIndexTypes {
   template <class Matrix>
   peers::Multiply<Matrix> operator()(const Matrix& a, const Matrix& b) const {
     return [a, b] {
-      const Matrix c = spgemm(Exec(), a, b);
+      Matrix c = spgemm(Exec(), a, b);
       return peers::Product<Matrix>{[c] { return c; }, peers::plain_loop_numeric_phase(a, b, c)};
     };
   }

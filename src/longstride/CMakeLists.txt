@@ -44,8 +44,8 @@ longstride_add_host_code(longstride
   spgemm/host/long_rows.cpp
   spgemm/host/numeric.cpp
   spgemm/host/symbolic.cpp
-  transpose/host/refresh.cpp
   spmv/host/tile_product.cpp
+  transpose/host/refresh.cpp
   triangular/host/pipeline.cpp
   triangular/host/side_by_side.cpp
   triangular/host/stretches.cpp
