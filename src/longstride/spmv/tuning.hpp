@@ -56,7 +56,7 @@ constexpr bool pays_to_pack(double mean_cost, Index entry_count, Index column_co
 /// device has enough.
 constexpr int slices_of_a_warp(Index slices, Index mean_length, Index processors) {
   return static_cast<int>(
-      larger<Index>(smaller(32 / (mean_length + 2), slices / (3 * 32 * processors)), 1));
+      larger<Index>(smaller(32 / (mean_length + 2), slices / (processors * 3 * 32)), 1));
 }
 
 /// Warps share a slice while the device is short of them and each keeps a full batch of loads.

@@ -13,6 +13,7 @@ struct AddCarries {
   static constexpr int threads = spmv_tuning::threads;
   static constexpr int teams_per_processor = 2;
   static constexpr int batch = 8;
+  static constexpr int most_alone = 2 * batch;
 
   struct Shared {
     Scalar sums[threads / Team::lanes];
@@ -34,8 +35,8 @@ struct AddCarries {
     team.barrier();
     if (count > threads) shared.longest = tile;
 
-    Scalar sum = count <= 2 * batch ? sum_of(carries, {tile, tile + count}, 1) : Scalar{};
-    for (auto left = team.ballot(count > 2 * batch && count <= threads); left != 0;
+    Scalar sum = count <= most_alone ? sum_of(carries, {tile, tile + count}, 1) : Scalar{};
+    for (auto left = team.ballot(count > most_alone && count <= threads); left != 0;
          left &= left - 1) {
       const int owner = arch::lowest_one(left);
       const Index first = tile - team.lane() + owner;

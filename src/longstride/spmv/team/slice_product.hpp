@@ -12,7 +12,7 @@ template <class Team, class Scalar, int Width, bool IsAcross>
 struct SliceProduct {
   static constexpr int threads = spmv_tuning::threads;
   static constexpr int teams_per_processor = sizeof(Scalar) > 8 ? 3 : 4;
-  static constexpr int scratch_bytes = threads * Width * sizeof(Scalar);
+  static constexpr int scratch_bytes = sizeof(Scalar) * threads * Width;
   static constexpr int lanes = Team::lanes;
   static constexpr int batch = Width == 1 && sizeof(Scalar) <= 8 ? 8 : 4;
 
@@ -71,7 +71,7 @@ struct SliceProduct {
   LONGSTRIDE_INLINE void join_shares(const Team& team, int part, Scalar (&sums)[Width]) const {
     Scalar* shared = team.template scratch<Scalar>() + team.thread();
     LONGSTRIDE_UNROLL
-    for (int s = 0; s < Width; ++s) shared[s * threads] = sums[s];
+    for (Index s = 0; s < Width; ++s) shared[s * threads] = sums[s];
     team.barrier();
     LONGSTRIDE_NO_UNROLL
     for (int other = 1; part == 0 && other < 1 << slices.warps_shift; ++other) {

@@ -13,7 +13,7 @@ namespace longstride::detail {
 template <class T>
 struct SweepOf {
   static constexpr bool fills_chunk = sizeof(Chunk) % sizeof(T) == 0;
-  static constexpr int pack = fills_chunk ? sizeof(Chunk) / sizeof(T) : 1;
+  static constexpr int pack = fills_chunk ? bytes_of<Chunk> / bytes_of<T> : 1;
   static constexpr int packs = vector_tuning::packs_in_flight;
   static constexpr int size = pack * packs;
 
