@@ -58,20 +58,41 @@ class LoopGroup {
   Index extent_ = 1;
 };
 
+/// Where some steps of a group lie on one side. Only uneven ones need a list.
+class StepOffsets {
+ public:
+  static constexpr Index longest_list = 512;
+
+  void describe(const LoopGroup& group, Span steps, Index Loop::* stride) {
+    is_even_ = group.is_even(stride);
+    stride_ = group.first().*stride;
+    first_ = steps.begin * stride_;
+    if (!is_even_) group.list_offsets(steps, stride, list_.data());
+  }
+
+  [[nodiscard]] bool is_even() const { return is_even_; }
+  [[nodiscard]] Index stride() const { return stride_; }
+  [[nodiscard]] const Index* list() const { return list_.data(); }
+  Index operator[](Index step) const { return is_even_ ? first_ + step * stride_ : list_[step]; }
+
+ private:
+  bool is_even_;
+  Index stride_;
+  Index first_;
+  std::array<Index, longest_list> list_;
+};
+
 /// Cuts a change of layout into tiles that are long in both the output's fastest loops (`across`)
 /// and the input's (`down`). If one side is short, the other takes up the room.
 class LayoutTiles {
  public:
-  static constexpr Index longest_side = 512;
-
   struct Tile {
     Odometer::Place plane;
     Index across;
     Index down;
-    bool is_listed = false;
-    std::array<Index, longest_side> across_inputs;
-    std::array<Index, longest_side> down_inputs;
-    std::array<Index, longest_side> down_outputs;
+    StepOffsets across_inputs;
+    StepOffsets down_inputs;
+    StepOffsets down_outputs;
   };
 
   /// `side` is the width of a tile when both groups are long.
@@ -84,8 +105,8 @@ class LayoutTiles {
     plane_count_ = traversal.size();
     // With a short side, lines are long anyway, and small tiles mix reading and writing better.
     if (std::min(across_.extent(), down_.extent()) < std::min<Index>(8, side)) capacity /= 2;
-    tile_down_ = fit(down_.extent(), capacity / std::min(across_.extent(), side), side);
-    tile_across_ = fit(across_.extent(), capacity / tile_down_, side);
+    tile_down_ = fit(down_, capacity / std::min(across_.extent(), side), side);
+    tile_across_ = fit(across_, capacity / tile_down_, side);
     tiles_across_ = ceil_div(across_.extent(), tile_across_);
   }
 
@@ -104,21 +125,9 @@ class LayoutTiles {
     found.plane.output += across.begin * across_.first().output_stride;
     found.across = across.size();
     found.down = down.size();
-    // The offsets along a single loop are the same in every tile.
-    if (across_.is_one_loop()) found.plane.input += across.begin * across_.first().input_stride;
-    if (down_.is_one_loop()) {
-      found.plane.input += down.begin * down_.first().input_stride;
-      found.plane.output += down.begin * down_.first().output_stride;
-    }
-    const auto list = [&](const LoopGroup& group, Span steps, Index most, Index Loop::* stride,
-                          std::array<Index, longest_side>& offsets) {
-      if (group.is_one_loop() && found.is_listed) return;
-      group.list_offsets(group.is_one_loop() ? Span{0, most} : steps, stride, offsets.data());
-    };
-    list(across_, across, tile_across_, &Loop::input_stride, found.across_inputs);
-    list(down_, down, tile_down_, &Loop::input_stride, found.down_inputs);
-    list(down_, down, tile_down_, &Loop::output_stride, found.down_outputs);
-    found.is_listed = true;
+    found.across_inputs.describe(across_, across, &Loop::input_stride);
+    found.down_inputs.describe(down_, down, &Loop::input_stride);
+    found.down_outputs.describe(down_, down, &Loop::output_stride);
   }
 
  private:
@@ -143,8 +152,9 @@ class LayoutTiles {
   }
 
   /// A whole group if it fits, and otherwise a length that keeps the tiles aligned.
-  static Index fit(Index extent, Index room, Index side) {
-    room = std::min(room, longest_side);
+  static Index fit(const LoopGroup& group, Index room, Index side) {
+    const Index extent = group.extent();
+    if (!group.is_one_loop()) room = std::min(room, StepOffsets::longest_list);
     return extent <= room ? extent : room < side ? room : room / side * side;
   }
 

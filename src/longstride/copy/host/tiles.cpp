@@ -41,17 +41,18 @@ class TilePrefetcher {
 
   TilePrefetcher(const Job& job, const Tile& tile)
       : start_(tile.plane.input + tile.down_inputs[0]),
-        offset_(tile.across_inputs.data()),
-        line_(start_ + *offset_),
+        offsets_(&tile.across_inputs),
+        line_(start_ + tile.across_inputs[0]),
         line_bytes_(tile.down * job.input_cell()) {
     const Index span = tile.down_inputs[tile.down - 1] - tile.down_inputs[0] + job.input_cell();
     if (span != line_bytes_) return;
     lines_left_ = tile.across;
-    if (offset_[tile.across - 1] - offset_[0] == (tile.across - 1) * line_bytes_)
+    if (tile.across_inputs[tile.across - 1] - tile.across_inputs[0] ==
+        (tile.across - 1) * line_bytes_)
       line_bytes_ *= std::exchange(lines_left_, 1);
   }
 
-  void advance(Index bytes) {
+  LONGSTRIDE_INLINE void advance(Index bytes) {
     constexpr auto step = static_cast<Index>(arch::cache_line);
     for (; bytes > 0 && lines_left_ > 0; bytes -= step) {
       __builtin_prefetch(line_ + done_, 0, 2);
@@ -59,15 +60,16 @@ class TilePrefetcher {
       if (done_ < line_bytes_) continue;
       __builtin_prefetch(line_ + line_bytes_ - 1, 0, 2);
       done_ = 0;
-      if (--lines_left_ > 0) line_ = start_ + *++offset_;
+      if (--lines_left_ > 0) line_ = start_ + (*offsets_)[++lines_done_];
     }
   }
 
  private:
   const std::byte* start_ = nullptr;
-  const Index* offset_ = nullptr;
+  const StepOffsets* offsets_ = nullptr;
   const std::byte* line_ = nullptr;
   Index line_bytes_ = 0;
+  Index lines_done_ = 0;
   Index lines_left_ = 0;
   Index done_ = 0;
 };
@@ -88,16 +90,12 @@ class TileTurner {
     // Output lines that follow one another are written as one.
     const Index line_bytes = tile.across * job_.tiles.across().first().output_stride;
     const bool joins = pitch == tile.across * cell();
-    const LoopGroup& group = job_.tiles.down();
-    if (joins && group.first().output_stride == line_bytes && group.is_even(&Loop::output_stride)) {
+    if (joins && tile.down_outputs.is_even() && tile.down_outputs.stride() == line_bytes) {
       return write(tile.plane.output + tile.down_outputs[0], buffer_, tile.across * tile.down,
                    next);
     }
     if (!joins && job_.conversion.convert == nullptr && line_bytes == tile.across * cell()) {
-      std::byte* plane = tile.plane.output;
-      for (Index down = 0, lines = tile.down; down < lines; ++down)
-        write_run(plane + tile.down_outputs[down], buffer_ + down * pitch, line_bytes, next);
-      return;
+      return write_lines(tile, pitch, next);
     }
     for (Index down = 0, end = 1; down < tile.down; down = end++) {
       while (joins && end < tile.down &&
@@ -124,17 +122,15 @@ class TileTurner {
 
   void read(const Tile& tile, Index pitch, TilePrefetcher& next) {
     if constexpr (IsWord && word < 16) {
-      const LoopGroup& down = job_.tiles.down();
       if (std::min(tile.across, tile.down) >= 16 / word && tile.down >= 8 &&
-          down.first().input_stride == word && down.is_even(&Loop::input_stride)) {
+          tile.down_inputs.is_even() && tile.down_inputs.stride() == word) {
         return read_squares(tile, pitch, next);
       }
     }
     const bool goes_down = tile.down >= std::min<Index>(8, tile.across);
-    const LoopGroup& group = goes_down ? job_.tiles.down() : job_.tiles.across();
-    const bool is_even = IsWord && group.is_even(&Loop::input_stride);
-    const Index* inner = (goes_down ? tile.down_inputs : tile.across_inputs).data();
-    const Index* outer = (goes_down ? tile.across_inputs : tile.down_inputs).data();
+    const StepOffsets& inner = goes_down ? tile.down_inputs : tile.across_inputs;
+    const StepOffsets& outer = goes_down ? tile.across_inputs : tile.down_inputs;
+    const Index stride = inner.stride();
     const Index length = goes_down ? tile.down : tile.across;
     const Index bytes = cell();
     const Index step = goes_down ? pitch : bytes;
@@ -142,26 +138,33 @@ class TileTurner {
       const std::byte* from = tile.plane.input + outer[line];
       std::byte* to = buffer_ + line * (goes_down ? bytes : pitch);
       if (goes_down && length <= job_.side) next.advance(length * bytes / 2);
-      if (is_even && step == word) {
+      if (!inner.is_even()) {
+        const Index* offsets = inner.list();
+#pragma GCC unroll 4
+        for (Index i = 0; i < length; ++i) move_cell(to + i * step, from + offsets[i], bytes);
+        continue;
+      }
+      from += inner[0];
+      if (IsWord && step == word) {
         // The constant lets the compiler join the stores.
-        copy_strided<Word>(to, word, from + inner[0], group.first().input_stride, length);
+        copy_strided<Word>(to, word, from, stride, length);
       } else {
 #pragma GCC unroll 4
-        for (Index i = 0; i < length; ++i) move_cell(to + i * step, from + inner[i], bytes);
+        for (Index i = 0; i < length; ++i) move_cell(to + i * step, from + i * stride, bytes);
       }
     }
   }
 
   /// The last square of each side is moved back to end with it.
-  void read_squares(const Tile& tile, Index pitch, TilePrefetcher& next) {
+  [[gnu::noinline]] void read_squares(const Tile& tile, Index pitch, TilePrefetcher& next) {
     constexpr Index lanes = 16 / word;
     const std::byte* from = tile.plane.input + tile.down_inputs[0];
     const Index last_down = tile.down - lanes;
     for (Index first = 0; first < tile.across; first += lanes) {
       const Index across = std::min(first, tile.across - lanes);
-      if (tile.down <= 2 * job_.side) next.advance(tile.down * lanes * word / 2);
+      next.advance(std::min(lanes, tile.across - first) * tile.down * word / 2);
       Index lines[lanes];
-      std::copy_n(&tile.across_inputs[across], lanes, lines);
+      for (Index i = 0; i < lanes; ++i) lines[i] = tile.across_inputs[across + i];
       for (Index start = 0; start < last_down + lanes; start += lanes) {
         const Index down = std::min(start, last_down);
         arch::transpose_square<word>(buffer_ + down * pitch + across * word, pitch,
@@ -170,13 +173,25 @@ class TileTurner {
     }
   }
 
+  /// With a copy of `next`, which stays in registers: other stores would wait for streaming ones.
+  [[gnu::noinline]] void write_lines(const Tile& tile, Index pitch, TilePrefetcher next) const {
+    std::byte* plane = tile.plane.output;
+    const Index line_bytes = tile.across * cell();
+    for (Index down = 0, lines = tile.down; down < lines; ++down)
+      write_run(plane + tile.down_outputs[down], buffer_ + down * pitch, line_bytes, next);
+  }
+
   void write(std::byte* to, const std::byte* from, Index cells, TilePrefetcher& next) const {
     const Index stride = job_.tiles.across().first().output_stride;
     const Conversion& conversion = job_.conversion;
     const Index bytes = cell();
     if (stride == job_.output_cell()) {
-      if (conversion.convert == nullptr) return write_run(to, from, cells * bytes, next);
-      return convert_run(to, from, cells * job_.elements_per_cell, next);
+      if (conversion.convert != nullptr)
+        return convert_run(to, from, cells * job_.elements_per_cell, next);
+      TilePrefetcher nearby = next;
+      write_run(to, from, cells * bytes, nearby);
+      next = nearby;
+      return;
     }
     next.advance(cells * bytes);
     if (conversion.convert == nullptr) {
@@ -256,13 +271,13 @@ bool copy_in_tiles(const HostExecutor& host, Traversal traversal, const Conversi
     return false;
   }
 
-  // Small tiles suit the cache best, but a cache line that is written in parts must be read first.
+  // Short lines suit the cache best, but a cache line that is written in parts must be read first.
   Index starts = reinterpret_cast<std::intptr_t>(traversal.output);
   for (int d = 1; d < traversal.rank; ++d) starts |= traversal.loops[d].output_stride;
   const bool is_narrow = traversal.loops[0].extent * output_cell <= line_bytes_wanted / 8;
   const Index shrink = is_narrow || starts % static_cast<Index>(arch::cache_line) == 0 ? 2 : 1;
   const Index side = std::clamp<Index>(line_bytes_wanted / shrink / cell, 4, widest_side / shrink);
-  const LayoutTiles tiles(traversal, tile_bytes / shrink / cell, side);
+  const LayoutTiles tiles(traversal, tile_bytes / (is_narrow ? 2 : 1) / cell, side);
   const Index bytes = traversal.size() * output_cell;
   const Job job{tiles, conversion, elements, side, bytes >= host_streaming_bytes};
   const Index workers = std::min(tiles.count(), host.workers_for(bytes, host_grain_bytes));
