@@ -5,6 +5,8 @@
 namespace longstride::detail {
 namespace {
 
+constexpr Index nearby_bytes = Index{16} << 10;
+
 /// Walks give the way from tile to tile: down the rows of A and C, and across the columns of B.
 class BlockLoops {
  public:
@@ -121,9 +123,15 @@ class BlockLoops {
       (plan_.uses_dots ? kernels_.dot_products[tiles.columns - 1]
                        : kernels_.outer_products_for(tiles))(tiles);
     };
+    // Few rows would make short calls, so those go across as much of B and C as stays in the cache.
+    const Index column_tile_bytes = (rows + chunk.depth) * width_ * element_;
+    const Index most_across = rows <= height_ ? whole_across : nearby_bytes / column_tile_bytes;
     Index across = 0;
-    if (rows <= height_ && !plan_.uses_dots && whole_across > 0) {
-      multiply(0, 0, whole_across, rows, false);
+    if (!plan_.uses_dots && std::min(most_across, whole_across) > (rows - 1) / height_) {
+      for_each_tile({0, whole_across}, most_across, [&](Span some) {
+        for (Index down = 0; down * height_ < rows; ++down)
+          multiply(down, some.begin, some.size(), down < whole ? height_ : rest, false);
+      });
       across = whole_across;
     }
     for (; across * width_ < columns; ++across) {

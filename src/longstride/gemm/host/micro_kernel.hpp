@@ -76,7 +76,7 @@ struct OuterProducts {
       std::byte* c = tiles.c.data + tile * tiles.c.next;
       LONGSTRIDE_EACH(j, Columns) {
         LONGSTRIDE_EACH(v, Vectors) {
-          arch::prefetch(c, tiles.c.ahead + j * tiles.c.column + v * bytes);
+          arch::prefetch(c, tiles.c.ahead + j * tiles.c.column + Index{v} * bytes);
         }
       }
 
@@ -85,7 +85,7 @@ struct OuterProducts {
         Lanes rows[Vectors];
         LONGSTRIDE_EACH(v, Vectors) {
           load<Vectors>(rows[v], a, v, last);
-          arch::prefetch(a, tiles.a.ahead + v * bytes);
+          arch::prefetch(a, tiles.a.ahead + Index{v} * bytes);
         }
         // One column of the next tile in turn. Narrow tiles have no load to spare.
         if constexpr (Columns * PartCount > 4)
