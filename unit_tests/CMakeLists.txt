@@ -45,6 +45,7 @@ longstride_add_host_code(longstride_tests
   core/overlap_test.cpp
   exp/reference.cpp
   gemm/host_test.cpp
+  gemm/choice_test.cpp
   generators/generators_test.cpp
   io/output_file_test.cpp
   io/reader_test.cpp

@@ -102,5 +102,40 @@ TEST(GemmSpan, OfGatheredAndScatteredRows) {
               ElementsAre(65'280, 196'352, 327'424, 458'496));
 }
 
+/// The last 64 columns of every other row of `rows` x 1024 halves, times a 64 x 40 block of them.
+template <class Half>
+Index count_wrong_of_gathered_halves(Index rows) {
+  constexpr Index pitch = 1024;
+  constexpr Index depth = 64;
+  constexpr Index width = 40;
+  const auto cells = make_vector<Half>(rows * pitch);
+  const auto a = strided(cells.data() + pitch - depth, rows, pitch, depth, 1);
+  const auto b =
+      strided(cells.data() + pitch - depth, depth, 1, width, (rows - 1) / (width - 1) * pitch);
+  for_all(rows * depth, KOKKOS_LAMBDA(Index e) { a(e / depth, e % depth) = Half(small_mark(e)); });
+  const Index count = rows / 2;
+  const auto indices = make_vector<Index>(count);
+  for_all(count, KOKKOS_LAMBDA(Index i) { indices(i) = rows - 1 - 2 * i; });
+  const auto results = make_vector<float>(count * width);
+  gemm(Exec(), 1, longstride::rows(a, Selection(Exec(), indices, rows)), b, 0,
+       strided(results.data(), count, width, width, 1));
+  return count_if(
+      count * width, KOKKOS_LAMBDA(Index e) {
+        const Index row_of_b = (rows - 1) / (width - 1) * (e % width);
+        float sum = 0;
+        for (Index l = 0; l < depth; ++l)
+          sum += small_mark(indices(e / width) * depth + l) * small_mark(row_of_b * depth + l);
+        return results(e) != sum;
+      });
+}
+
+TEST(GemmSpan, OfHalvesBeyond2To31And2To32) {
+  if (on_host) GTEST_SKIP() << "Kokkos has half types only on a device";
+  LONGSTRIDE_NEEDS_MEMORY(Index{9} << 30);
+  EXPECT_EQ(count_wrong_of_gathered_halves<Kokkos::Experimental::half_t>((Index{1} << 21) + 40), 0);
+  EXPECT_EQ(count_wrong_of_gathered_halves<Kokkos::Experimental::bhalf_t>((Index{1} << 22) + 40),
+            0);
+}
+
 }  // namespace
 }  // namespace longstride::tests

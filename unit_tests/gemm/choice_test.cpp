@@ -1,0 +1,157 @@
+#include <gtest/gtest.h>
+
+#include <longstride/base/message.hpp>
+#include <longstride/gemm/team/choice.hpp>
+#include <longstride/gemm/team/matrix_box.hpp>
+#include "generators/random.hpp"
+
+// The choice of a GPU's kernel, swept without memory or a device.
+namespace longstride::detail {
+namespace {
+
+using enum ScalarType;
+
+struct Problem {
+  GemmDevice device;
+  ScalarType factors;
+  ScalarType result;
+  Index count;
+  Index m;
+  Index n;
+  Index k;
+  Index layouts;  ///< A digit in base 3 for each operand.
+  bool in_place;
+
+  static Problem drawn(Index seed) {
+    generators::Random random(seed);
+    const auto up_to = [&](int bits) {
+      return 1 + random.below(Index{1} << random.below(bits + 1));
+    };
+    const auto result = static_cast<ScalarType>(static_cast<int>(float32) + random.below(4));
+    const bool in_place = seed % 7 == 0;
+    Problem problem{{up_to(9), seed % 2 == 0, seed % 3 == 0},
+                    seed % 5 == 0 && !in_place ? float16 : result,
+                    result,
+                    0,
+                    0,
+                    0,
+                    0,
+                    random.below(27),
+                    in_place};
+    do {
+      problem.count = seed % 4 == 0 ? up_to(33) : 1;
+      problem.m = up_to(33);
+      problem.k = up_to(in_place ? 6 : 33);
+      problem.n = in_place ? problem.k : up_to(33);
+    } while (static_cast<double>(problem.count) * problem.largest_matrix() > 0x1p36);
+    return problem;
+  }
+
+  [[nodiscard]] double largest_matrix() const {
+    const auto size = [](Index rows, Index columns) {
+      return static_cast<double>(rows) * static_cast<double>(columns);
+    };
+    return std::max({size(m, k), size(k, n), size(m, n)});
+  }
+
+  /// Column-major, row-major, or with the batch index as the fastest.
+  [[nodiscard]] Operand operand(ScalarType type, Index rows, Index columns, Index layout) const {
+    const Index step = element_bytes(type) * (layout == 2 ? count : 1);
+    return {nullptr,
+            type,
+            false,
+            {rows, step * (layout == 1 ? columns : 1)},
+            {columns, step * (layout == 1 ? 1 : rows)},
+            {count, layout == 2 ? element_bytes(type) : step * rows * columns}};
+  }
+
+  [[nodiscard]] GemmChoice choice() const {
+    return choose_kernel({operand(factors, m, k, layouts % 3),
+                          operand(factors, k, n, layouts / 3 % 3),
+                          operand(result, m, n, layouts / 9),
+                          {1, 0},
+                          {0, 0},
+                          in_place},
+                         device);
+  }
+};
+
+void expect_small_block_fits(const TeamBlock& block, const KernelShape& shape, ScalarType type) {
+  EXPECT_LE(
+      block.matrices * ceil_div(block.rows, shape.rows) * ceil_div(block.columns, shape.columns),
+      small_batch_threads);
+  const int elements = std::max(MatrixBox::matrix_size(block.rows, block.depth) +
+                                    MatrixBox::matrix_size(block.depth, block.columns),
+                                MatrixBox::matrix_size(block.rows, block.columns));
+  EXPECT_LE(element_bytes(type) * block.matrices * elements,
+            small_batch_scratch(shape.teams_per_processor));
+}
+
+void expect_possible(const Problem& problem) {
+  const GemmChoice choice = problem.choice();
+  ASSERT_GE(choice.kernel, 0);
+  ASSERT_TRUE(choice.factors == problem.result || problem.device.multiplies_halves);
+  const KernelShape& shape =
+      kernels_for(choice.factors, problem.device.multiplies_matrices)[choice.kernel].shape;
+  const TeamBlock& block = choice.block;
+  ASSERT_GE(std::min({block.matrices, block.rows, block.columns, block.depth}), 1);
+  const Index n = choice.transposed ? problem.m : problem.n;
+  if (problem.in_place) {
+    EXPECT_TRUE(!choice.transposed && choice.parts == 1 && block.columns >= n &&
+                shape.method != GemmMethod::deep);
+  }
+  if (shape.method == GemmMethod::small_batch)
+    return expect_small_block_fits(block, shape, problem.result);
+  EXPECT_LE(block.columns, shape.columns);
+  EXPECT_TRUE(shape.method == GemmMethod::tiled || (problem.count == 1 && n <= shape.columns));
+  EXPECT_TRUE(shape.method != GemmMethod::tall || problem.k <= shape.depth);
+  EXPECT_LE(choice.parts, ceil_div(problem.k, block.depth));
+  if (choice.parts > 1) {
+    // The manual's bound on working memory.
+    EXPECT_LE(choice.parts * problem.count * problem.m * problem.n * element_bytes(problem.result),
+              problem.device.processors << 20);
+  }
+}
+
+TEST(GemmChoice, IsOneThatTheKernelCanRun) {
+  for (Index seed = 0; seed < 20'000 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(concatenate("seed ", seed));
+    expect_possible(Problem::drawn(seed));
+  }
+}
+
+TEST(GemmChoice, HasNoCliffWhereItSwitches) {
+  int switches = 0;
+  for (Index seed = 0; seed < 300; ++seed) {
+    Problem problem = Problem::drawn(seed);
+    if (problem.in_place || problem.count > 1) continue;
+    Index& extent = seed % 3 == 0 ? problem.m : seed % 3 == 1 ? problem.n : problem.k;
+    extent = 1;
+    GemmChoice before = problem.choice();
+    while (++extent <= 260) {
+      const GemmChoice after = problem.choice();
+      switches += after.kernel != before.kernel ? 1 : 0;
+      // One more row can at most double the work, as it does when it takes a tile of its own.
+      ASSERT_LE(after.nanoseconds, 3 * before.nanoseconds) << "seed " << seed << ", at " << extent;
+      ASSERT_GE(after.nanoseconds, before.nanoseconds / 2) << "seed " << seed << ", at " << extent;
+      before = after;
+    }
+  }
+  EXPECT_GT(switches, 100);
+}
+
+TEST(GemmChoice, SplitsALongDepthToOccupyEveryProcessor) {
+  for (const Index processors : {16, 80, 132, 304}) {
+    for (const Index side : {1, 12, 67}) {
+      const GemmChoice choice =
+          Problem{{processors, true, true}, float64, float64, 1, side, side, 10'000'000, 1, false}
+              .choice();
+      EXPECT_GE(
+          choice.parts * ceil_div(side, choice.block.rows) * ceil_div(side, choice.block.columns),
+          processors);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace longstride::detail
