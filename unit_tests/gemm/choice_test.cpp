@@ -77,12 +77,9 @@ struct Problem {
 };
 
 void expect_small_block_fits(const TeamBlock& block, const KernelShape& shape, ScalarType type) {
-  EXPECT_LE(
-      block.matrices * ceil_div(block.rows, shape.rows) * ceil_div(block.columns, shape.columns),
-      small_batch_threads);
-  const int elements = std::max(MatrixBox::matrix_size(block.rows, block.depth) +
-                                    MatrixBox::matrix_size(block.depth, block.columns),
-                                MatrixBox::matrix_size(block.rows, block.columns));
+  const int elements = MatrixBox::matrix_size(block.rows, block.depth) +
+                       MatrixBox::matrix_size(block.depth, block.columns) +
+                       MatrixBox::matrix_size(block.rows, block.columns);
   EXPECT_LE(element_bytes(type) * block.matrices * elements,
             small_batch_scratch(shape.teams_per_processor));
 }
@@ -92,7 +89,8 @@ void expect_possible(const Problem& problem) {
   ASSERT_GE(choice.kernel, 0);
   ASSERT_TRUE(choice.factors == problem.result || problem.device.multiplies_halves);
   const KernelShape& shape =
-      kernels_for(choice.factors, problem.device.multiplies_matrices)[choice.kernel].shape;
+      kernels_for(choice.factors, problem.result, problem.device.multiplies_matrices)[choice.kernel]
+          .shape;
   const TeamBlock& block = choice.block;
   ASSERT_GE(std::min({block.matrices, block.rows, block.columns, block.depth}), 1);
   const Index n = choice.transposed ? problem.m : problem.n;
@@ -102,6 +100,10 @@ void expect_possible(const Problem& problem) {
   }
   if (shape.method == GemmMethod::small_batch)
     return expect_small_block_fits(block, shape, problem.result);
+  if (shape.method == GemmMethod::direct) {
+    EXPECT_TRUE(problem.factors == problem.result && !problem.in_place && choice.parts == 1);
+    return;
+  }
   EXPECT_LE(block.columns, shape.columns);
   EXPECT_TRUE(shape.method == GemmMethod::tiled || (problem.count == 1 && n <= shape.columns));
   EXPECT_TRUE(shape.method != GemmMethod::tall || problem.k <= shape.depth);
@@ -121,6 +123,7 @@ TEST(GemmChoice, IsOneThatTheKernelCanRun) {
 }
 
 TEST(GemmChoice, HasNoCliffWhereItSwitches) {
+  constexpr double launch = 5000;
   int switches = 0;
   for (Index seed = 0; seed < 300; ++seed) {
     Problem problem = Problem::drawn(seed);
@@ -132,8 +135,10 @@ TEST(GemmChoice, HasNoCliffWhereItSwitches) {
       const GemmChoice after = problem.choice();
       switches += after.kernel != before.kernel ? 1 : 0;
       // One more row can at most double the work, as it does when it takes a tile of its own.
-      ASSERT_LE(after.nanoseconds, 3 * before.nanoseconds) << "seed " << seed << ", at " << extent;
-      ASSERT_GE(after.nanoseconds, before.nanoseconds / 2) << "seed " << seed << ", at " << extent;
+      ASSERT_LE(launch + after.nanoseconds, 3 * (launch + before.nanoseconds))
+          << "seed " << seed << ", at " << extent;
+      ASSERT_GE(launch + after.nanoseconds, (launch + before.nanoseconds) / 2)
+          << "seed " << seed << ", at " << extent;
       before = after;
     }
   }

@@ -32,7 +32,7 @@ constexpr Types all_types[] = {
     {float32, float64, float64},          {float16, bfloat16, float32},
     {float64, complex64, complex128},     {float16, float16, float32},
     {bfloat16, bfloat16, float32},        {complex64, float32, complex64},
-    {float32, float16, complex128}};
+    {float32, float16, complex128},       {float32, float32, float64}};
 constexpr Index type_count = std::size(all_types);
 
 using Run = std::function<void(const Parts&, const SelectedOperand&, const SelectedOperand&,
@@ -134,6 +134,10 @@ std::vector<Shape> shapes_for(const detail::KernelShape& kernel) {
       return {{rows + 3, 9, depth}, {5, columns, depth - 1}, {40, depth, depth, true}};
     case detail::GemmMethod::deep:
       return {{1, 1, 3001}, {3, 4, 700}, {rows + 3, columns, 1100}};
+    case detail::GemmMethod::direct:
+      return {{130 * rows + 1, 1, 2 * depth + 1, false, 0, strided},
+              {rows + 1, 2 * columns + 1, depth, false, 37, interleaved},
+              {2 * rows, columns, depth + 1, false, 70, strided}};
     case detail::GemmMethod::small_batch:
       return {{2, 3, 2, false, 300, strided},
               {9, 5, 70, false, 21, interleaved},
@@ -142,6 +146,8 @@ std::vector<Shape> shapes_for(const detail::KernelShape& kernel) {
     default:
       return {{rows + 3, columns + 1, depth + 1},
               {rows - 8, columns, 5 * depth + 8, false, 0, packed},
+              {rows, columns, 5 * depth, false, 0, packed},
+              {24, 8, 6 * depth, false, 0, gathered_lines},
               {13, 7, 6 * depth - 1, false, 0, packed},
               {5, 3, 3, false, 3},
               {3, std::min<Index>(columns, 64), std::min<Index>(columns, 64), true}};
@@ -156,8 +162,9 @@ Run runner(const TeamRunner& teams, ScalarType factors, int kernel, bool splits)
     detail::GemmChoice choice = detail::cheapest_with(product, teams.device, factors, kernel);
     ASSERT_EQ(choice.kernel, kernel);
     const auto& shape =
-        detail::kernels_for(factors, teams.device.multiplies_matrices)[kernel].shape;
-    const bool may_split = !product.in_place && shape.method != detail::GemmMethod::small_batch;
+        detail::kernels_for(factors, c.operand.type, teams.device.multiplies_matrices)[kernel]
+            .shape;
+    const bool may_split = !product.in_place && shape.method < detail::GemmMethod::direct;
     choice.parts =
         splits && may_split ? std::min<Index>(3, detail::ceil_div(product.k(), shape.depth)) : 1;
     detail::Buffer partial_sums;
@@ -170,12 +177,12 @@ TEST_P(GemmForms, ReachEveryKernelInEveryType) {
   if (!teams) GTEST_SKIP() << "this form has no teams";
   Index seed = 0;
   for (const Types& types : all_types) {
-    const bool has_halves = teams->device.multiplies_halves && types.a == types.b;
-    const ScalarType factors = has_halves ? types.a : types.c;
+    const ScalarType factors = detail::narrowest_factors(types.a, types.b, types.c, teams->device);
     const bool converts = types.a != types.c || types.b != types.c;
-    const auto kernels = detail::kernels_for(factors, teams->device.multiplies_matrices);
+    const auto kernels = detail::kernels_for(factors, types.c, teams->device.multiplies_matrices);
     for (int kernel = 0; kernel < std::ssize(kernels); ++kernel) {
       SCOPED_TRACE(concatenate("kernel ", kernel, " of types ", &types - all_types));
+      if (converts && kernels[kernel].shape.method == detail::GemmMethod::direct) continue;
       for (const Shape& shape : shapes_for(kernels[kernel].shape)) {
         ++seed;
         // Emulated teams are slow, and the loads that convert are the same in all tiles.

@@ -12,9 +12,10 @@ using Exact = std::complex<long double>;
 
 enum class Arrangement : std::uint8_t {
   any,
-  strided,      ///< Any strides, but no gathers.
-  packed,       ///< Aligned, with no gaps or gathers, and a matrix's elements together.
-  interleaved,  ///< The same, with the batch index as the fastest.
+  strided,         ///< Any strides, but no gathers.
+  packed,          ///< Aligned, with no gaps or gathers, and a matrix's elements together.
+  interleaved,     ///< The same, with the batch index as the fastest.
+  gathered_lines,  ///< Packed, with whole rows or columns in another order.
 };
 
 /// A matrix or a batch of a type chosen at run time, with random strides, gathers and conjugation.
@@ -28,8 +29,9 @@ class RandomOperand {
         bytes_(detail::element_bytes(type)),
         conjugate_(may_conjugate && is_complex() && random.below(2) == 0),
         is_batch_(matrices > 0),
-        rows_(random, rows, arrangement),
-        columns_(random, columns, arrangement),
+        by_rows_(random.below(2) == 0),
+        rows_(random, rows, arrangement, by_rows_),
+        columns_(random, columns, arrangement, !by_rows_),
         place_(placement(random, std::max<Index>(matrices, 1), arrangement)),
         cells(place_.cell_count() * bytes_, std::byte{0xff}) {
     for (Index i = 0; i < rows * columns * place_.extents[2]; ++i)
@@ -66,8 +68,11 @@ class RandomOperand {
 
  private:
   struct Side {
-    Side(Random& random, Index count, Arrangement arrangement)
-        : is_gathered(arrangement == Arrangement::any && random.below(4) == 0),
+    Side(Random& random, Index count, Arrangement arrangement, bool counts_lines)
+        : is_gathered(arrangement == Arrangement::any
+                          ? random.below(4) == 0
+                          : arrangement == Arrangement::gathered_lines && counts_lines &&
+                                random.below(4) > 0),
           extent(count + (is_gathered ? random.below(5) : 0)),
           chosen(extent) {
       std::iota(chosen.begin(), chosen.end(), 0);
@@ -93,11 +98,10 @@ class RandomOperand {
     const Index columns = columns_.extent;
     if (arrangement <= Arrangement::strided)
       return Placement::random(random, {rows, columns, matrices});
-    const Index step = arrangement == Arrangement::packed ? 1 : matrices;
-    const bool by_rows = random.below(2) == 0;
+    const Index step = arrangement == Arrangement::interleaved ? matrices : 1;
     return {{rows, columns, matrices},
-            {step * (by_rows ? columns : 1), step * (by_rows ? 1 : rows),
-             arrangement == Arrangement::packed ? rows * columns : 1}};
+            {step * (by_rows_ ? columns : 1), step * (by_rows_ ? 1 : rows),
+             arrangement == Arrangement::interleaved ? 1 : rows * columns}};
   }
 
   void randomize(Random& random, std::byte* element) const {
@@ -117,6 +121,7 @@ class RandomOperand {
   Index bytes_;
   bool conjugate_;
   bool is_batch_;
+  bool by_rows_;
   Side rows_;
   Side columns_;
   Placement place_;

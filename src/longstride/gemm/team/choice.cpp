@@ -13,11 +13,12 @@ void improve(GemmChoice& best, const Product& given, const GemmDevice& device, S
                                   static_cast<double>(device.processors);
   for (const bool transposed : {false, true}) {
     const Product product = transposed ? given.transposed() : given;
-    // No tile is wider than it is high.
-    const bool is_flat = product.m() < 64 && product.m() < product.n();
+    // No kernel takes so few rows well.
+    const bool is_flat = product.m() < 8 && product.m() < product.n() && product.count() == 1;
     if (given.in_place ? transposed : is_flat) continue;
     for (Index which = kernels.begin; which < kernels.end; ++which) {
-      const GemmKernel& kernel = kernels_for(factors, device.multiplies_matrices)[which];
+      const GemmKernel& kernel =
+          kernels_for(factors, given.c.type, device.multiplies_matrices)[which];
       const auto consider = [&](const TeamBlock& block, Index parts, const ProcessorLoad& load) {
         double time = nanoseconds_for(load, kernel.cost);
         if (parts > 1)
@@ -32,6 +33,13 @@ void improve(GemmChoice& best, const Product& given, const GemmDevice& device, S
 
 }  // namespace
 
+ScalarType narrowest_factors(ScalarType a, ScalarType b, ScalarType c, const GemmDevice& device) {
+  const bool has_kernels = a == ScalarType::float32
+                               ? c == ScalarType::float64 && device.multiplies_matrices
+                               : c == ScalarType::float32 && device.multiplies_halves;
+  return a == b && has_kernels ? a : c;
+}
+
 GemmChoice cheapest_with(const Product& product, const GemmDevice& device, ScalarType factors,
                          int kernel) {
   GemmChoice best;
@@ -43,13 +51,12 @@ GemmChoice choose_kernel(const Product& product, const GemmDevice& device) {
   GemmChoice best;
   const auto try_all = [&](ScalarType factors) {
     improve(best, product, device, factors,
-            {0, std::ssize(kernels_for(factors, device.multiplies_matrices))});
+            {0, std::ssize(kernels_for(factors, product.c.type, device.multiplies_matrices))});
   };
   try_all(product.c.type);
-  if (device.multiplies_halves && product.c.type == ScalarType::float32 &&
-      product.a.type == product.b.type && product.converts()) {
-    try_all(product.a.type);
-  }
+  const ScalarType narrow =
+      narrowest_factors(product.a.type, product.b.type, product.c.type, device);
+  if (narrow != product.c.type) try_all(narrow);
   return best;
 }
 

@@ -33,6 +33,9 @@ struct GemmChoice {
   double nanoseconds = std::numeric_limits<double>::infinity();
 };
 
+/// The type of A and B, if the device has kernels that keep it in scratch memory. Otherwise C's.
+ScalarType narrowest_factors(ScalarType a, ScalarType b, ScalarType c, const GemmDevice& device);
+
 /// The cheapest way with one kernel. Its kernel is -1 if that one cannot do the product.
 GemmChoice cheapest_with(const Product& product, const GemmDevice& device, ScalarType factors,
                          int kernel);

@@ -16,11 +16,11 @@ struct ProcessorLoad {
   double steps;  ///< Of a team.
   double fill;   ///< The part of a full tile that a team works on.
   double kilobytes;
-  bool by_depth;
+  double scatter;  ///< 1 if each lane reads a line of its own, 0 if they read neighbours.
 };
 
 inline double nanoseconds_for(const ProcessorLoad& load, const KernelCost& cost) {
-  const double step = cost.step + load.fill * cost.arithmetic + (load.by_depth ? cost.by_depth : 0);
+  const double step = cost.step + load.fill * cost.arithmetic + load.scatter * cost.scatter;
   const double work = load.teams * (cost.team + load.fill * cost.result + load.steps * step);
   const double delays = load.waves * (cost.first_delay + load.steps * cost.step_delay);
   const double memory = load.kilobytes * cost.kilobyte;

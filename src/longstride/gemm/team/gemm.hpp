@@ -5,6 +5,7 @@
 #include <longstride/gemm/partial_sums.hpp>
 #include <longstride/gemm/team/choice.hpp>
 #include <longstride/gemm/team/deep.hpp>
+#include <longstride/gemm/team/direct.hpp>
 #include <longstride/gemm/team/small_batch.hpp>
 #include <longstride/gemm/team/tall.hpp>
 #include <longstride/gemm/team/tiled.hpp>
@@ -16,7 +17,7 @@ template <class Team, class Scalar, ScalarType Factors = scalar_type_of<Scalar>>
 class TeamGemm {
  public:
   static constexpr std::span<const GemmKernel> kernels =
-      kernels_for(Factors, Team::multiplies_matrices);
+      kernels_for(Factors, scalar_type_of<Scalar>, Team::multiplies_matrices);
 
   template <class Exec>
   static void run(const Exec& exec, const Product& given, const GemmChoice& choice,
@@ -54,10 +55,14 @@ class TeamGemm {
       start("longstride::gemm::deep",
             DeepProduct<Team, Scalar, larger(1, shape.rows / side), larger(1, shape.columns / side),
                         teams>(product, split));
+    } else if constexpr (shape.method == GemmMethod::direct) {
+      start("longstride::gemm::direct",
+            DirectProduct<Team, Scalar, shape.rows, shape.columns, shape.depth, teams>(
+                product, choice.block.matrices));
     } else {
-      start(
-          "longstride::gemm::small_batch",
-          SmallBatchProduct<Team, Scalar, shape.rows, shape.columns, teams>(product, choice.block));
+      start("longstride::gemm::small_batch",
+            SmallBatchProduct<Team, Scalar, shape.rows, shape.columns, small_batch_threads(shape),
+                              teams>(product, choice.block));
     }
   }
 };
@@ -76,6 +81,11 @@ void multiply_in_teams(const Exec& exec, const Product& product, const GemmChoic
     }
     if (choice.factors == ScalarType::bfloat16) {
       return TeamGemm<Team, float, ScalarType::bfloat16>::run(exec, product, choice, partial_sums);
+    }
+  }
+  if constexpr (Team::multiplies_matrices) {
+    if (choice.factors != product.c.type) {
+      return TeamGemm<Team, double, ScalarType::float32>::run(exec, product, choice, partial_sums);
     }
   }
   with_scalar(product.c.type, [&]<class Scalar>(Scalar) {

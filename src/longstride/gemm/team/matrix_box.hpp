@@ -57,7 +57,7 @@ class MatrixBox {
     inner_ = ShortDivisor(sides[0].extent);
     middle_ = ShortDivisor(sides[1].extent);
     const int plane = sides[0].extent * sides[1].extent;
-    planes_at_once_ = larger(1, threads / plane);
+    planes_at_once_ = planes_to_share(plane, sides[2].extent, threads);
     places_ = plane * planes_at_once_;
   }
 
@@ -108,6 +108,21 @@ class MatrixBox {
     int pitch;
     Index stride;
   };
+
+  /// More planes at once leave fewer threads idle, but give each shorter runs for its set-up.
+  static int planes_to_share(int plane, int planes, int threads) {
+    constexpr int set_up = 4;  // In elements.
+    const auto time = [&](int count) {
+      return ceil_div(Index{plane} * count, threads) *
+             (set_up + round_up(ceil_div(planes, count), 4));
+    };
+    int best = 1;
+    for (int passes = 1; passes <= 8; ++passes) {
+      const int count = std::clamp(passes * threads / plane, 1, planes);
+      if (time(count) < time(best)) best = count;
+    }
+    return best;
+  }
 
   Operand operand_;
   Side sides_[3]{};

@@ -8,6 +8,9 @@
 
 namespace longstride::detail {
 
+/// What a loop over whole stages knows of both operands. A chunk is 16 aligned bytes.
+enum class StageCopies : std::uint8_t { plain, all_chunks, gathered_chunks };
+
 /// How the threads of all teams share the panels of one operand.
 template <class Team, class Layout, int Threads>
 struct PanelSource {
@@ -17,14 +20,14 @@ struct PanelSource {
   PanelSource(const Operand& operand, Index tile_rows)
       : data(operand.data),
         matrix_stride(operand.matrices.stride),
-        stage_stride(operand.is_selected() ? 0 : Layout::depth * operand.columns.stride),
         type(operand.type),
-        is_selected(operand.is_selected()),
         along_depth(!operand.rows.is_closer_than(operand.columns)),
         by_depth(along_depth && Layout::may_be_by_depth),
         along(along_depth ? operand.columns : operand.rows),
         across(along_depth ? operand.rows : operand.columns),
         copy_bytes(static_cast<int>(element_bytes(type))) {
+    is_selected = operand.columns.selection != nullptr || across.selection != nullptr;
+    stage_stride = is_selected ? 0 : Layout::depth * operand.columns.stride;
     if constexpr (Layout::bytes > 2) is_narrow = type != scalar_type_of<typename Layout::Element>;
     if (Team::copies_async && !is_narrow && by_depth == along_depth) {
       const Index tile_stride = along_depth ? 0 : tile_rows * along.stride;
@@ -46,11 +49,15 @@ struct PanelSource {
                                : Layout::place(by_depth, 0, lines_apart);
   }
 
+  [[nodiscard]] LONGSTRIDE_INLINE bool is_in_chunks() const {
+    return per_copy > 1 && copy_bytes == 16;
+  }
+
   const std::byte* data;
   Index matrix_stride;
   Index stage_stride;
   ScalarType type;
-  bool is_selected;
+  bool is_selected;  ///< Apart from rows that each thread can look up once.
   bool is_narrow = false;
   bool is_plain;  ///< Its whole stages take the shortest way.
   bool along_depth;
@@ -71,6 +78,7 @@ template <class Team, class Layout, int Threads, int Step>
 class PanelLoader {
   using Element = typename Layout::Element;
   static constexpr int most_copies = larger(1, Layout::width* Layout::depth / Threads);
+  static constexpr int most_chunks = larger(1, most_copies* Layout::bytes / 16);
 
  public:
   using Source = PanelSource<Team, Layout, Threads>;
@@ -87,8 +95,10 @@ class PanelLoader {
                                            : Layout::place(false, position_, line_))),
         next_(source.data + matrix * source.matrix_stride) {
     if (!source.is_selected) {
-      next_ += ((source.along_depth ? first_depth : first_row) + position_) * source.along.stride +
-               ((source.along_depth ? first_row : first_depth) + line_) * source.across.stride;
+      next_ += source.along_depth ? (first_depth + position_) * source.along.stride +
+                                        (first_row + line_) * source.across.stride
+                                  : source.along.clamped_offset(first_row + position_) +
+                                        (first_depth + line_) * source.across.stride;
     }
     whole_copies_ = arch::kept_in_registers(source.along_depth ? copies_below(rows)
                                             : position_ < rows ? copies_below(Layout::depth)
@@ -121,22 +131,27 @@ class PanelLoader {
     }
   }
 
-  /// Starts share `which` of `shares` of the copies of a whole stage of a plain operand.
-  LONGSTRIDE_INLINE void copy_share(const Team& team, Element* panel, int which, int shares) {
-    constexpr int most_chunks = larger(1, most_copies * Layout::bytes / 16);
-    constexpr int count = Layout::bytes == 2 ? most_chunks : most_copies;
-    const bool in_chunks = Layout::bytes == 2 || (Layout::bytes < 16 && source_.per_copy > 1);
-    LONGSTRIDE_UNROLL
-    for (int i = count * which / shares; i < count * (which + 1) / shares; ++i) {
-      Element* to = panel + (place_ + i * source_.place_stride);
-      const std::byte* from = next_ + i * source_.line_stride;
-      if constexpr (Layout::bytes > 2) {
-        team.copy_async(to, reinterpret_cast<const Element*>(from), true,
-                        !in_chunks && i < whole_copies_);
-      }
-      if (Layout::bytes < 16 && i < most_chunks) {
-        team.copy_async(reinterpret_cast<Chunk*>(to), reinterpret_cast<const Chunk*>(from), true,
-                        in_chunks && i < whole_copies_);
+  /// Starts share `which` of `shares` of the copies of a whole stage.
+  template <StageCopies Copies>
+  LONGSTRIDE_INLINE void copy_share(const Team& team, Index first_depth, Element* panel, int which,
+                                    int shares) {
+    if constexpr (Copies == StageCopies::gathered_chunks) {
+      if (which == 0) copy_gathered(team, first_depth, panel + place_);
+    } else {
+      constexpr bool only_chunks = Copies == StageCopies::all_chunks || Layout::bytes == 2;
+      constexpr bool takes_all = Copies == StageCopies::all_chunks &&
+                                 Layout::width * Layout::depth * Layout::bytes >= 16 * Threads;
+      constexpr int count = only_chunks ? most_chunks : most_copies;
+      const bool in_chunks = only_chunks || (Layout::bytes < 16 && source_.per_copy > 1);
+      LONGSTRIDE_UNROLL
+      for (int i = count * which / shares; i < count * (which + 1) / shares; ++i) {
+        Element* to = panel + (place_ + i * source_.place_stride);
+        const std::byte* from = next_ + i * source_.line_stride;
+        const bool wanted = takes_all || i < whole_copies_;
+        if constexpr (!only_chunks) {
+          team.copy_async(to, reinterpret_cast<const Element*>(from), true, !in_chunks && wanted);
+        }
+        if (Layout::bytes < 16 && i < most_chunks) copy_chunk(team, to, from, in_chunks && wanted);
       }
     }
     if (which == shares - 1) next_ += source_.stage_stride;
@@ -220,6 +235,32 @@ class PanelLoader {
       take_addresses(lines, from);
       body(to, from);
       to += Count * source_.place_stride;
+    }
+  }
+
+  LONGSTRIDE_INLINE static void copy_chunk(const Team& team, Element* to, const std::byte* from,
+                                           bool wanted) {
+    team.copy_async(reinterpret_cast<Chunk*>(to), reinterpret_cast<const Chunk*>(from), true,
+                    wanted);
+  }
+
+  /// Only the lines can be selected, since the elements of a chunk are neighbours.
+  LONGSTRIDE_INLINE void copy_gathered(const Team& team, Index first_depth, Element* to) const {
+    const bool is_selected = source_.is_selected;
+    const Index first_line = (source_.along_depth ? first_row_ : first_depth) + line_;
+    const Index first_place = (source_.along_depth ? first_depth : first_row_) + position_;
+    const std::byte* start = next_ + (is_selected ? first_place * Layout::bytes : 0);
+    Index lines[most_chunks];
+    LONGSTRIDE_UNROLL
+    for (int i = 0; i < most_chunks; ++i) {
+      lines[i] = i << source_.lines_shift;
+      if (is_selected && i < whole_copies_)
+        lines[i] = source_.across.selection[first_line + lines[i]];
+    }
+    LONGSTRIDE_UNROLL
+    for (int i = 0; i < most_chunks; ++i) {
+      copy_chunk(team, to + i * source_.place_stride, start + lines[i] * source_.across.stride,
+                 i < whole_copies_);
     }
   }
 

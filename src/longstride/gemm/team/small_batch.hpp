@@ -7,13 +7,13 @@
 
 namespace longstride::detail {
 
-/// A team multiplies several small matrices at once, each thread a few rows and columns of one.
+/// A team multiplies several small matrices at once, a thread a few rows and columns at a time.
 /// Everything passes through scratch memory, so any axis may be the fastest. It reads all of k
 /// before it writes, so C may be A if a block spans it.
-template <class Team, class Scalar, int Rows, int Columns, int Teams>
+template <class Team, class Scalar, int Rows, int Columns, int Threads, int Teams>
 class SmallBatchProduct {
  public:
-  static constexpr int threads = small_batch_threads;
+  static constexpr int threads = Threads;
   static constexpr int teams_per_processor = Teams;
   static constexpr int scratch_bytes = small_batch_scratch(Teams);
 
@@ -27,6 +27,7 @@ class SmallBatchProduct {
         blocks_across_(ceil_div(product.n(), block.columns)),
         threads_down_(static_cast<int>(ceil_div(block.rows, Rows))),
         threads_across_(static_cast<int>(ceil_div(block.columns, Columns))),
+        shares_(block.matrices * threads_down_ * threads_across_),
         by_matrices_(block.matrices),
         by_threads_down_(threads_down_) {}
 
@@ -46,13 +47,8 @@ class SmallBatchProduct {
     const BoxExtents present{static_cast<int>(matrices.size()), static_cast<int>(rows.size()),
                              static_cast<int>(columns.size())};
 
-    int column = team.thread();
-    const int matrix = by_matrices_.take_digit(column);
-    const int row = by_threads_down_.take_digit(column);
-    const bool has_sums = column < threads_across_ && matrix < present.matrices;
-
     auto* scratch = team.template scratch<Scalar>();
-    Scalar sums[Rows][Columns]{};
+    Scalar* results = scratch + (a_.size + b_.size);
     const std::byte* next_a =
         a.data + (matrices.begin * a.matrices.stride + rows.begin * a.rows.stride);
     const std::byte* next_b =
@@ -69,17 +65,18 @@ class SmallBatchProduct {
         team.template wait_for_copies<0>();
       }
       team.barrier();
-      if (has_sums) accumulate(scratch, matrix, row, column, present, depths, sums);
+      LONGSTRIDE_NO_UNROLL
+      for (int share = team.thread(); share < shares_; share += threads) {
+        multiply(scratch, results, share, present, depths, left < a.columns.extent);
+      }
       team.barrier();
     }
-    if (has_sums) stage(scratch + matrix * c_.matrix_pitch, row, column, present, sums);
-    team.barrier();
     std::byte* first = c.data + (matrices.begin * c.matrices.stride + rows.begin * c.rows.stride +
                                  columns.begin * c.columns.stride);
     c_.for_each_run<4, threads>(
         team.thread(), first, present,
         [&](int place, int pitch, const auto& elements, const auto& is_present) {
-          update_(elements, is_present, [&](int i) { return scratch[place + i * pitch]; });
+          update_(elements, is_present, [&](int i) { return results[place + i * pitch]; });
         });
   }
 
@@ -111,7 +108,29 @@ class SmallBatchProduct {
     });
   }
 
-  /// Rows and columns past the end repeat the last, and are dropped by stage().
+  /// One thread's sums wait in `results` for the next depths, and then for their way to C.
+  LONGSTRIDE_INLINE void multiply(const Scalar* scratch, Scalar* results, int share,
+                                  BoxExtents present, int depths, bool continues) const {
+    int column = share;
+    const int matrix = by_matrices_.take_digit(column);
+    const int row = by_threads_down_.take_digit(column);
+    if (matrix >= present.matrices) return;
+    Scalar sums[Rows][Columns]{};
+    accumulate(scratch, matrix, row, column, present, depths, sums);
+    results += matrix * c_.matrix_pitch + row * c_.row_pitch + column * c_.column_pitch;
+    LONGSTRIDE_UNROLL
+    for (int j = 0; j < Columns; ++j, results += threads_across_ * c_.column_pitch) {
+      if (column + j * threads_across_ >= present.columns) break;
+      LONGSTRIDE_UNROLL
+      for (int r = 0; r < Rows; ++r) {
+        if (row + r * threads_down_ >= present.rows) continue;
+        Scalar& result = results[r * threads_down_ * c_.row_pitch];
+        result = continues ? result + sums[r][j] : sums[r][j];
+      }
+    }
+  }
+
+  /// Rows and columns past the end repeat the last.
   LONGSTRIDE_INLINE void accumulate(const Scalar* scratch, int matrix, int row, int column,
                                     BoxExtents present, int depths,
                                     Scalar (&sums)[Rows][Columns]) const {
@@ -145,21 +164,6 @@ class SmallBatchProduct {
     }
   }
 
-  LONGSTRIDE_INLINE void stage(Scalar* matrix, int row, int column, BoxExtents present,
-                               const Scalar (&sums)[Rows][Columns]) const {
-    LONGSTRIDE_UNROLL
-    for (int j = 0; j < Columns; ++j, column += threads_across_) {
-      if (column >= present.columns) break;
-      LONGSTRIDE_UNROLL
-      for (int r = 0; r < Rows; ++r) {
-        const int own_row = row + r * threads_down_;
-        if (own_row < present.rows) {
-          matrix[own_row * c_.row_pitch + column * c_.column_pitch] = sums[r][j];
-        }
-      }
-    }
-  }
-
   Update<Scalar, Scalar> update_;
   MatrixBox a_;
   MatrixBox b_;
@@ -169,6 +173,7 @@ class SmallBatchProduct {
   Divisor blocks_across_;
   int threads_down_;
   int threads_across_;
+  int shares_;
   ShortDivisor by_matrices_;
   ShortDivisor by_threads_down_;
 };

@@ -2,14 +2,13 @@
 
 // A warp's Rows x Columns sums in the tiled kernel, for each kind of arithmetic. All three offer:
 //
-//   Element, Layout<Width, Depth>   what the panels hold, and how
-//   step, granule                   the depths that it adds at once; the columns that it can leave
-//   out start_in_a(), start_in_b()      a lane's first place in the panels for_each<First, End>()
-//   visits the lane's sums in these columns
+//   Element, Layout<Width, Depth>  what the panels hold, and how
+//   step, granule                  the depths that it adds at once; the columns that it can omit
+//   start_in_a(), start_in_b()     a lane's first place in the panels
+//   for_each<First, End>()         visits the lane's sums in these columns
 //
 // Those for matrix units read() half a step into Fragments, and multiply() them later, for the
-// first `columns` columns. In between they call meanwhile(which, count), for work that can hide
-// there.
+// first `columns` columns. In between they call meanwhile(which, count), to hide other work there.
 
 #include <longstride/gemm/elements.hpp>
 #include <longstride/gemm/team/panel.hpp>
@@ -96,7 +95,7 @@ class MatrixUnitSums {
         const int which = i % (2 * results);
         visit(i / results * side + Lanes::group(lane),
               j * side + Lanes::result_column(Lanes::depth(lane), i % results),
-              from_parts<Scalar>(Parts{pair[0][which], pair[parts - 1][which]}));
+              from_parts<Sum>(Parts{pair[0][which], pair[parts - 1][which]}));
       }
     }
   }

@@ -5,14 +5,18 @@
 #include <longstride/gemm/team/tile_sums.hpp>
 #include <longstride/gemm/team/tile_writer.hpp>
 
+#ifndef EARLY
+#define EARLY true
+#endif
 namespace longstride::detail {
 
-/// Factors is the type that A and B have in scratch memory: C's own, or a half type.
+/// Factors is the type that A and B have in scratch memory: C's own, or a narrower one.
 template <ScalarType Factors, int Rows, int Columns, int Depth, int Stages, int WarpsAcross,
           int WarpsDeep, int Warps, int Teams>
 struct TileShape {
   static constexpr bool has_halves = Factors <= ScalarType::bfloat16;
   static constexpr bool has_brain_floats = Factors == ScalarType::bfloat16;
+  static constexpr bool has_floats = Factors == ScalarType::float32;
   static constexpr int rows = Rows;
   static constexpr int columns = Columns;
   static constexpr int depth = Depth;
@@ -42,7 +46,9 @@ class TiledProduct {
 
   using Sums = std::conditional_t<
       Shape::has_halves, HalfUnitSums<Team, Shape::has_brain_floats, warp_rows, warp_columns>,
-      std::conditional_t<has_fragments, MatrixUnitSums<Team, Scalar, warp_rows, warp_columns>,
+      std::conditional_t<has_fragments,
+                         MatrixUnitSums<Team, std::conditional_t<Shape::has_floats, float, Scalar>,
+                                        warp_rows, warp_columns>,
                          LaneSums<Team, Scalar, warp_rows, warp_columns>>>;
   using Element = typename Sums::Element;
   using PanelA = typename Sums::template Layout<tile_rows, depth>;
@@ -189,8 +195,8 @@ class TiledProduct {
     LONGSTRIDE_NO_UNROLL
     for (Index turns = count + stages - 1; turns > 0; --turns, ahead += depth, pipeline.turn()) {
       if constexpr (has_fragments && Team::copies_async) {
-        if (turns == count && count > stages + 1 && a_.is_plain && b_.is_plain) {
-          stream(team, count - stages, columns, pipeline, sums);
+        if (turns == count && count > stages + 1 &&
+            try_to_stream(team, block, count - stages, ahead, columns, pipeline, sums)) {
           ahead += (count - stages) * depth;
           turns = stages;
         }
@@ -249,27 +255,65 @@ class TiledProduct {
     }
   }
 
-  /// Whole stages of plain operands, without a branch. Fragments are read half a step ahead, so
-  /// that the matrix units have work on both sides of the barrier.
-  LONGSTRIDE_INLINE void stream(const Team& team, Index turns, int columns, Pipeline& pipeline,
-                                Sums& sums) const {
+  /// Where arithmetic sets the time, every instruction beside it counts, so the commonest ways to
+  /// copy get loops of their own.
+  LONGSTRIDE_INLINE bool try_to_stream(const Team& team, const Block& block, Index turns,
+                                       Index ahead, int columns, Pipeline& pipeline,
+                                       Sums& sums) const {
+    if constexpr (!Shape::has_halves && tile_rows * Shape::columns >= 8192) {
+      if (a_.is_in_chunks() && b_.is_in_chunks()) {
+        if (a_.is_selected || b_.is_selected) {
+          stream<StageCopies::gathered_chunks>(team, turns, ahead, Shape::columns, pipeline, sums);
+          return true;
+        }
+        if (block.rows == tile_rows && block.columns == Shape::columns) {
+          stream<StageCopies::all_chunks>(team, turns, ahead, Shape::columns, pipeline, sums);
+          return true;
+        }
+      }
+    }
+    if (!a_.is_plain || !b_.is_plain) return false;
+    stream<StageCopies::plain>(team, turns, ahead, columns, pipeline, sums);
+    return true;
+  }
+
+  /// Whole stages. Fragments are read half a step ahead, so that the matrix units have work on both
+  /// sides of a barrier.
+  template <StageCopies Copies>
+  LONGSTRIDE_INLINE void stream(const Team& team, Index turns, Index ahead, int columns,
+                                Pipeline& pipeline, Sums& sums) const {
+    constexpr bool refills_early = EARLY;
+    constexpr int half_steps = 2 * depth / step_stride;
+    const auto copy = [&](int stage, int which, int shares) {
+      pipeline.loader_a.template copy_share<Copies>(team, ahead, pipeline.a_of(stage), which,
+                                                    shares);
+      pipeline.loader_b.template copy_share<Copies>(team, ahead, pipeline.b_of(stage), which,
+                                                    shares);
+      if (which == shares - 1) ahead += depth;
+    };
+    if constexpr (refills_early) {
+      copy(pipeline.filling, 0, 1);
+      team.commit_copies();
+    }
     typename Sums::Fragments halves[2]{};
     LONGSTRIDE_NO_UNROLL
     for (; turns > 0; --turns, pipeline.turn()) {
-      team.template wait_for_copies<stages - 2>();
+      team.template wait_for_copies<stages - (refills_early ? 1 : 2)>();
       team.barrier();
       const auto a = pipeline.current(pipeline.a);
       const auto b = pipeline.current(pipeline.b);
       LONGSTRIDE_UNROLL
-      for (int half = 0; half < 2 * depth / step_stride; ++half) {
+      for (int half = 0; half < half_steps; ++half) {
         const int done = half / 2 * step_stride + half % 2 * Sums::step / 2;
         Sums::read(team, a.after(done), b.after(done), halves[half % 2]);
-        sums.multiply(
-            team, halves[1 - half % 2], columns, conjugate_a_, [&](int which, int shares) {
-              if (half > 0) return;
-              pipeline.loader_a.copy_share(team, pipeline.a_of(pipeline.filling), which, shares);
-              pipeline.loader_b.copy_share(team, pipeline.b_of(pipeline.filling), which, shares);
-            });
+        sums.multiply(team, halves[1 - half % 2], columns, conjugate_a_,
+                      [&](int which, int shares) {
+                        if (!refills_early && half == 0) copy(pipeline.filling, which, shares);
+                        if (refills_early && half == half_steps - 1 && which == 0) {
+                          team.barrier();
+                          if (turns > 1) copy(pipeline.reading, 0, 1);
+                        }
+                      });
       }
       team.commit_copies();
     }
@@ -288,8 +332,8 @@ class TiledProduct {
       Scalar* mine =
           staged + (corner.slice * Writer::slice_size + offset * Writer::pitch + corner.row);
       sums.template for_each<own_first, own_end>(
-          team.lane(), [&](int row, int column, const Scalar& sum) {
-            mine[(column - own_first) * Writer::pitch + row] = sum;
+          team.lane(), [&](int row, int column, const auto& sum) {
+            mine[(column - own_first) * Writer::pitch + row] = static_cast<Scalar>(sum);
           });
     }
     team.barrier();

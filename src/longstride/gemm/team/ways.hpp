@@ -22,6 +22,8 @@ class Ways {
   void operator()() const {
     const bool is_narrow = product_.n() <= shape_.columns;
     const bool is_single = product_.count() == 1;
+    const bool is_selected =
+        product_.a.is_selected() || product_.b.is_selected() || product_.c.is_selected();
     switch (shape_.method) {
       case GemmMethod::tiled:
         if (is_narrow || !product_.in_place) tiled();
@@ -32,11 +34,11 @@ class Ways {
       case GemmMethod::deep:
         if (is_single && is_narrow && !product_.in_place) deep();
         return;
+      case GemmMethod::direct:
+        if (!is_selected && !product_.converts() && !product_.in_place) direct();
+        return;
       case GemmMethod::small_batch:
-        if (!is_single && !product_.a.is_selected() && !product_.b.is_selected() &&
-            !product_.c.is_selected()) {
-          small_batch();
-        }
+        if (!is_selected && !is_single) small_batch();
     }
   }
 
@@ -88,49 +90,65 @@ class Ways {
           static_cast<double>(round_up(product_.n(), granule)) / shape_.columns);
   }
 
-  void small_batch() const {
-    constexpr int sector_bytes = 32;
-    const auto interleaves = [](const Operand& operand) {
-      return operand.matrices.stride != 0 && operand.matrices.is_closer_than(operand.rows) &&
-             operand.matrices.is_closer_than(operand.columns);
-    };
-    const bool is_interleaved =
-        interleaves(product_.a) || interleaves(product_.b) || interleaves(product_.c);
-    const Index neighbours = is_interleaved ? 2 * sector_bytes / element_bytes(product_.c.type) : 1;
-    const TeamBlock block = small_block(
-        static_cast<int>(product_.in_place ? 1 : smaller(neighbours, product_.count())));
-    const Index threads = block.matrices * threads_for(block.rows, block.columns);
-    offer(block, 1, teams_for(block), product_.k(),
-          static_cast<double>(threads) / small_batch_threads);
+  [[nodiscard]] static bool is_interleaved(const Operand& operand) {
+    return operand.matrices.extent > 1 && operand.matrices.stride != 0 &&
+           operand.matrices.is_closer_than(operand.rows) &&
+           operand.matrices.is_closer_than(operand.columns);
   }
 
-  [[nodiscard]] Index threads_for(int rows, int columns) const {
-    return ceil_div(rows, shape_.rows) * ceil_div(columns, shape_.columns);
+  void direct() const {
+    constexpr double line_bytes = 128;
+    if (product_.count() == 1 && !product_.c.rows.is_closer_than(product_.c.columns)) return;
+    const Index neighbours = is_interleaved(product_.c) ? 32 : 1;
+    const Index down = ceil_div(product_.m(), shape_.rows);
+    const Index threads = down * ceil_div(product_.n(), shape_.columns);
+    const Operand& a = product_.a;
+    const Index bytes_between_lanes =
+        neighbours > 1 ? a.matrices.stride
+                       : larger(down > 1 ? a.rows.stride : 0, a.matrices.stride / threads);
+    offer({static_cast<int>(neighbours), shape_.rows, shape_.columns, shape_.depth}, 1,
+          ceil_div(round_up(product_.count(), neighbours) * threads, direct_threads),
+          ceil_div(product_.k(), shape_.depth),
+          static_cast<double>(smaller<Index>(product_.n(), shape_.columns)) / shape_.columns,
+          smaller(static_cast<double>(bytes_between_lanes) / line_bytes, 1.0));
+  }
+
+  void small_batch() const {
+    constexpr int sector_bytes = 32;
+    const bool interleaves =
+        is_interleaved(product_.a) || is_interleaved(product_.b) || is_interleaved(product_.c);
+    const Index neighbours = interleaves ? 2 * sector_bytes / element_bytes(product_.c.type) : 1;
+    const TeamBlock block = small_block(
+        static_cast<int>(product_.in_place ? 1 : smaller(neighbours, product_.count())));
+    const Index shares = block.matrices * ceil_div(block.rows, shape_.rows) *
+                         ceil_div(block.columns, shape_.columns);
+    const Index turns = ceil_div(shares, small_batch_threads(shape_));
+    offer(block, 1, teams_for(block), turns * product_.k(), 1, interleaves ? 1 : 0);
   }
 
   /// As much of each matrix as leaves room for `fewest` of them, then as many as fit.
   [[nodiscard]] TeamBlock small_block(int fewest) const {
-    constexpr Index longest_side = 128;
+    constexpr Index longest_side = 64;
     const Index room =
         small_batch_scratch(shape_.teams_per_processor) / element_bytes(product_.c.type);
-    const Index least_depth = smaller<Index>(product_.k(), 8);
     int rows = evened(product_.m(), longest_side, 1);
     int columns = evened(product_.n(), longest_side, 1);
-    const auto matrices_that_fit = [&] {
-      return smaller(small_batch_threads / threads_for(rows, columns),
-                     room / larger<Index>(MatrixBox::matrix_size(rows, columns),
-                                          (rows + columns) * least_depth + 2));
+    const auto matrices_that_fit = [&](Index depth) {
+      return room / (MatrixBox::matrix_size(rows, columns) +
+                     (rows + columns) * smaller(depth, product_.k()) + 2);
     };
-    while (matrices_that_fit() < fewest) {
+    while (matrices_that_fit(4) < fewest) {
       if (rows >= columns || product_.in_place) {
         rows = evened(product_.m(), rows - 1, 1);
       } else {
         columns = evened(product_.n(), columns - 1, 1);
       }
     }
-    const Index matrices = smaller(matrices_that_fit() / fewest * fewest, product_.count());
+    const Index matrices = smaller(
+        larger<Index>(matrices_that_fit(longest_side) / fewest, 1) * fewest, product_.count());
+    const Index room_for_factors = room / matrices - MatrixBox::matrix_size(rows, columns) - 2;
     return {static_cast<int>(matrices), rows, columns,
-            evened(product_.k(), (room / matrices - 2) / (rows + columns), 1)};
+            evened(product_.k(), room_for_factors / (rows + columns), 1)};
   }
 
   [[nodiscard]] Index teams_for(const TeamBlock& block) const {
@@ -139,6 +157,12 @@ class Ways {
   }
 
   void offer(const TeamBlock& block, Index parts, Index teams, Index steps, double fill) const {
+    offer(block, parts, teams, steps, fill,
+          product_.a.rows.is_closer_than(product_.a.columns) ? 0 : 1);
+  }
+
+  void offer(const TeamBlock& block, Index parts, Index teams, Index steps, double fill,
+             double scatter) const {
     const auto bytes = [](const Operand& operand) {
       return static_cast<double>(operand.size()) * static_cast<double>(element_bytes(operand.type));
     };
@@ -149,7 +173,7 @@ class Ways {
                own_teams, std::ceil(own_teams / shape_.teams_per_processor),
                static_cast<double>(steps), fill,
                (bytes(product_.a) + bytes(product_.b) + bytes(product_.c)) / 1024 / processors,
-               !product_.a.rows.is_closer_than(product_.a.columns)});
+               scatter});
   }
 
   const Product& product_;
