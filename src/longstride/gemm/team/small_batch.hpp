@@ -83,29 +83,45 @@ class SmallBatchProduct {
  private:
   LONGSTRIDE_INLINE static void load(const Team& team, const MatrixBox& box, const std::byte* first,
                                      BoxExtents present, Scalar* scratch) {
-    const ScalarType type = box.operand().type;
-    with_stored_type<Scalar>(type, [&]<class Stored>(Stored) {
-      constexpr bool is_async = Team::copies_async && std::is_same_v<Stored, Scalar>;
-      constexpr int count = is_async ? 4 : 8;
-      box.for_each_run<count, threads>(
-          team.thread(), first, present,
-          [&](int place, int pitch, const auto& from, const auto& is_present) {
-            if constexpr (is_async) {
-              LONGSTRIDE_UNROLL
-              for (int i = 0; i < count; ++i) {
-                team.copy_async(scratch + (place + i * pitch),
-                                reinterpret_cast<const Scalar*>(from[i]), true, is_present(i));
-              }
-            } else {
-              Scalar values[count];
-              load_widened<Stored>(type, from, is_present, values);
-              LONGSTRIDE_UNROLL
-              for (int i = 0; i < count; ++i) {
-                if (is_present(i)) scratch[place + i * pitch] = values[i];
-              }
-            }
-          });
+    with_stored_type<Scalar>(box.operand().type, [&]<class Stored>(Stored) {
+      if constexpr (Team::copies_async && std::is_same_v<Stored, Scalar>) {
+        start_copies(team, box, first, present, scratch);
+      } else {
+        load_now<Stored>(team, box, first, present, scratch);
+      }
     });
+  }
+
+  LONGSTRIDE_INLINE static void start_copies(const Team& team, const MatrixBox& box,
+                                             const std::byte* first, BoxExtents present,
+                                             Scalar* scratch) {
+    constexpr int count = 4;
+    box.for_each_run<count, threads>(
+        team.thread(), first, present,
+        [&](int place, int pitch, const auto& from, const auto& is_present) {
+          LONGSTRIDE_UNROLL
+          for (int i = 0; i < count; ++i) {
+            team.copy_async(scratch + (place + i * pitch), reinterpret_cast<const Scalar*>(from[i]),
+                            true, is_present(i));
+          }
+        });
+  }
+
+  template <class Stored>
+  LONGSTRIDE_INLINE static void load_now(const Team& team, const MatrixBox& box,
+                                         const std::byte* first, BoxExtents present,
+                                         Scalar* scratch) {
+    constexpr int count = 8;
+    box.for_each_run<count, threads>(
+        team.thread(), first, present,
+        [&](int place, int pitch, const auto& from, const auto& is_present) {
+          Scalar values[count];
+          load_widened<Stored>(box.operand().type, from, is_present, values);
+          LONGSTRIDE_UNROLL
+          for (int i = 0; i < count; ++i) {
+            if (is_present(i)) scratch[place + i * pitch] = values[i];
+          }
+        });
   }
 
   /// One thread's sums wait in `results` for the next depths, and then for their way to C.
