@@ -18,7 +18,8 @@ class ShortDivisor {
   /// Replaces n by the quotient and returns the remainder.
   LONGSTRIDE_INLINE int take_digit(int& n) const {
     const int whole = n;
-    n = static_cast<int>(std::uint64_t{multiplier_} * (2U * whole) >> 32);
+    const std::uint32_t twice = 2U * whole;
+    n = static_cast<int>(std::uint64_t{multiplier_} * twice >> 32);
     return whole - n * value_;
   }
 

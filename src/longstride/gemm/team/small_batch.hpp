@@ -140,7 +140,8 @@ class SmallBatchProduct {
       LONGSTRIDE_UNROLL
       for (int r = 0; r < Rows; ++r) {
         if (row + r * threads_down_ >= present.rows) continue;
-        Scalar& result = results[r * threads_down_ * c_.row_pitch];
+        const int place = r * threads_down_ * c_.row_pitch;
+        Scalar& result = results[place];
         result = continues ? result + sums[r][j] : sums[r][j];
       }
     }

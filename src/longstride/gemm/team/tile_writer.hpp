@@ -100,7 +100,7 @@ class TileWriter {
   [[nodiscard]] LONGSTRIDE_INLINE Scalar total(const Scalar* first) const {
     Scalar sum = *first;
     LONGSTRIDE_UNROLL
-    for (int slice = 1; slice < Slices; ++slice) sum += first[slice * slice_size];
+    for (Index slice = 1; slice < Slices; ++slice) sum += first[slice * slice_size];
     return to_factor<Scalar>(conjugate_, sum);
   }
 

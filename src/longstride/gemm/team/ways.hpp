@@ -114,7 +114,7 @@ class Ways {
   }
 
   void small_batch() const {
-    constexpr int sector_bytes = 32;
+    constexpr Index sector_bytes = 32;
     const bool interleaves =
         is_interleaved(product_.a) || is_interleaved(product_.b) || is_interleaved(product_.c);
     const Index neighbours = interleaves ? 2 * sector_bytes / element_bytes(product_.c.type) : 1;
