@@ -174,6 +174,18 @@ TEST_P(CopyForms, PermuteRandomAxes) {
   }
 }
 
+TEST_P(CopyForms, PermuteAnInputThatRepeatsItsElements) {
+  const std::vector<Index> extents{70, 9, 66};
+  const std::vector<Index> repeating[] = {{66, 0, 1}, {9, 1, 0}, {0, 66, 1}, {7, 1, 1}};
+  Random random(0);
+  for (const std::vector<Index>& strides : repeating) {
+    const auto bytes = one_of<Index>(random, {1, 2, 8});
+    EXPECT_TRUE(
+        CopyCase(random, packed(extents, {0, 1, 2}), {extents, strides}, bytes).passes(GetParam()))
+        << testing::PrintToString(strides);
+  }
+}
+
 template <class Team, class To, class From>
 void convert_in_teams(const Exec& exec, const Array& output, const Array& input) {
   detail::convert_on_device<Team, To, From>("test", exec, detail::Traversal(output, input));
@@ -203,6 +215,7 @@ TEST_P(CopyForms, ConvertWhilePermuting) {
   for (Index seed = 0; seed < (GetParam() == Form::native ? 30 : 4); ++seed) {
     Random random(seed, static_cast<std::uint64_t>(GetParam()));
     ASSERT_TRUE((converts<float, double>(GetParam(), random))) << seed;
+    ASSERT_TRUE((converts<std::int8_t, float>(GetParam(), random))) << seed;
     ASSERT_TRUE((converts<float, std::int8_t>(GetParam(), random))) << seed;
   }
 }
@@ -220,12 +233,13 @@ TEST(CopyBoxes, FitTheirScratchAndCoverTheArray) {
     const bool is_dense = bytes < 4 && detail::has_dense_lines(traversal, bytes);
     const int pack = is_dense ? 4 / bytes : 1;
     const detail::Permutation plan(traversal,
-                                   {bytes, bytes, bytes, pack, 64 * pack, is_dense, room}, 1);
+                                   {bytes, bytes, bytes, pack, 16 * pack, 64 * pack, room}, 1);
     const int size = plan.reads().count * plan.reads().length;
     ASSERT_GE(plan.box_count() * size, traversal.size()) << seed;
     for (const detail::BoxLines& lines : {plan.reads(), plan.writes()}) {
       ASSERT_EQ(lines.count * lines.length, size) << seed;
       ASSERT_LE(lines.count, detail::BoxLines::most_lines) << seed;
+      ASSERT_TRUE(!is_dense || lines.stride == bytes) << seed;
       ASSERT_LE(lines.segment.value(), detail::BoxLines::longest_segment) << seed;
       ASSERT_LE(lines.locate(size - 1, 0, lines.edge_count).place() + pack * bytes, room) << seed;
     }

@@ -1,9 +1,15 @@
 #pragma once
 
+#include <longstride/base/scalar.hpp>
 #include <longstride/copy/team/permute_boxes.hpp>
 #include <longstride/elementwise/team/map_elements.hpp>
 
 namespace longstride::detail {
+
+/// Numbers only, since a box makes elements of its own.
+template <class T>
+inline constexpr bool fits_boxes = (std::is_arithmetic_v<T> || Storable<T>) &&
+                                   sizeof(T) <= sizeof(Chunk) && std::has_single_bit(sizeof(T));
 
 /// Chooses the kernel for a copy that casts each element.
 template <class Team, class To, class From, class Exec>

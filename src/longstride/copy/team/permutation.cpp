@@ -3,22 +3,33 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <span>
 #include <tuple>
 
 namespace longstride::detail {
-Knobs knobs;
 namespace {
 
 constexpr Index sector_bytes = 32;
 constexpr int bank_bytes = 4;
 constexpr int bank_row_bytes = 128;
 
+// Costs, as the bytes that could be moved instead.
+constexpr double box_start_bytes = 5000;
+/// A place in a piece that lies beyond its line.
+constexpr double idle_slot_bytes = 1;
+constexpr double aligned_run_bytes = 8;
+constexpr double ragged_run_bytes = 24;
+
 using Lengths = std::array<Index, Traversal::capacity>;
 
 /// The input or the output of a copy.
 struct Memory {
-  Memory(const Traversal& traversal, Index Loop::* stride, Index element_bytes)
-      : rank(traversal.rank), bytes(element_bytes) {
+  Memory(const Traversal& traversal, Index Loop::* stride, const std::byte* start,
+         Index element_bytes, Index piece_alignment)
+      : rank(traversal.rank),
+        bytes(element_bytes),
+        alignment(std::max(piece_alignment, bytes)),
+        address(reinterpret_cast<std::intptr_t>(start)) {
     for (int d = 0; d < rank; ++d) {
       extents[d] = traversal.loops[d].extent;
       strides[d] = traversal.loops[d].*stride;
@@ -29,6 +40,8 @@ struct Memory {
 
   int rank;
   Index bytes;
+  Index alignment;  ///< Of the pieces of a line without gaps.
+  Index address;
   Lengths extents{};
   Lengths strides{};
   std::array<int, Traversal::capacity> order{};  ///< From the fastest loop to the slowest.
@@ -52,7 +65,7 @@ struct Line {
           next < memory.rank &&
           lengths[memory.order[next - 1]] == memory.extents[memory.order[next - 1]] &&
           memory.strides[memory.order[next]] != steps * memory.strides[memory.order[i]];
-      if (format.is_dense || length >= format.piece / 2 || !has_gap) return;
+      if (format.pack > 1 || length >= format.piece / 2 || !has_gap) return;
     }
   }
 
@@ -64,48 +77,90 @@ struct Line {
   Index length = 1;
 };
 
+/// The most bytes by which a line of any box starts after the address that its pieces start at.
+int largest_lead(const Memory& memory, const Lengths& lengths, const Line& line) {
+  if (memory.strides[memory.order[line.begin]] != memory.bytes) return 0;
+  Index starts = memory.alignment | memory.address;
+  for (int i = 0; i < memory.rank; ++i) {
+    const int d = memory.order[i];
+    if (i < line.begin || i >= line.end) {
+      starts |= memory.strides[d];
+    } else if (lengths[d] < memory.extents[d]) {
+      starts |= lengths[d] * memory.strides[d] | memory.extents[d] * memory.strides[d];
+    }
+  }
+  return static_cast<int>(memory.alignment - (starts & -starts));
+}
+
+double real(Index count) { return static_cast<double>(count); }
+
 class Box {
  public:
-  explicit Box(const Traversal& traversal) : traversal_(&traversal) { lengths.fill(1); }
+  Box() { lengths.fill(1); }
 
   /// Lengthens the loops of a side, each to its end before the next, up to `room` elements in all.
   void grow(const Memory& memory, Index room) {
     Index run_bytes = memory.bytes;
     for (int i = 0; i < memory.rank; ++i) {
-      const Index extent = traversal_->loops[memory.order[i]].extent;
-      Index& length = lengths[memory.order[i]];
-      size /= length;
-      length = std::max(length, even_length(extent, room / size, run_bytes));
-      size *= length;
-      if (length < extent) return;
-      run_bytes *= length;
+      const int d = memory.order[i];
+      const Index most = room / (size / lengths[d]);
+      resize(d, std::max(lengths[d], even_length(memory.extents[d], most, run_bytes)));
+      if (lengths[d] < memory.extents[d]) return;
+      run_bytes *= lengths[d];
     }
   }
 
-  /// The share of the work that is useful, times a rough share of the memory's speed.
-  [[nodiscard]] double merit(const Memory& input, const Memory& output) const {
-    auto useful = static_cast<double>(size);
-    for (int d = 0; d < traversal_->rank; ++d) {
-      const Index extent = traversal_->loops[d].extent;
-      useful *= static_cast<double>(extent) / static_cast<double>(round_up(extent, lengths[d]));
+  /// Shortens the lines of a side by their last piece, which may be nearly empty.
+  void trim(const Memory& memory, const BoxFormat& format) {
+    const Line line(memory, lengths, format);
+    const Index lead = largest_lead(memory, lengths, line) / memory.bytes;
+    const Index kept = (line.length + lead) / format.piece * format.piece - lead;
+    int last = line.end - 1;
+    while (last > line.begin && lengths[memory.order[last]] == 1) --last;
+    if (kept <= 0 || kept == line.length) return;
+    const int d = memory.order[last];
+    const Index segment = line.length / lengths[d];
+    if (kept >= segment)
+      resize(d, even_length(memory.extents[d], kept / segment, segment * memory.bytes));
+  }
+
+  /// A rough time for the copy, in units of a contiguous one. Infinite if a side has too many
+  /// lines.
+  [[nodiscard]] double cost(const Memory& input, const Memory& output,
+                            const BoxFormat& format) const {
+    const double moved_bytes = real(size * (input.bytes + output.bytes));
+    double time = 1 + box_start_bytes / moved_bytes;
+    for (const Memory* memory : {&input, &output}) {
+      const Line line(*memory, lengths, format);
+      if (size > line.length * BoxLines::most_lines) return HUGE_VAL;
+      const Index lead = largest_lead(*memory, lengths, line) / memory->bytes;
+      const Index slots = size / line.length * round_up(line.length + lead, format.piece);
+      time += run_waste(*memory) + idle_slot_bytes * real(slots - size) / moved_bytes;
     }
-    return std::sqrt(useful) * run_efficiency(input) * run_efficiency(output);
+    for (int d = 0; d < input.rank; ++d)
+      time *= real(round_up(input.extents[d], lengths[d])) / real(input.extents[d]);
+    return time;
   }
 
   Lengths lengths{};
   Index size = 1;
 
  private:
+  void resize(int d, Index length) {
+    size = size / lengths[d] * length;
+    lengths[d] = length;
+  }
+
   /// Whole sectors where the last box repeats little, and otherwise equal parts.
   static Index even_length(Index extent, Index most, Index step_bytes) {
     if (most >= extent) return extent;
-    const Index granule = knobs.granule / std::gcd(knobs.granule, step_bytes);
+    const Index granule = sector_bytes / std::gcd(sector_bytes, step_bytes);
     if (most >= 4 * granule && extent >= 16 * most) return most / granule * granule;
     return ceil_div(extent, ceil_div(extent, most));
   }
 
   /// Each run wastes a little, and more if it begins or ends inside a sector.
-  [[nodiscard]] double run_efficiency(const Memory& memory) const {
+  [[nodiscard]] double run_waste(const Memory& memory) const {
     Index run_bytes = memory.bytes;
     Index starts = 0;
     bool continues = true;
@@ -113,36 +168,41 @@ class Box {
       const int d = memory.order[i];
       if (continues) run_bytes *= lengths[d];
       starts |= continues ? 0 : memory.strides[d];
-      continues &= lengths[d] == traversal_->loops[d].extent;
+      continues &= lengths[d] == memory.extents[d];
     }
-    const Index waste = (starts | run_bytes) % sector_bytes == 0 ? 16 : 48;
-    return static_cast<double>(run_bytes) / static_cast<double>(run_bytes + waste);
+    const bool is_aligned = (starts | run_bytes) % sector_bytes == 0;
+    return (is_aligned ? aligned_run_bytes : ragged_run_bytes) / real(run_bytes);
   }
-
-  const Traversal* traversal_;
 };
 
-Box best_box(const Traversal& traversal, const Memory& input, const Memory& output, Index capacity,
-             const BoxFormat& format) {
-  Box best(traversal);
-  double best_merit = 0;
-  for (; best_merit == 0; capacity = capacity * 3 / 4) {
-    const auto side = static_cast<Index>(std::sqrt(static_cast<double>(capacity)));
-    for (const Index eighths : {8, 4, 5, 6, 10, 12, 16, 24, 32}) {
-      Box box(traversal);
-      box.grow(input, knobs.run >= 32 ? knobs.run
-                      : knobs.run     ? side * knobs.run / 16
-                                      : side * eighths / 8);
+/// Tries several proportions, unless that would take longer than it can save.
+Box best_box(const Memory& input, const Memory& output, Index capacity, const BoxFormat& format,
+             bool is_large) {
+  Box best;
+  double least = HUGE_VAL;
+  const auto consider = [&](const Box& box) {
+    if (const double cost = box.cost(input, output, format); cost < least) {
+      best = box;
+      least = cost;
+    }
+  };
+  for (; least == HUGE_VAL; capacity = capacity * 3 / 4) {
+    const auto side = static_cast<Index>(std::sqrt(real(capacity)));
+    for (const Index eighths : {8, 4, 5, 6, 7, 10, 12, 16, 24, 32}) {
+      Box box;
+      box.grow(input, side * eighths / 8);
       box.grow(output, capacity);
       box.grow(input, capacity);
-      const Index shorter = std::min(Line(input, box.lengths, format).length,
-                                     Line(output, box.lengths, format).length);
-      if (box.size > shorter * BoxLines::most_lines) continue;
-      if (const double merit = box.merit(input, output); merit > best_merit) {
-        best = box;
-        best_merit = merit;
+      consider(box);
+      if (!is_large && least < HUGE_VAL) break;
+      for (const auto& [first, second] : {std::pair(&input, &output), {&output, &input}}) {
+        Box trimmed = box;
+        trimmed.trim(*first, format);
+        trimmed.grow(*second, capacity);
+        consider(trimmed);
+        trimmed.trim(*second, format);
+        consider(trimmed);
       }
-      if (knobs.run) break;
     }
   }
   return best;
@@ -160,7 +220,7 @@ void for_each_edge(const Memory& memory, const Box& box, const Line& line, const
 }
 
 BoxLines lines_of(const Memory& memory, const Box& box, const Lengths& in_scratch,
-                  const BoxFormat& format, Index alignment) {
+                  const BoxFormat& format) {
   BoxLines lines;
   const Line line(memory, box.lengths, format);
   for_each_edge(memory, box, line, [&](int d, bool in_line) {
@@ -173,29 +233,13 @@ BoxLines lines_of(const Memory& memory, const Box& box, const Lengths& in_scratc
   const BoxLines::Edge& last = lines.edges[std::max(lines.line_edges - 1, 0)];
   lines.segment = SmallDivisor(line.length / last.length.value());
   lines.segment_scratch_stride = last.scratch_stride;
-  if (lines.edges[0].stride == memory.bytes) {
-    alignment = std::max(alignment, memory.bytes * format.pack);
-    lines.lead_mask = static_cast<int>(alignment - memory.bytes);
-  }
+  lines.stride = lines.edges[0].stride;
+  lines.lead_mask = largest_lead(memory, box.lengths, line);
   const Index lead = lines.lead_mask / memory.bytes;
   lines.lead_segments = static_cast<int>(ceil_div(lead, lines.segment.value()));
   lines.pieces = SmallDivisor(ceil_div(line.length + lead, format.piece));
+  lines.piece_count = lines.count * lines.pieces.value();
   return lines;
-}
-
-/// Widens `groups`, which count boxes, until a group's runs in `memory` have `bytes` bytes.
-void widen_groups(Lengths& groups, const Traversal& traversal, const Box& box, const Memory& memory,
-                  Index bytes) {
-  Index run_bytes = memory.bytes;
-  for (int i = 0; i < memory.rank; ++i) {
-    const int d = memory.order[i];
-    const Index extent = traversal.loops[d].extent;
-    const Index boxes = ceil_div(extent, box.lengths[d]);
-    const Index wanted = std::max<Index>(1, bytes / (run_bytes * box.lengths[d]));
-    groups[d] = std::max(groups[d], ceil_div(boxes, ceil_div(boxes, wanted)));
-    if (groups[d] < boxes) return;
-    run_bytes *= extent;
-  }
 }
 
 }  // namespace
@@ -213,13 +257,15 @@ bool has_dense_lines(const Traversal& traversal, Index word_bytes) {
 
 Permutation::Permutation(const Traversal& traversal, const BoxFormat& format, Index teams_wanted)
     : start_{traversal.output, traversal.input} {
-  const Memory input(traversal, &Loop::input_stride, format.input_bytes);
-  const Memory output(traversal, &Loop::output_stride, format.output_bytes);
+  const Memory input(traversal, &Loop::input_stride, traversal.input, format.input_bytes,
+                     Index{format.pack} * format.input_bytes);
+  const Memory output(traversal, &Loop::output_stride, traversal.output, format.output_bytes,
+                      std::min(sector_bytes, Index{format.step} * format.output_bytes));
   const Index padding_bytes = format.pack > 1 ? 2 * BoxLines::most_lines * (bank_bytes - 1) : 0;
-  const Index room =
-      ((knobs.capacity ? knobs.capacity : format.room_bytes) - padding_bytes) / format.held_bytes;
+  const Index room = (format.room_bytes - padding_bytes) / format.held_bytes;
   const Index capacity = std::min(room, std::max(room / 8, traversal.size() / teams_wanted));
-  const Box box = best_box(traversal, input, output, capacity, format);
+  const bool is_large = traversal.size() / capacity >= 2 * teams_wanted;
+  const Box box = best_box(input, output, capacity, format, is_large);
 
   // Scratch memory is in the order of the input. A word that is aligned in one is so in the other.
   Lengths in_scratch{};
@@ -229,72 +275,47 @@ Permutation::Permutation(const Traversal& traversal, const BoxFormat& format, In
     in_scratch[d] = pitch;
     pitch *= box.lengths[d];
   });
-  reads_ = lines_of(input, box, in_scratch, format, knobs.read_align);
-  writes_ = lines_of(output, box, in_scratch, format, knobs.write_align);
-  if (knobs.swizzle) choose_swizzle(format);
+  reads_ = lines_of(input, box, in_scratch, format);
+  writes_ = lines_of(output, box, in_scratch, format);
+  choose_swizzle(format);
 
-  Lengths groups{};
-  groups.fill(1);
-  widen_groups(groups, traversal, box, input, knobs.in_group);
-  widen_groups(groups, traversal, box, output, knobs.out_group);
-  Index group = 1;
-  {
-    double useful = 1;
-    for (int d = 0; d < traversal.rank; ++d)
-      useful *= double(input.extents[d]) / round_up(input.extents[d], box.lengths[d]);
-    knobs.f[0] = useful;
-    int o = 1;
-    for (const Memory* memory : {&input, &output}) {
-      Index run = memory->bytes, starts = 128;
-      bool continues = true;
-      for (int i = 0; i < memory->rank; ++i) {
-        const int d = memory->order[i];
-        if (continues) run *= box.lengths[d];
-        starts |= continues ? 0 : memory->strides[d];
-        continues &= box.lengths[d] == memory->extents[d];
-      }
-      starts |= run;
-      knobs.f[o++] = run;
-      knobs.f[o++] = starts & -starts;
-    }
-  }
-  for (int i = 0; i < traversal.rank; ++i) {
-    const int d = (knobs.by_input ? input : output).order[i];
+  // Boxes follow the output's memory, so that two that share a sector meet in the cache.
+  for (int d = 0; d < traversal.rank; ++d) {
     const Loop& loop = traversal.loops[d];
     const Index length = box.lengths[d];
     if (length == loop.extent) continue;
-    const Index count = ceil_div(loop.extent, length * groups[d]);
-    cuts_[cut_count_++] = {Divisor(count),       SmallDivisor(groups[d]), length,
-                           loop.extent - length, loop.output_stride,      loop.input_stride};
-    group *= groups[d];
-    box_count_ *= count * groups[d];
+    const Index boxes = ceil_div(loop.extent, length);
+    cuts_[cut_count_++] = {Divisor(boxes), length, loop.extent - length, loop.output_stride,
+                           loop.input_stride};
+    box_count_ *= boxes;
   }
-  group_ = Divisor(group);
 }
 
 /// Tries each swizzle on the lanes that share one cycle of the banks.
 void Permutation::choose_swizzle(const BoxFormat& format) {
   const int unit_shift = arch::ceil_log2(std::max(format.held_bytes, bank_bytes));
   const int lanes = bank_row_bytes >> unit_shift;
-  std::array<int, bank_row_bytes / bank_bytes> places{};
+  const int group = format.step / format.pack;
+  std::array<int, bank_row_bytes / bank_bytes> units{};
   for (int lane = 0; lane < lanes; ++lane) {
-    const int element = std::min(lane * format.pack, writes_.count * writes_.length - 1);
-    places[lane] = writes_.locate(element, 0, writes_.edge_count).place();
+    int line = std::min(lane / group, writes_.piece_count - 1);
+    const int column = writes_.pieces.take_digit(line) * format.piece + lane % group * format.pack;
+    const int element = line * writes_.length + std::min(column, writes_.length - 1);
+    units[lane] = writes_.locate(element, 0, writes_.edge_count).place() >> unit_shift;
   }
+  // Lanes that read one word share a turn.
+  std::sort(units.begin(), units.begin() + lanes);
+  const std::span distinct(units.begin(), std::unique(units.begin(), units.begin() + lanes));
+
   swizzle_mask_ = (lanes - 1) << unit_shift;
-  const int least_shift = arch::ceil_log2(lanes);
   int fewest = lanes + 1;
   int best_shift = 0;
   // The first shifts every place to nothing.
-  for (const int shift : {16, least_shift, least_shift + 1, least_shift + 2, least_shift + 3}) {
+  for (const int shift : {16, 5, 6, 4, 7, 3, 8, 2, 9}) {
     swizzle_shift_ = shift;
     std::array<std::uint8_t, bank_row_bytes / bank_bytes> turns{};
-    int previous = -1;
-    for (int lane = 0; lane < lanes; ++lane) {
-      const int unit = swizzled(places[lane]) >> unit_shift;
-      if (unit != previous) ++turns[unit & (lanes - 1)];
-      previous = unit;
-    }
+    for (const int unit : distinct)
+      ++turns[swizzled(unit << unit_shift) >> unit_shift & (lanes - 1)];
     if (const int most = std::ranges::max(turns); most < fewest) {
       fewest = most;
       best_shift = shift;

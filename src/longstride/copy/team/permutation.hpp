@@ -51,7 +51,7 @@ struct BoxLines {
     [[nodiscard]] LONGSTRIDE_INLINE int place() const { return static_cast<int>(bits >> 48); }
   };
 
-  /// Where step `n` of the edges in `range` lies. The last of them has no end.
+  /// Where step `n` of the edges from `first_edge` to `end_edge` lies. The last of them has no end.
   [[nodiscard]] LONGSTRIDE_INLINE Position locate(int n, int first_edge, int end_edge) const {
     Index offset = 0;
     int place = 0;
@@ -70,6 +70,8 @@ struct BoxLines {
   int line_edges = 0;
   int count = 1;
   int length = 1;
+  /// From one element of a line to the next.
+  Index stride = 0;
 
   /// In scratch memory a line is a row of like segments, one for each step of its last edge.
   SmallDivisor segment;
@@ -79,38 +81,9 @@ struct BoxLines {
 
   /// A line is taken in pieces, from the aligned address before its start.
   SmallDivisor pieces;
+  int piece_count = 0;  ///< Of all lines.
   int lead_mask = 0;
 };
-
-struct Knobs {
-  Index run = 0, granule = 32, read_align = 4, write_align = 32, in_group = 0, out_group = 0;
-  bool by_input = false, swizzle = true;
-  double f[8];
-  Index capacity = 0;
-  void set(std::string k, Index v) {
-    if (k == "run")
-      run = v;
-    else if (k == "gr")
-      granule = v;
-    else if (k == "ra")
-      read_align = v;
-    else if (k == "wa")
-      write_align = v;
-    else if (k == "ig")
-      in_group = v;
-    else if (k == "og")
-      out_group = v;
-    else if (k == "byin")
-      by_input = v;
-    else if (k == "swz")
-      swizzle = v;
-    else if (k == "cap")
-      capacity = v;
-    else
-      __builtin_trap();
-  }
-};
-extern Knobs knobs;
 
 /// What a kernel tells the plan about itself.
 struct BoxFormat {
@@ -118,8 +91,8 @@ struct BoxFormat {
   int input_bytes;
   int held_bytes;  ///< Of an element in scratch memory.
   int pack;        ///< Elements in an access to memory.
-  int piece;       ///< Elements that a group of lanes takes of a line.
-  bool is_dense;
+  int step;        ///< Elements in the accesses that a group of lanes makes together.
+  int piece;       ///< Elements that the group takes of a line.
   int room_bytes;
 };
 
@@ -153,17 +126,13 @@ class Permutation {
   };
 
   /// The last box along a loop is moved back to end with it. It repeats a few elements, which
-  /// saves every box a test of its bounds. A box that only completes a group has a negative corner.
+  /// saves every box a test of its bounds.
   [[nodiscard]] LONGSTRIDE_INLINE Corner corner(Index box) const {
     Corner place{0, 0};
-    auto in_group = static_cast<int>(group_.take_digit(box));
     LONGSTRIDE_NO_UNROLL
     for (int d = 0; d < cut_count_; ++d) {
       const Cut& cut = cuts_[d];
-      const Index which =
-          cut.groups.take_digit(box) * cut.group.value() + cut.group.take_digit(in_group);
-      if ((which - 1) * cut.length >= cut.last_begin) return {-1, -1};
-      const Index begin = smaller(which * cut.length, cut.last_begin);
+      const Index begin = smaller(cut.boxes.take_digit(box) * cut.length, cut.last_begin);
       place.output += begin * cut.output_stride;
       place.input += begin * cut.input_stride;
     }
@@ -173,8 +142,7 @@ class Permutation {
  private:
   /// A loop that takes several boxes.
   struct Cut {
-    Divisor groups;
-    SmallDivisor group;
+    Divisor boxes;
     Index length;
     Index last_begin;
     Index output_stride;
@@ -188,7 +156,6 @@ class Permutation {
   BoxLines writes_;
   int swizzle_shift_ = 0;
   int swizzle_mask_ = 0;
-  Divisor group_;
   Cut cuts_[Traversal::capacity]{};
   int cut_count_ = 0;
   Index box_count_ = 1;

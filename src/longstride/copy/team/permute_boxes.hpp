@@ -8,22 +8,25 @@
 
 namespace longstride::detail {
 
-/// A team takes one box through scratch memory, so that both reads and writes coalesce. With Dense,
-/// elements are words of at most four bytes, lines have no gaps, and an access moves four bytes.
-template <class To, class From, bool Dense = false, int Room = 32 * 1024, int Teams = 4,
-          int Batch = 2, bool Async = false, int Group = 16, int Steps = 4>
+/// A team takes one box through scratch memory, so that both reads and writes coalesce. With
+/// Packed, elements are words of one or two bytes, lines have no gaps, and an access moves four
+/// bytes.
+template <class To, class From, bool Packed = false>
 class PermuteBoxes {
   using Held = std::conditional_t<sizeof(To) <= sizeof(From), To, From>;
   using Position = BoxLines::Position;
   static constexpr int held_bytes = sizeof(Held);
-  static constexpr int room_bytes = Room;
+  static constexpr int room_bytes = (Packed ? 40 : 32) * 1024;
 
   /// A piece of a line is `steps` accesses by each of `group` lanes.
-  static constexpr int pack = Dense ? 4 / held_bytes : 1;
-  static constexpr int group = Group;
-  static constexpr int steps = Steps;
+  static constexpr int pack = Packed ? 4 / held_bytes : 1;
+  static constexpr int group = sizeof(From) == 16 ? 8 : 16;
+  static constexpr int steps = 4;
   static constexpr int columns_apart = group * pack;
   static constexpr int piece = steps * columns_apart;
+
+  /// The pieces that a lane loads at once.
+  static constexpr int batch = sizeof(From) == 8 ? 4 : 2;
 
   struct Scratch {
     std::byte box[room_bytes];
@@ -36,71 +39,99 @@ class PermuteBoxes {
 
  public:
   static constexpr int threads = 256;
-  static constexpr int teams_per_processor = Teams;
+  static constexpr int teams_per_processor = 4;
   static constexpr int scratch_bytes = sizeof(Scratch);
+  static constexpr BoxFormat format{sizeof(To),    sizeof(From), held_bytes, pack,
+                                    columns_apart, piece,        room_bytes};
 
   PermuteBoxes(const Traversal& traversal, Index processors)
-      : plan_(traversal, {sizeof(To), sizeof(From), held_bytes, pack, piece, Dense, room_bytes},
-              processors * teams_per_processor) {}
+      : plan_(traversal, format, processors * teams_per_processor) {}
 
   [[nodiscard]] Index teams() const { return plan_.box_count(); }
-  const Permutation& plan() const { return plan_; }
 
   template <class Team>
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
+    constexpr bool is_async =
+        Team::copies_async && std::is_same_v<To, From> && alignof(Access<To>) >= 4;
     Scratch& scratch = *team.template scratch<Scratch>();
     const int thread = team.thread();
     if (thread == threads - 1) scratch.corner = plan_.corner(team.rank());
     fill_tables(scratch, thread);
     team.barrier();
 
-    if (scratch.corner.output < 0) return;
     const std::byte* input = plan_.start().input + scratch.corner.input;
     std::byte* output = plan_.start().output + scratch.corner.output;
     // The box starts as far into a word of scratch memory as it does in the input.
-    const int first_place = pack > 1 ? low_bits(input) & 3 : 0;
-    if constexpr (Async) {
-      const BoxLines& lines = plan_.reads();
-      for (int i = thread / group; i < lines.count * lines.pieces.value(); i += groups) {
-        const auto share = share_of<From>(lines, scratch.read_lines, input, i, thread);
-        const int place = first_place + share.place + share.column * held_bytes;
-#pragma unroll
-        for (int step = 0; step < steps; ++step) {
-          if (is_whole(lines, share, step))
-            team.copy_async(
-                reinterpret_cast<Access<From>*>(
-                    scratch.box + plan_.swizzled(place + step * columns_apart * held_bytes)),
-                reinterpret_cast<const Access<From>*>(address_of<From>(lines, share, step)), true);
-        }
-      }
-      team.commit_copies();
+    const int first_place = Packed ? low_bits(input) & 3 : 0;
+    if (!Packed && plan_.reads().stride != bytes_of<From>) {
+      read<true, 1>(team, scratch, input, first_place);
+    } else if constexpr (is_async) {
+      start_reading(team, scratch, input, first_place);
     } else {
-      read(team, scratch, input, first_place);
+      read<false, batch>(team, scratch, input, first_place);
     }
-    if constexpr (pack > 1) read_ends(scratch, thread, input, first_place);
-    if constexpr (Async) team.template wait_for_copies<0>();
+    if constexpr (Packed) read_ends(scratch, thread, input, first_place);
+    if constexpr (is_async) team.template wait_for_copies<0>();
     team.barrier();
-    write(scratch, thread, output, first_place);
-    if constexpr (pack > 1) write_ends(scratch, thread, output, first_place);
+    if (!Packed && plan_.writes().stride != bytes_of<To>) {
+      write<true>(scratch, thread, output, first_place);
+    } else {
+      write<false>(scratch, thread, output, first_place);
+    }
+    if constexpr (Packed) write_ends(scratch, thread, output, first_place);
   }
 
  private:
   template <class T>
-  using Access = std::conditional_t<Dense, std::uint32_t, T>;
+  using Access = std::conditional_t<Packed, std::uint32_t, T>;
 
   static constexpr int groups = threads / group;
-  static constexpr int no_column = 1 << 20;
 
-  /// What a lane takes of a piece. Its first column may lie before the line.
-  template <class Byte>
+  /// What a lane takes of a piece. Only its first access may lie before the line.
+  template <class T, bool HasGaps>
   struct Share {
-    Byte* line;
-    int place;  ///< Of the line.
+    using Byte = std::conditional_t<std::is_const_v<T>, const std::byte, std::byte>;
+    static constexpr bool has_lead = !HasGaps && (Packed || !std::is_const_v<T>);
+
+    Share() = default;
+
+    LONGSTRIDE_INLINE Share(const BoxLines& lines, const Position* positions, Byte* corner,
+                            int which, int thread)
+        : stride(HasGaps ? lines.stride : bytes_of<T>) {
+      column = lines.pieces.take_digit(which) * piece + (thread & (group - 1)) * pack;
+      const Position position = positions[which];
+      Byte* line = corner + position.offset();
+      if constexpr (has_lead) column -= (low_bits(line) & lines.lead_mask) >> size_shift<T>;
+      first = line + column * stride;
+      line_place = position.place();
+      left = lines.length - (pack - 1) - column;
+    }
+
+    [[nodiscard]] LONGSTRIDE_INLINE bool has(int step) const {
+      return step * columns_apart < left && (!has_lead || step > 0 || column >= 0);
+    }
+
+    [[nodiscard]] LONGSTRIDE_INLINE auto* at(int step) const {
+      using Word = std::conditional_t<std::is_const_v<T>, const Access<T>, Access<T>>;
+      return reinterpret_cast<Word*>(first + stride * step * columns_apart);
+    }
+
+    Byte* first;
+    Index stride;
+    int line_place;
     int column;
+    int left;  ///< Columns from this lane's first one at which a whole access can start.
   };
+
+  template <class T>
+  static constexpr int size_shift = std::countr_zero(sizeof(T));
 
   LONGSTRIDE_INLINE static int low_bits(const std::byte* address) {
     return static_cast<int>(reinterpret_cast<std::uintptr_t>(address) & 0xffffU);
+  }
+
+  LONGSTRIDE_INLINE static int group_of(int thread) {
+    return static_cast<int>(static_cast<unsigned>(thread) / group);
   }
 
   LONGSTRIDE_INLINE void fill_tables(Scratch& scratch, int thread) const {
@@ -117,68 +148,61 @@ class PermuteBoxes {
     }
   }
 
-  template <class T, class Byte>
-  LONGSTRIDE_INLINE static Share<Byte> share_of(const BoxLines& lines, const Position* positions,
-                                                Byte* corner, int which, int thread) {
-    const int in_line = lines.pieces.take_digit(which);
-    const Position position = positions[which];
-    Byte* start = corner + position.offset();
-    const auto lead = static_cast<unsigned>(low_bits(start) & lines.lead_mask);
-    return {start, position.place(),
-            in_line * piece + (thread & (group - 1)) * pack - static_cast<int>(lead / sizeof(T))};
+  template <class Read>
+  LONGSTRIDE_INLINE Access<Held>* room_for(Scratch& scratch, int first_place, const Read& share,
+                                           int step) const {
+    const int place = first_place + share.line_place + share.column * held_bytes;
+    std::byte* box = scratch.box;
+    return reinterpret_cast<Access<Held>*>(
+        box + plan_.swizzled(place + step * columns_apart * held_bytes));
   }
 
-  template <class Byte>
-  LONGSTRIDE_INLINE static bool is_whole(const BoxLines& lines, const Share<Byte>& share,
-                                         int step) {
-    const int end = pack > 1 ? larger(lines.length - pack + 1, 0) : lines.length;
-    return static_cast<unsigned>(share.column + step * columns_apart) < static_cast<unsigned>(end);
-  }
-
-  template <class T, class Byte>
-  LONGSTRIDE_INLINE static Byte* address_of(const BoxLines& lines, const Share<Byte>& share,
-                                            int step) {
-    const Index stride = Dense ? bytes_of<T> : lines.edges[0].stride;
-    return share.line + (share.column * stride + step * columns_apart * stride);
-  }
-
-  /// Loads several pieces before it stores any, to keep their loads in flight together.
   template <class Team>
+  LONGSTRIDE_INLINE void start_reading(const Team& team, Scratch& scratch, const std::byte* corner,
+                                       int first_place) const {
+    const int thread = team.thread();
+    const BoxLines& lines = plan_.reads();
+    LONGSTRIDE_NO_UNROLL
+    for (int which = group_of(thread); which < lines.piece_count; which += groups) {
+      const Share<const From, false> share(lines, scratch.read_lines, corner, which, thread);
+      LONGSTRIDE_UNROLL
+      for (int step = 0; step < steps; ++step) {
+        team.copy_async(room_for(scratch, first_place, share, step), share.at(step), true,
+                        share.has(step));
+      }
+    }
+    team.commit_copies();
+  }
+
+  /// Loads Count pieces before it stores any, to keep their loads in flight together.
+  template <bool HasGaps, int Count, class Team>
   LONGSTRIDE_INLINE void read(const Team& team, Scratch& scratch, const std::byte* corner,
                               int first_place) const {
     const int thread = team.thread();
-    constexpr int batch = Batch;
     const BoxLines& lines = plan_.reads();
-    const int pieces = lines.count * lines.pieces.value();
     LONGSTRIDE_NO_UNROLL
-    for (int first = 0; first < pieces; first += batch * groups) {
-      Share<const std::byte> shares[batch];
-      Access<From> loaded[batch][steps]{};
+    for (int first = 0; first < lines.piece_count; first += Count * groups) {
+      Share<const From, HasGaps> shares[Count];
+      Access<From> loaded[Count][steps]{};
       LONGSTRIDE_UNROLL
-      for (int i = 0; i < batch; ++i) {
-        const int which = first + i * groups + thread / group;
-        shares[i] =
-            share_of<From>(lines, scratch.read_lines, corner, smaller(which, pieces - 1), thread);
-        if (which >= pieces) shares[i].column = no_column;
+      for (int i = 0; i < Count; ++i) {
+        const int which = first + i * groups + group_of(thread);
+        shares[i] = {lines, scratch.read_lines, corner, smaller(which, lines.piece_count - 1),
+                     thread};
+        if (which >= lines.piece_count) shares[i].left = 0;
         LONGSTRIDE_UNROLL
         for (int step = 0; step < steps; ++step) {
-          if (is_whole(lines, shares[i], step))
-            loaded[i][step] =
-                *reinterpret_cast<const Access<From>*>(address_of<From>(lines, shares[i], step));
+          if (shares[i].has(step)) loaded[i][step] = *shares[i].at(step);
         }
       }
       // Keeps the compiler from waiting for the first loads before it starts the last.
       team.warp_barrier();
       LONGSTRIDE_UNROLL
-      for (int i = 0; i < batch; ++i) {
-        const int place = first_place + shares[i].place + shares[i].column * held_bytes;
+      for (int i = 0; i < Count; ++i) {
         LONGSTRIDE_UNROLL
         for (int step = 0; step < steps; ++step) {
-          const int swizzled = plan_.swizzled(place + step * columns_apart * held_bytes);
-          if (is_whole(lines, shares[i], step)) {
-            *reinterpret_cast<Access<Held>*>(scratch.box + swizzled) =
-                static_cast<Access<Held>>(loaded[i][step]);
-          }
+          Access<Held>* room = room_for(scratch, first_place, shares[i], step);
+          if (shares[i].has(step)) *room = static_cast<Access<Held>>(loaded[i][step]);
         }
       }
     }
@@ -222,22 +246,20 @@ class PermuteBoxes {
     int segment_place_;
   };
 
+  template <bool HasGaps>
   LONGSTRIDE_INLINE void write(const Scratch& scratch, int thread, std::byte* corner,
                                int first_place) const {
     const BoxLines& lines = plan_.writes();
     LONGSTRIDE_NO_UNROLL
-    for (int which = thread / group; which < lines.count * lines.pieces.value(); which += groups) {
-      const auto share = share_of<To>(lines, scratch.write_lines, corner, which, thread);
-      const Gatherer gather(plan_, scratch, first_place + share.place, share.column);
+    for (int which = group_of(thread); which < lines.piece_count; which += groups) {
+      const Share<To, HasGaps> share(lines, scratch.write_lines, corner, which, thread);
+      const Gatherer gather(plan_, scratch, first_place + share.line_place, share.column);
       Access<Held> held[steps];
       LONGSTRIDE_UNROLL
-      for (int step = 0; step < steps; ++step) {
-        held[step] = gather.access(step * columns_apart);
-      }
+      for (int step = 0; step < steps; ++step) held[step] = gather.access(step * columns_apart);
       LONGSTRIDE_UNROLL
       for (int step = 0; step < steps; ++step) {
-        auto* to = reinterpret_cast<Access<To>*>(address_of<To>(lines, share, step));
-        if (is_whole(lines, share, step)) *to = static_cast<Access<To>>(held[step]);
+        if (share.has(step)) *share.at(step) = static_cast<Access<To>>(held[step]);
       }
     }
   }
@@ -301,12 +323,9 @@ class PermuteBoxes {
   Permutation plan_;
 };
 
-template <class T>
-inline constexpr bool fits_boxes = sizeof(T) <= sizeof(Chunk) && std::has_single_bit(sizeof(T));
-
-template <class Team, class To, class From, bool Dense = false, class Exec>
+template <class Team, class To, class From, bool Packed = false, class Exec>
 void permute_boxes(const char* label, const Exec& exec, const Traversal& traversal) {
-  const PermuteBoxes<To, From, Dense> kernel(traversal, Team::processors(exec));
+  const PermuteBoxes<To, From, Packed> kernel(traversal, Team::processors(exec));
   launch_teams<Team>(label, exec, kernel.teams(), kernel);
 }
 
