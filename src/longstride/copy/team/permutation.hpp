@@ -3,31 +3,10 @@
 #include <cstdint>
 
 #include <longstride/core/geometry.hpp>
+#include <longstride/core/small_divisor.hpp>
 #include <longstride/elementwise/traversal.hpp>
 
 namespace longstride::detail {
-
-/// Divides numbers within a box, which are below 2^16, by one 32-bit multiplication.
-class SmallDivisor {
- public:
-  SmallDivisor() = default;
-  explicit SmallDivisor(Index value)
-      : value_(static_cast<int>(value)),
-        multiplier_((1U << 31) / static_cast<std::uint32_t>(value) + 1) {}
-
-  [[nodiscard]] LONGSTRIDE_INLINE int value() const { return value_; }
-
-  /// Replaces n by the quotient and returns the remainder.
-  LONGSTRIDE_INLINE int take_digit(int& n) const {
-    const int whole = n;
-    n = static_cast<int>(std::uint64_t{multiplier_} * static_cast<std::uint32_t>(2 * n) >> 32);
-    return whole - n * value_;
-  }
-
- private:
-  int value_ = 1;
-  std::uint32_t multiplier_ = (1U << 31) + 1;
-};
 
 /// One side of a box, as lines of elements that are neighbours in memory. Offsets are in that
 /// memory and places in scratch, both in bytes from the corner of the box.
