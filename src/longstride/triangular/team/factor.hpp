@@ -2,6 +2,7 @@
 
 // The analysis and the launches of ILU(0) on teams.
 
+#include <longstride/sparse/search.hpp>
 #include <longstride/triangular/team/factor_entries.hpp>
 
 namespace longstride::detail {
@@ -27,7 +28,7 @@ struct LocateTiles {
   IndexArray tile_positions;
 
   KOKKOS_FUNCTION void operator()(Index tile) const {
-    tile_positions.set(tile, first_at_least(first_ranks, {0, size}, tile * tile_size + 1) - 1);
+    tile_positions.set(tile, row_of_entry(first_ranks, {0, size}, tile * tile_size));
   }
 };
 

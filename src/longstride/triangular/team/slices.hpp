@@ -63,18 +63,28 @@ struct SumCounts {
     }
   };
 
+  /// Kokkos' scan costs more for each item than for its memory.
+  static constexpr Index positions_per_item = 4;
+
   IndexArray entries;
   IndexArray slices;
   Index size;
 
-  KOKKOS_FUNCTION void operator()(Index position, value_type& sum, bool is_final) const {
-    const value_type own =
-        position < size ? value_type{entries[position], slices[position]} : value_type{};
-    if (is_final) {
-      entries.set(position, sum.entries);
-      slices.set(position, sum.slices);
+  KOKKOS_FUNCTION void operator()(Index item, value_type& sum, bool is_final) const {
+    const Index first = item * positions_per_item;
+    value_type own[positions_per_item];
+    LONGSTRIDE_UNROLL
+    for (int i = 0; i < positions_per_item; ++i) {
+      if (i < size - first) own[i] = {entries[first + i], slices[first + i]};
     }
-    sum += own;
+    LONGSTRIDE_UNROLL
+    for (int i = 0; i < positions_per_item; ++i) {
+      if (is_final && i <= size - first) {
+        entries.set(first + i, sum.entries);
+        slices.set(first + i, sum.slices);
+      }
+      sum += own[i];
+    }
   }
 };
 
