@@ -46,17 +46,17 @@ void copy_slices(const char* label, const Exec& exec, const TriangularPlan& plan
 template <class Load, class Store>
 LONGSTRIDE_INLINE void move_terms(const SliceLane<Index>& lane, const Load& load,
                                   const Store& store) {
+  const int stride = entries_per_lane * lane.lanes;
   LONGSTRIDE_NO_UNROLL
-  for (Span left{lane.entry, lane.end}; left.size() > 0;
-       left.begin += entries_per_lane * lane.lanes) {
+  for (Span left{lane.entry, lane.end}; left.size() > 0; left.begin += stride) {
     decltype(load(0)) items[entries_per_lane]{};
     LONGSTRIDE_UNROLL
-    for (int t = 0; t < entries_per_lane; ++t) {
-      if (t * lane.lanes < left.size()) items[t] = load(left.begin + t * lane.lanes);
+    for (int t = 0, ahead = 0; t < entries_per_lane; ++t, ahead += lane.lanes) {
+      if (ahead < left.size()) items[t] = load(left.begin + ahead);
     }
     LONGSTRIDE_UNROLL
-    for (int t = 0; t < entries_per_lane; ++t) {
-      if (t * lane.lanes < left.size()) store(left.begin + t * lane.lanes, items[t]);
+    for (int t = 0, ahead = 0; t < entries_per_lane; ++t, ahead += lane.lanes) {
+      if (ahead < left.size()) store(left.begin + ahead, items[t]);
     }
   }
 }

@@ -239,7 +239,7 @@ struct PollingSolve {
     int steps = 0;
     LONGSTRIDE_UNROLL
     for (int step = 0; step < largest_bundle - 1; ++step) {
-      inner_factors[step * threads] = factors[step];
+      inner_factors[step * Index{threads}] = factors[step];
       steps += team.ballot(inner >> step != 0) != 0 ? 1 : 0;
     }
     return steps;
