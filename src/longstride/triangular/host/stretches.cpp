@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace longstride::detail {
 namespace {
@@ -83,7 +84,8 @@ class StretchSorter {
     if (std::ranges::is_sorted(keys_)) return std::iota(order_.begin(), order_.end(), 0);
     if (stretch.levels.size() > 2 * Index{count}) {
       std::iota(order_.begin(), order_.end(), 0);
-      std::ranges::stable_sort(order_, {}, [this](std::uint32_t item) { return keys_[item]; });
+      std::ranges::sort(order_, {},
+                        [this](std::uint32_t item) { return std::pair(keys_[item], item); });
       return;
     }
     cursors_.assign(static_cast<std::size_t>(stretch.levels.size() * lengths), 0);
