@@ -19,8 +19,8 @@ inline constexpr Index most_sweeps_alone = 4;
 inline constexpr Index host_block_rows = 512;
 inline constexpr Index host_part_rows = 4 * host_block_rows;
 inline constexpr Index host_most_tasks = 1024;
-/// A task takes this many columns of a row-major array, so that it uses whole cache lines.
-inline constexpr Index host_group_columns = 16;
+/// A task takes this many columns of a row-major array, so that it reads long runs.
+inline constexpr Index host_group_columns = 64;
 
 /// Each task sums one part of the rows in one group of columns.
 struct SumGrid {

@@ -27,38 +27,90 @@ Sum interleaved_sum(Index count, const Term& term) {
 template <class Scalar, bool IsNorm, bool IsContiguous>
 [[gnu::noinline]] void add_block(SumFor<Scalar, IsNorm>& sum, const DenseColumns& x,
                                  const DenseColumns& y, Index column, Span rows) {
-  const auto reader = [&](const DenseColumns& from) {
-    return [first = from.address(rows.begin, column), stride = from.row_stride](Index i) {
-      return load_value<Scalar>(first + i * (IsContiguous ? bytes_of<Scalar> : stride));
-    };
-  };
-  const auto left = reader(x);
   if constexpr (IsNorm) {
     using Real = RealOf<Scalar>;
+    constexpr int shift = is_complex<Scalar> ? 1 : 0;
+    const std::byte* first = x.address(rows.begin, column);
     const auto scaled_by = [&](Real factor) {
-      return interleaved_sum<Real>(rows.size(),
-                                   [&](Index i) { return squared_size(left(i) * factor); });
+      return interleaved_sum<Real>(rows.size() << shift, [&](Index part) {
+        return squared_size(factor * (IsContiguous
+                                          ? load_value<Real>(first, part)
+                                          : load_value<Real>(first + (part >> shift) * x.row_stride,
+                                                             part & shift)));
+      });
     };
     const Real plain = scaled_by(1);
     const Real factor = SumOfSquares<Real>::factor_for(plain);
     sum.add(factor == 1 ? plain : scaled_by(factor), factor);
   } else {
+    const auto reader = [&](const DenseColumns& from) {
+      return [first = from.address(rows.begin, column), stride = from.row_stride](Index i) {
+        return load_value<Scalar>(first + i * (IsContiguous ? bytes_of<Scalar> : stride));
+      };
+    };
+    const auto left = reader(x);
     const auto right = reader(y);
     sum += interleaved_sum<Scalar>(rows.size(),
                                    [&](Index i) { return conjugate_if(true, left(i)) * right(i); });
   }
 }
 
-/// Sums one part of the rows in each of `columns`.
+/// Adds a block of a row-major x, in the order of its memory.
+template <class Scalar, bool IsNorm, bool IsContiguous>
+[[gnu::noinline]] void add_rows(SumFor<Scalar, IsNorm>* sums, const DenseColumns& x,
+                                const DenseColumns& y, Span rows) {
+  using Plain = std::conditional_t<IsNorm, RealOf<Scalar>, Scalar>;
+  const auto at = [](const DenseColumns& from, Index row, Index column) {
+    return load_value<Scalar>(from.address(row, 0) +
+                              column * (IsContiguous ? bytes_of<Scalar> : from.column_stride));
+  };
+  const auto term = [&](Index row, Index column) -> Plain {
+    if constexpr (IsNorm) {
+      return squared_size(at(x, row, column));
+    } else {
+      return conjugate_if(true, at(x, row, column)) * at(y, row, column);
+    }
+  };
+  Plain plain[vector_tuning::host_group_columns] = {};
+  Index i = rows.begin;
+  for (; rows.end - i >= 4; i += 4) {
+    for (Index j = 0; j < x.count; ++j) {
+      plain[j] += (term(i, j) + term(i + 1, j)) + (term(i + 2, j) + term(i + 3, j));
+    }
+  }
+  for (; i < rows.end; ++i) {
+    for (Index j = 0; j < x.count; ++j) plain[j] += term(i, j);
+  }
+  for (Index j = 0; j < x.count; ++j) {
+    if constexpr (!IsNorm) {
+      sums[j] += plain[j];
+    } else if (SumOfSquares<Plain>::factor_for(plain[j]) == 1) {
+      sums[j].add(plain[j], 1);
+    } else {
+      add_block<Scalar, true, false>(sums[j], x, y, j, rows);
+    }
+  }
+}
+
+/// Sums one part of the rows in each of `columns`, which are several only if x is row-major.
 template <class Scalar, bool IsNorm>
 void sum_part(const DenseColumns& x, const DenseColumns& y, Span rows, Span columns,
               SumFor<Scalar, IsNorm>* sums) {
-  const bool is_contiguous = x.row_stride == bytes_of<Scalar> && y.row_stride == bytes_of<Scalar>;
-  const auto add =
-      is_contiguous ? add_block<Scalar, IsNorm, true> : add_block<Scalar, IsNorm, false>;
-  for_each_tile(rows, vector_tuning::host_block_rows, [&](Span block) {
-    for (Index i = 0; i < columns.size(); ++i) add(sums[i], x, y, columns.begin + i, block);
-  });
+  const auto is_contiguous = [&](Index DenseColumns::* stride) {
+    return x.*stride == bytes_of<Scalar> && y.*stride == bytes_of<Scalar>;
+  };
+  if (x.is_row_major()) {
+    const auto add = is_contiguous(&DenseColumns::column_stride) ? add_rows<Scalar, IsNorm, true>
+                                                                 : add_rows<Scalar, IsNorm, false>;
+    return for_each_tile(rows, vector_tuning::host_block_rows, [&](Span block) {
+      add(sums, x.part(columns.begin, columns.size()), y.part(columns.begin, columns.size()),
+          block);
+    });
+  }
+  const auto add = is_contiguous(&DenseColumns::row_stride) ? add_block<Scalar, IsNorm, true>
+                                                            : add_block<Scalar, IsNorm, false>;
+  for_each_tile(rows, vector_tuning::host_block_rows,
+                [&](Span block) { add(sums[0], x, y, columns.begin, block); });
 }
 
 /// Adds neighbours first, so that the error grows with the logarithm of the count.
