@@ -17,8 +17,8 @@ constexpr int bank_row_bytes = 128;
 constexpr double box_start_bytes = 5000;
 /// A place in a piece that lies beyond its line.
 constexpr double idle_slot_bytes = 1;
-constexpr double aligned_run_bytes = 8;
-constexpr double ragged_run_bytes = 24;
+constexpr double aligned_run_bytes = 16;
+constexpr double ragged_run_bytes = 48;
 
 using Lengths = std::array<Index, Traversal::capacity>;
 
@@ -259,8 +259,10 @@ Permutation::Permutation(const Traversal& traversal, const BoxFormat& format, In
     : start_{traversal.output, traversal.input} {
   const Memory input(traversal, &Loop::input_stride, traversal.input, format.input_bytes,
                      Index{format.pack} * format.input_bytes);
+  // Small elements would leave too many lanes idle before a line.
+  const Index write_alignment = format.pack > 1 ? sector_bytes : 2 * sector_bytes;
   const Memory output(traversal, &Loop::output_stride, traversal.output, format.output_bytes,
-                      std::min(sector_bytes, Index{format.step} * format.output_bytes));
+                      std::min(write_alignment, Index{format.step} * format.output_bytes));
   const Index padding_bytes = format.pack > 1 ? 2 * BoxLines::most_lines * (bank_bytes - 1) : 0;
   const Index room = (format.room_bytes - padding_bytes) / format.held_bytes;
   const Index capacity = std::min(room, std::max(room / 8, traversal.size() / teams_wanted));

@@ -11,12 +11,16 @@ namespace longstride::detail {
 /// A team takes one box through scratch memory, so that both reads and writes coalesce. With
 /// Packed, elements are words of one or two bytes, lines have no gaps, and an access moves four
 /// bytes.
-template <class To, class From, bool Packed = false>
+template <class Team, class To, class From, bool Packed>
 class PermuteBoxes {
   using Held = std::conditional_t<sizeof(To) <= sizeof(From), To, From>;
   using Position = BoxLines::Position;
   static constexpr int held_bytes = sizeof(Held);
-  static constexpr int room_bytes = (Packed ? 40 : 32) * 1024;
+  /// Wider elements have enough bytes in flight through registers.
+  static constexpr bool is_async = Team::copies_async && std::is_same_v<To, From> &&
+                                   (Packed || alignof(To) == 4) && sizeof(To) <= 4;
+  /// Loads into registers need the first-level cache that scratch memory leaves.
+  static constexpr int room_bytes = (is_async ? 40 : 32) * 1024;
 
   /// A piece of a line is `steps` accesses by each of `group` lanes.
   static constexpr int pack = Packed ? 4 / held_bytes : 1;
@@ -49,10 +53,7 @@ class PermuteBoxes {
 
   [[nodiscard]] Index teams() const { return plan_.box_count(); }
 
-  template <class Team>
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
-    constexpr bool is_async =
-        Team::copies_async && std::is_same_v<To, From> && alignof(Access<To>) >= 4;
     Scratch& scratch = *team.template scratch<Scratch>();
     const int thread = team.thread();
     if (thread == threads - 1) scratch.corner = plan_.corner(team.rank());
@@ -157,7 +158,6 @@ class PermuteBoxes {
         box + plan_.swizzled(place + step * columns_apart * held_bytes));
   }
 
-  template <class Team>
   LONGSTRIDE_INLINE void start_reading(const Team& team, Scratch& scratch, const std::byte* corner,
                                        int first_place) const {
     const int thread = team.thread();
@@ -175,7 +175,7 @@ class PermuteBoxes {
   }
 
   /// Loads Count pieces before it stores any, to keep their loads in flight together.
-  template <bool HasGaps, int Count, class Team>
+  template <bool HasGaps, int Count>
   LONGSTRIDE_INLINE void read(const Team& team, Scratch& scratch, const std::byte* corner,
                               int first_place) const {
     const int thread = team.thread();
@@ -325,7 +325,7 @@ class PermuteBoxes {
 
 template <class Team, class To, class From, bool Packed = false, class Exec>
 void permute_boxes(const char* label, const Exec& exec, const Traversal& traversal) {
-  const PermuteBoxes<To, From, Packed> kernel(traversal, Team::processors(exec));
+  const PermuteBoxes<Team, To, From, Packed> kernel(traversal, Team::processors(exec));
   launch_teams<Team>(label, exec, kernel.teams(), kernel);
 }
 
