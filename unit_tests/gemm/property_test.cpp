@@ -135,9 +135,10 @@ std::vector<Shape> shapes_for(const detail::KernelShape& kernel) {
     case detail::GemmMethod::deep:
       return {{1, 1, 3001}, {3, 4, 700}, {rows + 3, columns, 1100}};
     case detail::GemmMethod::direct:
-      return {{130 * rows + 1, 1, 2 * depth + 1, false, 0, strided},
+      return {{130 * rows + 1, 1, 2 * depth + 1, false, rows > 2 ? 2 : 0,
+               rows > 2 ? interleaved : strided},
               {rows + 1, 2 * columns + 1, depth, false, 37, interleaved},
-              {2 * rows, columns, depth + 1, false, 70, strided}};
+              {2 * rows, columns, depth + 1, false, 70, rows > 2 ? interleaved : strided}};
     case detail::GemmMethod::small_batch:
       return {{2, 3, 2, false, 300, strided},
               {9, 5, 70, false, 21, interleaved},

@@ -5,6 +5,13 @@
 namespace longstride::detail {
 namespace {
 
+/// The transpose then does at least as well, so this way needs no estimate.
+bool is_too_flat(const Product& product, const KernelShape& shape) {
+  const Index fewest_rows = shape.method == GemmMethod::direct ? 8 : 64;
+  return product.m() < smaller(fewest_rows, product.n()) && product.count() == 1 &&
+         !product.in_place;
+}
+
 /// Replaces `best` by any way with these kernels that is cheaper.
 void improve(GemmChoice& best, const Product& given, const GemmDevice& device, ScalarType factors,
              Span kernels) {
@@ -13,14 +20,14 @@ void improve(GemmChoice& best, const Product& given, const GemmDevice& device, S
                                   static_cast<double>(device.processors);
   for (const bool transposed : {false, true}) {
     const Product product = transposed ? given.transposed() : given;
-    // No kernel takes so few rows well.
-    const bool is_flat = product.m() < 8 && product.m() < product.n() && product.count() == 1;
-    if (given.in_place ? transposed : is_flat) continue;
+    if (given.in_place && transposed) continue;
     for (Index which = kernels.begin; which < kernels.end; ++which) {
       const GemmKernel& kernel =
           kernels_for(factors, given.c.type, device.multiplies_matrices)[which];
+      if (is_too_flat(product, kernel.shape)) continue;
       const auto consider = [&](const TeamBlock& block, Index parts, const ProcessorLoad& load) {
-        double time = nanoseconds_for(load, kernel.cost);
+        double time = nanoseconds_for(load, kernel.cost) *
+                      (given.a.type == factors && given.b.type == factors ? 1 : cost_of_converting);
         if (parts > 1)
           time += nanoseconds_to_add_parts(static_cast<double>(parts) * result_kilobytes);
         if (time < best.nanoseconds)

@@ -14,7 +14,7 @@ struct ProcessorLoad {
   double teams;
   double waves;  ///< Of teams that run together.
   double steps;  ///< Of a team.
-  double fill;   ///< The part of a full tile that a team works on.
+  double fill;   ///< The share of a full tile; in direct, of lanes that start a new column.
   double kilobytes;
   double scatter;  ///< 1 if each lane reads a line of its own, 0 if they read neighbours.
 };
@@ -27,7 +27,10 @@ inline double nanoseconds_for(const ProcessorLoad& load, const KernelCost& cost)
   return std::sqrt(work * work + delays * delays + memory * memory);
 }
 
+/// Operands that are widened as they are loaded take the slow loops.
+inline constexpr double cost_of_converting = 1.4;
+
 /// Writing partial sums and adding them, for a processor's share of them.
-inline double nanoseconds_to_add_parts(double kilobytes) { return 2500 + 60 * kilobytes; }
+inline double nanoseconds_to_add_parts(double kilobytes) { return 4000 + 50 * kilobytes; }
 
 }  // namespace longstride::detail

@@ -43,7 +43,7 @@ class TeamGemm {
     };
     if constexpr (shape.method == GemmMethod::tiled) {
       using Shape = TileShape<Factors, shape.rows, shape.columns, shape.depth, shape.stages,
-                              shape.warps_across, shape.warps_deep, shape.warps, teams>;
+                              shape.warps_across, shape.warps_deep, teams>;
       start("longstride::gemm::tiled",
             TiledProduct<Team, Scalar, Shape>(product, split, choice.block.columns));
     } else if constexpr (shape.method == GemmMethod::tall) {
@@ -60,9 +60,9 @@ class TeamGemm {
             DirectProduct<Team, Scalar, shape.rows, shape.columns, shape.depth, teams>(
                 product, choice.block.matrices));
     } else {
-      start("longstride::gemm::small_batch",
-            SmallBatchProduct<Team, Scalar, shape.rows, shape.columns, small_batch_threads(shape),
-                              teams>(product, choice.block));
+      start(
+          "longstride::gemm::small_batch",
+          SmallBatchProduct<Team, Scalar, shape.rows, shape.columns, teams>(product, choice.block));
     }
   }
 };

@@ -10,10 +10,10 @@ namespace longstride::detail {
 /// A team multiplies several small matrices at once, a thread a few rows and columns at a time.
 /// Everything passes through scratch memory, so any axis may be the fastest. It reads all of k
 /// before it writes, so C may be A if a block spans it.
-template <class Team, class Scalar, int Rows, int Columns, int Threads, int Teams>
+template <class Team, class Scalar, int Rows, int Columns, int Teams>
 class SmallBatchProduct {
  public:
-  static constexpr int threads = Threads;
+  static constexpr int threads = small_batch_threads;
   static constexpr int teams_per_processor = Teams;
   static constexpr int scratch_bytes = small_batch_scratch(Teams);
 

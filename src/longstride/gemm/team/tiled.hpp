@@ -5,14 +5,11 @@
 #include <longstride/gemm/team/tile_sums.hpp>
 #include <longstride/gemm/team/tile_writer.hpp>
 
-#ifndef EARLY
-#define EARLY true
-#endif
 namespace longstride::detail {
 
 /// Factors is the type that A and B have in scratch memory: C's own, or a narrower one.
 template <ScalarType Factors, int Rows, int Columns, int Depth, int Stages, int WarpsAcross,
-          int WarpsDeep, int Warps, int Teams>
+          int WarpsDeep, int Teams>
 struct TileShape {
   static constexpr bool has_halves = Factors <= ScalarType::bfloat16;
   static constexpr bool has_brain_floats = Factors == ScalarType::bfloat16;
@@ -21,7 +18,6 @@ struct TileShape {
   static constexpr int columns = Columns;
   static constexpr int depth = Depth;
   static constexpr int stages = Stages;
-  static constexpr int warps = Warps;
   static constexpr int warps_across = WarpsAcross;
   static constexpr int warps_deep = WarpsDeep;
   static constexpr int teams_per_processor = Teams;
@@ -32,7 +28,7 @@ struct TileShape {
 /// if a tile spans it.
 template <class Team, class Scalar, class Shape>
 class TiledProduct {
-  static constexpr int warps = Shape::warps;
+  static constexpr int warps = 4;
   static constexpr int warps_deep = Shape::warps_deep;
   static constexpr int warps_across = Shape::warps_across;
   static constexpr int warps_down = warps / warps_deep / warps_across;
@@ -282,7 +278,9 @@ class TiledProduct {
   template <StageCopies Copies>
   LONGSTRIDE_INLINE void stream(const Team& team, Index turns, Index ahead, int columns,
                                 Pipeline& pipeline, Sums& sums) const {
-    constexpr bool refills_early = EARLY;
+    // With only two stages, copies need more time than a turn. A second barrier lets them start as
+    // soon as their stage has been read.
+    constexpr bool refills_early = stages == 2;
     constexpr int half_steps = 2 * depth / step_stride;
     const auto copy = [&](int stage, int which, int shares) {
       pipeline.loader_a.template copy_share<Copies>(team, ahead, pipeline.a_of(stage), which,

@@ -98,8 +98,11 @@ class Ways {
 
   void direct() const {
     constexpr double line_bytes = 128;
+    constexpr Index lanes = 32;  // That share their loads, at least.
     if (product_.count() == 1 && !product_.c.rows.is_closer_than(product_.c.columns)) return;
-    const Index neighbours = is_interleaved(product_.c) ? 32 : 1;
+    const Index neighbours = is_interleaved(product_.c) ? lanes : 1;
+    // A thread's rows share its loads of B, but scatter its stores unless matrices are neighbours.
+    if (neighbours == 1 && shape_.rows > 2) return;
     const Index down = ceil_div(product_.m(), shape_.rows);
     const Index threads = down * ceil_div(product_.n(), shape_.columns);
     const Operand& a = product_.a;
@@ -109,7 +112,7 @@ class Ways {
     offer({static_cast<int>(neighbours), shape_.rows, shape_.columns, shape_.depth}, 1,
           ceil_div(round_up(product_.count(), neighbours) * threads, direct_threads),
           ceil_div(product_.k(), shape_.depth),
-          static_cast<double>(smaller<Index>(product_.n(), shape_.columns)) / shape_.columns,
+          neighbours > 1 ? 0 : 1 / static_cast<double>(smaller(down, lanes)),
           smaller(static_cast<double>(bytes_between_lanes) / line_bytes, 1.0));
   }
 
@@ -122,7 +125,7 @@ class Ways {
         static_cast<int>(product_.in_place ? 1 : smaller(neighbours, product_.count())));
     const Index shares = block.matrices * ceil_div(block.rows, shape_.rows) *
                          ceil_div(block.columns, shape_.columns);
-    const Index turns = ceil_div(shares, small_batch_threads(shape_));
+    const Index turns = ceil_div(shares, small_batch_threads);
     offer(block, 1, teams_for(block), turns * product_.k(), 1, interleaves ? 1 : 0);
   }
 
