@@ -6,27 +6,10 @@
 #include <array>
 
 #include <longstride/arch/bits.hpp>
+#include <longstride/core/small_divisor.hpp>
 #include <longstride/gemm/product.hpp>
 
 namespace longstride::detail {
-
-/// Divides a number below 2^15 by a fixed one, with one multiplication.
-class ShortDivisor {
- public:
-  explicit ShortDivisor(int value) : value_(value), multiplier_((1U << 31) / value + 1) {}
-
-  /// Replaces n by the quotient and returns the remainder.
-  LONGSTRIDE_INLINE int take_digit(int& n) const {
-    const int whole = n;
-    const std::uint32_t twice = 2U * whole;
-    n = static_cast<int>(std::uint64_t{multiplier_} * twice >> 32);
-    return whole - n * value_;
-  }
-
- private:
-  int value_;
-  std::uint32_t multiplier_;
-};
 
 struct BoxExtents {
   int matrices;
@@ -40,8 +23,7 @@ class MatrixBox {
   /// An odd distance between matrices puts them into different banks.
   static constexpr int matrix_size(int rows, int columns) { return rows * columns | 1; }
 
-  MatrixBox(const Operand& operand, BoxExtents extents, int threads)
-      : operand_(operand), inner_(1), middle_(1) {
+  MatrixBox(const Operand& operand, BoxExtents extents, int threads) : operand_(operand) {
     const bool is_shared = operand.matrices.stride == 0;
     const bool rows_first = operand.rows.is_closer_than(operand.columns);
     matrix_pitch = is_shared ? 0 : matrix_size(extents.rows, extents.columns);
@@ -55,8 +37,8 @@ class MatrixBox {
     std::ranges::sort(sides, {},
                       [](const Side& side) { return std::pair(side.extent == 1, side.stride); });
     std::ranges::copy(sides, sides_);
-    inner_ = ShortDivisor(sides[0].extent);
-    middle_ = ShortDivisor(sides[1].extent);
+    inner_ = SmallDivisor(sides[0].extent);
+    middle_ = SmallDivisor(sides[1].extent);
     const int plane = sides[0].extent * sides[1].extent;
     planes_at_once_ = planes_to_share(plane, sides[2].extent, threads);
     places_ = plane * planes_at_once_;
@@ -127,8 +109,8 @@ class MatrixBox {
 
   Operand operand_;
   Side sides_[3]{};
-  ShortDivisor inner_;
-  ShortDivisor middle_;
+  SmallDivisor inner_;
+  SmallDivisor middle_;
   int planes_at_once_;
   int places_;
 };

@@ -191,8 +191,8 @@ class SmallBatchProduct {
   int threads_down_;
   int threads_across_;
   int shares_;
-  ShortDivisor by_matrices_;
-  ShortDivisor by_threads_down_;
+  SmallDivisor by_matrices_;
+  SmallDivisor by_threads_down_;
 };
 
 }  // namespace longstride::detail
