@@ -1,6 +1,6 @@
 #include <longstride/core/geometry.hpp>
 
-#include <longstride/copy/layout_tiles.hpp>
+#include <longstride/copy/host/layout_tiles.hpp>
 #include <longstride/copy/team/run_chunks.hpp>
 #include <longstride/core/divisor.hpp>
 #include "support/testing.hpp"
@@ -119,15 +119,20 @@ TEST(Geometry, LayoutTilesCoverAMatrix) {
     const LayoutTiles tiles(Traversal({&start, 1, 2, {rows, width}, {1, rows}},
                                       {&start, 1, 2, {rows, width}, {width, 1}}),
                             4096, 64);
-    const Index per_band = ceil_div(rows, tiles.tile_across());
+    LayoutTiles::Tile piece;
+    tiles.describe(0, piece);
+    const Index band_width = piece.down;
+    const Index per_band = ceil_div(rows, piece.across);
     const Index band = random.below(tiles.count() / per_band);
-    return tiles.count() == per_band * ceil_div(width, tiles.tile_down()) &&
+    return tiles.count() == per_band * ceil_div(width, band_width) &&
            covers_once(rows, per_band, random, [&](Index i) {
-             const auto piece = tiles[band * per_band + i];
-             const Index row = piece.corner.output - &start - band * tiles.tile_down() * rows;
-             return piece.corner.input - &start == row * width + band * tiles.tile_down()
-                        ? Span{row, row + piece.across}
-                        : Span{-1, -1};
+             tiles.describe(band * per_band + i, piece);
+             const Index row =
+                 piece.plane.output - &start + piece.down_outputs[0] - band * band_width * rows;
+             const Index input =
+                 piece.plane.input - &start + piece.across_inputs[0] + piece.down_inputs[0];
+             return input == row * width + band * band_width ? Span{row, row + piece.across}
+                                                             : Span{-1, -1};
            });
   });
 }

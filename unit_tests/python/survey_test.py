@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 from support import BUILD, ROOT, Test
 
 from suites.measurements import Summary
-from suites.surveys.catalogue import drawn_cases
+from suites.surveys.catalogue import SURVEYS, drawn_cases
 from suites.surveys.worker import Refused, Worker
 
 SURVEY = ROOT / "scripts/survey"
@@ -21,7 +21,10 @@ def inputs(survey, seed=3, on_host=False):
 class Draws(Test):
     def test_a_seed_gives_the_same_cases_and_another_gives_others(self):
         self.assertEqual(inputs(""), inputs(""))
-        self.assertLess(len(set(inputs("")) & set(inputs("", seed=4))), 10)
+        for survey in SURVEYS:
+            shared = set(inputs(survey)) & set(inputs(survey, seed=4))
+            # These two have fixed cases, or few widths to draw from.
+            self.assertLess(len(shared), {"half": 5, "batch": 17}.get(survey, 3), survey)
 
     def test_gemm_shapes_keep_their_limits(self):
         for seed in range(5):
@@ -134,7 +137,7 @@ class ScriptedSurvey(Test):
         self.assertTrue(page.read_text().endswith(other))
         self.assertRegex(readme.read_text(), r"(?s)\AA.*\| GEMM \| 2.00× peer \(least 2.00×\).*B\Z")
         chart = ElementTree.parse(self.folder / "docs/speed.svg")
-        self.assertEqual(len(chart.findall(".//{*}circle")), 300 + 120 + 18 + 18)
+        self.assertEqual(len(chart.findall(".//{*}circle")), 300 + 120 + 18 + 18 + 22 + 6)
 
 
 class RealSurvey(Test):
@@ -172,7 +175,8 @@ class RealSurvey(Test):
         for survey, names in cases.items():
             for name in names:
                 trials = worker.ask(60, "open", survey, name)
-                self.assertGreater(len(trials), 1)
+                # Without Kokkos Kernels, a CPU has no other solver.
+                self.assertGreater(len(trials), 0 if survey == "cg" else 1)
                 for number, trial in enumerate(trials):
                     with self.subTest(case=name, trial=trial):
                         self.assertRegex(worker.ask(60, "time", number, 2, 9)[0], "^seconds=")

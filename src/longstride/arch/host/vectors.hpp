@@ -54,6 +54,16 @@ constexpr auto compiled_for() {
     return &run_generic<Kernel, Arguments...>;
 }
 
+/// Returns body.operator()<Set>() for a set that is known only at run time.
+template <class Body>
+decltype(auto) with_instruction_set([[maybe_unused]] InstructionSet set, const Body& body) {
+#ifdef __x86_64__
+  if (set == InstructionSet::avx512) return body.template operator()<InstructionSet::avx512>();
+  if (set == InstructionSet::avx2) return body.template operator()<InstructionSet::avx2>();
+#endif
+  return body.template operator()<InstructionSet::generic>();
+}
+
 template <class Kernel, class... Arguments>
 void run_with([[maybe_unused]] InstructionSet set, const Arguments&... arguments) {
 #ifdef __x86_64__

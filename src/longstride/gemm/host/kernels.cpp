@@ -63,12 +63,9 @@ const HostKernels& kernels_for(ScalarType type) {
 
 }  // namespace
 
-const HostKernels& host_kernels(ScalarType type, [[maybe_unused]] InstructionSet set) {
-#ifdef __x86_64__
-  if (set == InstructionSet::avx512) return kernels_for<InstructionSet::avx512>(type);
-  if (set == InstructionSet::avx2) return kernels_for<InstructionSet::avx2>(type);
-#endif
-  return kernels_for<InstructionSet::generic>(type);
+const HostKernels& host_kernels(ScalarType type, InstructionSet set) {
+  return *arch::with_instruction_set(set,
+                                     [&]<InstructionSet Set>() { return &kernels_for<Set>(type); });
 }
 
 }  // namespace longstride::detail
