@@ -15,13 +15,11 @@ LONGSTRIDE_INLINE Int index_at(IndexArray array, Int i) {
 }
 
 /// A lane's part of a slice. With 2^packs_shift packs of columns, that many warps share the slice.
-/// Neighbouring lanes take the entries of a row, or if `packs_adjoin` the packs of an entry.
 template <class Int>
 struct SliceLane {
   Int position = 0;
   int pack = 0;
   int lanes = 1;  ///< Of its row, and so the stride of its entries.
-  int in_row = 0;
   bool has_row = false;
   bool leads = false;  ///< It is its row's first lane.
   Int entry = 0;
@@ -31,15 +29,15 @@ struct SliceLane {
 
   template <class Team>
   LONGSTRIDE_INLINE SliceLane(const Team& team, const Slice& slice, IndexArray offsets,
-                              int packs_shift, bool packs_adjoin = false)
+                              int packs_shift)
       : lanes(1 << slice.lanes_shift) {
     const int in_slice = team.thread() & ((Team::lanes << packs_shift) - 1);
     const int row = in_slice >> (slice.lanes_shift + packs_shift);
     position = static_cast<Int>(slice.first_position) + row;
-    pack = in_slice >> (packs_adjoin ? 0 : slice.lanes_shift) & ((1 << packs_shift) - 1);
-    in_row = in_slice >> (packs_adjoin ? packs_shift : 0) & (lanes - 1);
+    pack = in_slice >> slice.lanes_shift & ((1 << packs_shift) - 1);
     has_row = row < slice.row_count;
     if (!has_row) return;
+    const int in_row = in_slice & (lanes - 1);
     leads = in_row == 0;
     entry = index_at(offsets, position) + static_cast<Int>(slice.piece) * Int{piece_entries};
     end = index_at(offsets, position + 1);

@@ -10,8 +10,7 @@ namespace longstride::detail {
 
 /// The whole solve in one launch, for teams that may wait. A lane loads its entries first and then
 /// polls their unknowns, so little else lies between one level and the next. Unknowns of the lane's
-/// own team come through scratch memory. The packs of an unknown go to neighbouring lanes, which
-/// read them as one line, so a long row with several packs spans warps.
+/// own team come through scratch memory.
 template <class Team, class Arrays>
 struct PollingSolve {
   using Mask = typename Team::Mask;
@@ -25,7 +24,7 @@ struct PollingSolve {
   static constexpr int teams_per_processor = sizeof(Factor) <= 8 ? 4 : 3;
   static constexpr bool has_spare_registers = sizeof(Unknown) < largest_pack_bytes;
   static constexpr int scratch_bytes =
-      threads * static_cast<int>(2 * sizeof(Unknown) + (largest_bundle - 1) * sizeof(Factor)) + 16;
+      threads * static_cast<int>(sizeof(Unknown) + (largest_bundle - 1) * sizeof(Factor)) + 16;
 
   Arrays arrays;
   Index slice_count;
@@ -36,7 +35,7 @@ struct PollingSolve {
   Index set_size;
   Index resets_per_team;
 
-  /// The unknowns of a team. As many sums follow them, which warps pass to the first of their row.
+  /// The unknowns of a team.
   struct Near {
     Unknown* unknowns;
     Int first_position;
@@ -83,9 +82,8 @@ struct PollingSolve {
 
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
     auto* scratch = team.template scratch<Unknown>();
-    auto* inner_factors = reinterpret_cast<Factor*>(scratch + 2 * threads);
+    auto* inner_factors = reinterpret_cast<Factor*>(scratch + threads);
     scratch[team.thread()] = Unknown::unsolved();
-    if (arrays.packs_shift() > 0) scratch[threads + team.thread()] = Unknown::unsolved();
     Index ticket =
         take_ticket(team, arrays.counter,
                     reinterpret_cast<Index*>(inner_factors + (largest_bundle - 1) * threads));
@@ -117,8 +115,9 @@ struct PollingSolve {
 
   LONGSTRIDE_INLINE void solve(const Team& team, const Slice slice, const Near& near,
                                Factor* inner_factors) const {
-    Lane lane(team, slice, arrays.triangle.offsets, arrays.packs_shift(), true);
-    const Int number = arrays.row_number(lane, slice.kind);
+    Lane lane(team, slice, arrays.triangle.offsets, arrays.packs_shift());
+    // A right-hand side that must be there before the wait is looked up at once.
+    Int number = has_spare_registers ? -1 : arrays.row_number(lane, slice.kind);
     const auto in_team = static_cast<int>(lane.position - near.first_position);
     std::uint32_t inner = lane.has_row ? arrays.inner_needs[lane.position] : 0;
     // Rows of the bundle that an earlier team solves are like any other unknowns.
@@ -138,14 +137,11 @@ struct PollingSolve {
       }
       Arrays::subtract(sum, next, early.found);
     }
-    if (slice.kind == Slice::Kind::last_piece) {
-      for (Int piece = lane.in_row; piece < static_cast<Int>(slice.piece); piece += Team::lanes) {
-        sum += awaited<true>(team, arrays.piece_sum(lane, piece));
-      }
-    }
+    if (slice.kind == Slice::Kind::last_piece) add_pieces(team, lane, slice.piece, sum);
 
     // All that needs no unknown comes before the wait.
     const bool is_piece = slice.kind == Slice::Kind::piece;
+    if constexpr (has_spare_registers) number = arrays.row_number(lane, slice.kind);
     const auto row = arrays.load_row(lane, number);
     Unknown* const for_all =
         pinned(is_piece && lane.leads ? arrays.piece_sum(lane, slice.piece)
@@ -171,7 +167,7 @@ struct PollingSolve {
     }
     Arrays::subtract(sum, last, late.found);
     if constexpr (has_spare_registers) sum += row.right_side;
-    if (!sum_over_row(team, lane, near.unknowns + threads, sum)) return;
+    sum = sum_over_lanes(team, sum, lane.lanes);
 
     // In step i, row i of each bundle is finished, and the later rows subtract it.
     LONGSTRIDE_NO_UNROLL
@@ -191,32 +187,7 @@ struct PollingSolve {
       } while (team.ballot(!needed.is_solved()) != 0);
       if (needs) Arrays::subtract(sum, factor, needed);
     }
-    if (number >= 0) arrays.write_x(lane, number, sum);
-  }
-
-  /// Returns false in a warp that has passed its sum on.
-  LONGSTRIDE_INLINE bool sum_over_row(const Team& team, const Lane& lane, Unknown* sums,
-                                      Unknown& sum) const {
-    const int packs = 1 << arrays.packs_shift();
-    const int row_threads = lane.lanes * packs;
-    const bool spans_warps = packs > 1 && row_threads > Team::lanes;
-    const bool is_first = !spans_warps || (team.thread() & (row_threads - 1)) < Team::lanes;
-    if (spans_warps && is_first) {
-      const Unknown* of_row = sums + (team.thread() - team.lane() + lane.pack);
-      LONGSTRIDE_NO_UNROLL
-      for (int warp = 1 + lane.in_row; warp * Team::lanes < row_threads;
-           warp += Team::lanes >> arrays.packs_shift()) {
-        sum += awaited<false>(team, of_row + warp * Team::lanes);
-      }
-    }
-    const int in_warp = spans_warps ? Team::lanes : row_threads;
-    LONGSTRIDE_UNROLL
-    for (int distance = 1; distance < Team::lanes; distance *= 2) {
-      if (distance >= in_warp) break;
-      if (distance >= packs) sum += team.shuffle(sum, team.lane() ^ distance);
-    }
-    if (!is_first && team.lane() < packs) team.publish(sums + team.thread(), sum.marked_solved());
-    return is_first;
+    if (lane.leads && !is_piece) arrays.write_x(lane, row.number, sum);
   }
 
   /// Keeps the compiler from making an address later, between one level and the next.
@@ -245,20 +216,21 @@ struct PollingSolve {
     return steps;
   }
 
-  /// A value that another warp publishes.
-  template <bool Pauses>
-  LONGSTRIDE_INLINE static Unknown awaited(const Team& team, const Unknown* address) {
-    while (true) {
-      const Unknown value = team.poll(address);
-      if (value.is_solved()) return value;
-      if (Pauses) team.pause();
+  /// While the warp is far from the front, only one lane polls one address, and with pauses.
+  LONGSTRIDE_INLINE static void watch(const Team& team, int lane, const Unknown* address) {
+    if (team.lane() == lane) {
+      while (!team.poll(address).is_solved()) team.pause();
     }
+    team.warp_barrier();
   }
 
-  /// While the warp is far from the front, only one lane polls one address.
-  LONGSTRIDE_INLINE static void watch(const Team& team, int lane, const Unknown* address) {
-    if (team.lane() == lane) awaited<true>(team, address);
-    team.warp_barrier();
+  LONGSTRIDE_INLINE void add_pieces(const Team& team, const Lane& lane, Int count,
+                                    Unknown& sum) const {
+    for (Int piece = team.lane(); piece < count; piece += Team::lanes) {
+      Unknown part = team.poll(arrays.piece_sum(lane, piece));
+      for (; !part.is_solved(); part = team.poll(arrays.piece_sum(lane, piece))) team.pause();
+      sum += part;
+    }
   }
 };
 
