@@ -85,12 +85,10 @@ struct FactorEntries {
     Operand aboves[slots];
     bool has_terms = false;
     std::uint32_t idle = 0;
-    for (Mask busy = team.ballot(!done); busy != 0; busy = team.ballot(!done)) {
+    while (team.ballot(!done) != 0) {
       bool advanced = share_long_entries(team, entry);
-      // A warp far from the front mostly lets one lane ask, to leave the memory to the others.
-      const bool asks = idle < 2 || idle % 8 == 0 || team.lane() == arch::lowest_one(busy);
       bool finishes = false;
-      if (!done && asks && entry.most_terms() < least_shared) {
+      if (!done && entry.most_terms() < least_shared) {
         if (!has_terms) has_terms = find_terms(team, entry, near, lefts, aboves);
         const bool is_last = entry.most_terms() == 0;
         if (is_last) look(team, entry.pivot);
