@@ -1,7 +1,6 @@
 #pragma once
 
 #include <longstride/core/geometry.hpp>
-#include <longstride/core/index_array.hpp>
 
 namespace longstride::detail {
 
@@ -15,23 +14,10 @@ LONGSTRIDE_INLINE Place last_at_most(const Items& items, Place begin, Place end,
   return begin;
 }
 
-/// The same in an IndexArray that can hold `wanted`. Its steps have 32 bits where they can, which
-/// halves their cost on a device.
-LONGSTRIDE_INLINE Index last_index_at_most(IndexArray items, Span places, Index wanted) {
-  if (places.size() > Index{UINT32_MAX}) {
-    return last_at_most(items, places.begin, places.end, wanted);
-  }
-  const auto size = static_cast<std::uint32_t>(places.size());
-  return places.begin +
-         (items.wide
-              ? last_at_most(static_cast<const Index*>(items.data) + places.begin, 0U, size, wanted)
-              : last_at_most(static_cast<const std::uint32_t*>(items.data) + places.begin, 0U, size,
-                             static_cast<std::uint32_t>(wanted)));
-}
-
 /// Which of `rows` holds `entry`.
-LONGSTRIDE_INLINE Index row_of_entry(IndexArray offsets, Span rows, Index entry) {
-  return last_index_at_most(offsets, rows, entry);
+template <class Offsets>
+LONGSTRIDE_INLINE Index row_of_entry(const Offsets& offsets, Span rows, Index entry) {
+  return last_at_most(offsets, rows.begin, rows.end, entry);
 }
 
 }  // namespace longstride::detail

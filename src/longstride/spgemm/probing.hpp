@@ -27,8 +27,12 @@ struct Probing {
     return mixed >> (bits - slots_shift) | 1;
   }
 
+  [[nodiscard]] LONGSTRIDE_INLINE Word wrapped(Word slot) const {
+    return slot & ((Word{1} << slots_shift) - 1);
+  }
+
   [[nodiscard]] LONGSTRIDE_INLINE Word after(Word slot, Word column) const {
-    return (slot + step(column)) & ((Word{1} << slots_shift) - 1);
+    return wrapped(slot + step(column));
   }
 };
 

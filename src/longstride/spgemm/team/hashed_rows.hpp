@@ -80,12 +80,9 @@ struct CountHashedRows {
     if (group.lane() == 0) *total = 0;
     group.barrier();
     Key added = 0;
-    const auto insert = [&](Key column, NoValue) { table.insert(team, column, added); };
-    if (in.suits_warps<Team>(mine, lanes_shift)) {
-      in.for_each_product_by_warps<NoValue, 1>(team, mine, lanes_shift, insert);
-    } else {
-      in.for_each_product<NoValue, 1>(mine, group.lane(), lanes_shift, insert);
-    }
+    in.for_each_product<NoValue, 4, Pace::in_step>(
+        team, mine, lanes_shift,
+        [&](Key column, NoValue) { table.insert_in_step(team, column, added); });
     added = sum_over_lanes(team, added, smaller(group.size(), Team::lanes));
     if (group.lane() % Team::lanes == 0) team.add(total, added);
     group.barrier();
@@ -98,7 +95,7 @@ inline constexpr int hashed_entries_per_lane = 4;
 template <class Scalar>
 struct MultiplyHashedRows {
   static constexpr int threads = hashed_row_threads;
-  static constexpr int teams_per_processor = sizeof(Scalar) > 8 ? 4 : 5;
+  static constexpr int teams_per_processor = sizeof(Scalar) > 8 ? 4 : 6;
   static constexpr int slots_shift = 3;
   static constexpr int most_copies_shift = 6;
   static constexpr int slots_per_lane = 1 << slots_shift;
@@ -137,20 +134,12 @@ struct MultiplyHashedRows {
     fill_chunks(group, list, 1, no_key);
     if (group.lane() == 0) *listed = 0;
     group.barrier();
-    Key added = 0;
-    const auto add = [&](Key column, Scalar term) {
-      add_atomically<false>(team, own_sums + table.insert(team, column, added), term);
-    };
-    if (!in.suits_warps<Team>(mine, lanes_shift)) {
-      in.for_each_product<Scalar, 1>(mine, group.lane(), lanes_shift, add);
-    } else if (copies_shift < lanes_shift - Team::lanes_shift) {
-      in.for_each_product_by_warps<Scalar, 1>(team, mine, lanes_shift, add);
-    } else {
-      // No other warp shares these sums.
-      in.for_each_product_by_warps<Scalar, 1>(
-          team, mine, lanes_shift,
-          [&](Key column, Scalar term) { own_sums[table.insert(team, column, added)] += term; });
-    }
+    in.for_each_product<Scalar, 1, Pace::in_step>(
+        team, mine, lanes_shift, [&](Key column, Scalar term) {
+          Key added = 0;
+          const Key slot = table.insert_in_step(team, column, added);
+          if (column != no_key) add_atomically<false>(team, own_sums + slot, term);
+        });
     if (in.knows_columns) {
       LONGSTRIDE_UNROLL
       for (int i = 0; i < hashed_entries_per_lane; ++i) {

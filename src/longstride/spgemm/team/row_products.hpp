@@ -164,6 +164,19 @@ LONGSTRIDE_INLINE void add_atomically(const Team& team, Scalar* sum, const Scala
   }
 }
 
+/// Whether the lanes of a warp leave a walk one by one, or all make the same visits. Then one that
+/// has no product gets no_key.
+enum class Pace : std::uint8_t { free, in_step };
+
+template <Pace How, class Team>
+LONGSTRIDE_INLINE bool goes_on([[maybe_unused]] const Team& team, bool has_more) {
+  if constexpr (How == Pace::in_step) {
+    return team.ballot(has_more) != 0;
+  } else {
+    return has_more;
+  }
+}
+
 /// What every kernel of a product sees.
 struct Operands {
   Entries a;
@@ -187,7 +200,7 @@ struct Operands {
   /// How many of 2^lanes_shift lanes share a row of B: enough for about four entries each on
   /// average, and so many that the longest takes no more steps than all the others.
   [[nodiscard]] LONGSTRIDE_INLINE int width_shift_for(const RowWork& row, int lanes_shift) const {
-    const auto b_rows = static_cast<float>(row.a_entries.size());
+    const auto b_rows = static_cast<float>(larger(row.a_entries.size(), 1U));
     const float share = 0.25F / b_rows;
     const int widest = larger(smaller(lanes_shift, 5), lanes_shift - shift_for(b_rows));
     const int usual = smaller(shift_for(static_cast<float>(row.work) * share), widest);
@@ -196,91 +209,84 @@ struct Operands {
     return larger(usual, smaller(shift_for(squared) / 2, lanes_shift));
   }
 
-  /// Calls visit(column, product) for the share of `lane` among 2^lanes_shift. Batch loads of a
-  /// lane are in flight together.
-  template <class Value, int Batch, class Visit>
-  LONGSTRIDE_INLINE void for_each_product(const RowWork& row, int lane, int lanes_shift,
+  /// Calls visit(column, product) for a lane's share, in an aligned group of 2^lanes_shift. Batch
+  /// loads of a lane are in flight together.
+  template <class Value, int Batch, Pace How = Pace::free, class Team, class Visit>
+  LONGSTRIDE_INLINE void for_each_product(const Team& team, const RowWork& row, int lanes_shift,
                                           const Visit& visit) const {
     const Key b_rows = row.a_entries.size();
-    if (b_rows == 0) return;
     const Entries mine = a.from<Value>(row.a_entries.begin.joined());
+    const int lane = team.thread() & ((1 << lanes_shift) - 1);
     const int width_shift = width_shift_for(row, lanes_shift);
     const Key width = 1U << width_shift;
     const Key step = 1U << (lanes_shift - width_shift);
 
     // Each row of B is found two rounds ahead, to hide the chain of loads that leads to it. Beyond
-    // the end, that finds the last one again.
-    const auto column_at = [&](Key i) { return mine.columns.load(smaller(i, b_rows - 1)); };
+    // the end, that finds row 0.
+    const auto column_at = [&](Key i) { return i < b_rows ? mine.columns.load(i) : LoadedIndex{}; };
     Key entry = lane >> width_shift;
     ShortSpan next = b.short_row(column_at(entry).joined());
     LoadedIndex after_next = column_at(entry + step);
     LONGSTRIDE_NO_UNROLL
-    for (; entry < b_rows; entry += step) {
-      const ShortSpan theirs = next;
-      const auto factor = mine.value<Value>(entry);
+    for (; goes_on<How>(team, entry < b_rows); entry += step) {
+      const ShortSpan theirs = entry < b_rows ? next : ShortSpan{};
+      const auto factor = entry < b_rows ? mine.value<Value>(entry) : Value{};
       next = b.short_row(after_next.joined());
       after_next = column_at(entry + 2 * step);
-      visit_row<Value, Batch>(theirs, lane & (width - 1), width, factor, visit);
+      visit_row<Value, Batch, How>(team, theirs, lane & (width - 1), width, factor, visit);
     }
   }
 
-  /// Whether a group of 2^lanes_shift lanes has whole warps, and the rows of B that a row meets are
-  /// all alike, and long enough for a warp each.
+  /// Whether the rows of B that a row meets are all alike, and long enough for each of a team's
+  /// warps to take one at a time.
   template <class Team>
-  [[nodiscard]] LONGSTRIDE_INLINE bool suits_warps(const RowWork& row, int lanes_shift) const {
+  [[nodiscard]] LONGSTRIDE_INLINE bool suits_warps(const RowWork& row, int threads_shift) const {
     const Index b_rows = row.a_entries.size();
-    return lanes_shift >= Team::lanes_shift && b_rows >= 1 << (lanes_shift - Team::lanes_shift) &&
+    return b_rows >= 1 << (threads_shift - Team::lanes_shift) &&
            2 * Index{row.work} >= b_rows * Team::lanes && b_rows * longest_b <= 4 * Index{row.work};
   }
 
-  /// The same visits, if suits_warps(). Each warp takes one row of B at a time, so its lanes never
-  /// meet in a column.
-  template <class Value, int Batch, class Team, class Visit>
-  LONGSTRIDE_INLINE void for_each_product_by_warps(const Team& team, const RowWork& row,
-                                                   int lanes_shift, const Visit& visit) const {
-    const int warps_shift = lanes_shift - Team::lanes_shift;
-    const Entries mine = a.from<Value>(row.a_entries.begin.joined());
+  /// The visits of a whole team without values, if suits_warps().
+  template <int Batch, class Team, class Visit>
+  LONGSTRIDE_INLINE void for_each_column_by_warps(const Team& team, const RowWork& row,
+                                                  int threads_shift, const Visit& visit) const {
+    const IndexWords mine = a.columns.from(row.a_entries.begin.joined());
     const auto start_of = [&](std::uint64_t warp) {
-      return static_cast<Key>(warp * row.a_entries.size() >> warps_shift);
+      return static_cast<Key>(warp * row.a_entries.size() >> (threads_shift - Team::lanes_shift));
     };
-    const int warp = team.warp() & ((1 << warps_shift) - 1);
+    const Key end = start_of(team.warp() + 1);
     LONGSTRIDE_NO_UNROLL
-    for (Key first = start_of(warp), end = start_of(warp + 1); first < end; first += Team::lanes) {
-      const Key entry = smaller<Key>(first + team.lane(), end - 1);
-      const ShortSpan found = b.short_row(mine.columns[entry]);
-      const auto factor = mine.value<Value>(entry);
+    for (Key first = start_of(team.warp()); first < end; first += Team::lanes) {
+      const ShortSpan found = b.short_row(mine[smaller<Key>(first + team.lane(), end - 1)]);
+      const auto count = static_cast<int>(smaller<Key>(end - first, Team::lanes));
       LONGSTRIDE_NO_UNROLL
-      for (int i = 0, count = static_cast<int>(smaller<Key>(end - first, Team::lanes)); i < count;
-           ++i) {
-        const ShortSpan theirs = team.shuffle(found, i);
-        if constexpr (std::is_same_v<Value, NoValue>) {
-          visit_row<Value, Batch>(theirs, team.lane(), Team::lanes, factor, visit);
-        } else {
-          visit_row<Value, Batch>(theirs, team.lane(), Team::lanes, team.shuffle(factor, i), visit);
-          team.warp_barrier();
-        }
+      for (int i = 0; i < count; ++i) {
+        visit_row<NoValue, Batch, Pace::free>(team, team.shuffle(found, i), team.lane(),
+                                              Team::lanes, {}, visit);
       }
     }
   }
 
-  template <class Value, int Batch, class Visit>
-  LONGSTRIDE_INLINE void visit_row(ShortSpan entries, Key first, Key step, const Value& factor,
-                                   const Visit& visit) const {
+  template <class Value, int Batch, Pace How, class Team, class Visit>
+  LONGSTRIDE_INLINE void visit_row(const Team& team, ShortSpan entries, Key first, Key step,
+                                   const Value& factor, const Visit& visit) const {
     const Entries theirs = b.from<Value>(entries.begin.joined());
     const Key size = entries.size();
     LONGSTRIDE_NO_UNROLL
-    for (Key j = first; j < size; j += Batch * step) {
+    for (Key j = first; goes_on<How>(team, j < size); j += Batch * step) {
       Key columns[Batch];
       Value values[Batch]{};
       LONGSTRIDE_UNROLL
       for (int i = 0; i < Batch; ++i) {
-        const bool present = i == 0 || j + i * step < size;
+        const bool present = (i == 0 && How == Pace::free) || j + i * step < size;
         columns[i] = present ? theirs.key(j + i * step) : no_key;
         if (present) values[i] = theirs.value<Value>(j + i * step);
       }
       LONGSTRIDE_UNROLL
       for (int i = 0; i < Batch; ++i) {
-        if (i == 0 || columns[i] != no_key) visit(columns[i], factor * values[i]);
+        if (i == 0 || goes_on<How>(team, columns[i] != no_key)) {
+          visit(columns[i], factor * values[i]);
+        }
       }
     }
   }

@@ -118,7 +118,7 @@ struct WindowRows {
         note(in.b.key(theirs.end - 1));
       }
     } else {
-      in.for_each_product<NoValue, 1>(in.work_of(row), team.thread(), threads_shift, note);
+      in.for_each_product<NoValue, 1>(team, in.work_of(row), threads_shift, note);
     }
     lower(team, &scratch.least, least);
     lower(team, &scratch.least_inverse, least_inverse);
@@ -159,9 +159,9 @@ struct WindowRows {
         take(c.key(i));
       }
     } else if (counts_only && in.suits_warps<Team>(in.work_of(row), threads_shift)) {
-      in.for_each_product_by_warps<NoValue, 4>(team, in.work_of(row), threads_shift, take);
+      in.for_each_column_by_warps<4>(team, in.work_of(row), threads_shift, take);
     } else {
-      in.for_each_product<NoValue, 4>(in.work_of(row), team.thread(), threads_shift, take);
+      in.for_each_product<NoValue, 4>(team, in.work_of(row), threads_shift, take);
     }
     lower(team, &scratch.next_column, next);
     team.barrier();
@@ -296,7 +296,7 @@ struct WindowRows {
       }
     }
     in.for_each_product<Scalar, 4>(
-        in.work_of(row), team.thread(), threads_shift, [&](Key column, Scalar term) {
+        team, in.work_of(row), threads_shift, [&](Key column, Scalar term) {
           if (column - begin >= size) return;
           Scalar* sum = values + (uses_bitmap ? static_cast<int>(bits_below(column - begin))
                                               : last_at_most(words, 0, count, column));

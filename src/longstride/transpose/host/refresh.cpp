@@ -77,7 +77,7 @@ template <std::size_t Bytes>
                                       rows = result.columns](Index column) {
     const Span all{offsets[column], offsets[column + 1]};
     if (all.size() == 0 || rows[all.begin] > first_row) return all.begin;
-    return last_index_at_most(rows, all, first_row) + 1;
+    return last_at_most(rows, all.begin, all.end, first_row) + 1;
   };
   const Index shift = share.shift;
   for (Index column = share.groups.begin, end = share.groups.end; column < end; ++column) {

@@ -36,8 +36,8 @@ struct CopyMirrored {
     void* to = writes_walked ? walked.values : searched.values;
     for (Index i = entries.begin; i < entries.end; ++i) {
       const Index column = walked.columns[i];
-      const Index j = last_index_at_most(
-          searched.columns, {searched.offsets[column], searched.offsets[column + 1]}, row);
+      const Index j = last_at_most(searched.columns, searched.offsets[column],
+                                   searched.offsets[column + 1], row);
       store_value(load_value<Scalar>(from, writes_walked ? j : i), to, writes_walked ? i : j);
     }
   }
