@@ -8,8 +8,8 @@
 
 namespace longstride::detail {
 
-/// A thread takes one pack of a run: 16 bytes if the runs are aligned, and else one element. More
-/// would cost registers, and so threads.
+/// A thread takes one pack of a run: 16 bytes if x and y are aligned alike, and else one element.
+/// More would cost registers, and so threads.
 template <class Scalar, bool IsPacked>
 struct CombinePack {
   static constexpr int pack = IsPacked ? sizeof(Chunk) / sizeof(Scalar) : 1;
@@ -21,10 +21,12 @@ struct CombinePack {
   Divisor packs_in_run;
 
   KOKKOS_FUNCTION void operator()(Index run) const {
-    const Index i = packs_in_run.take_digit(run) * pack;
-    if (IsPacked && terms.inner.extent - i < pack) {
+    Index i = packs_in_run.take_digit(run) * pack;
+    // Packs are aligned, so the first may begin before its run.
+    i -= reinterpret_cast<std::intptr_t>(terms.y_at(run, 0)) / bytes_of<Scalar> & (pack - 1);
+    if (IsPacked && (i < 0 || terms.inner.extent - i < pack)) {
       LONGSTRIDE_NO_UNROLL
-      for (Index rest = i; rest < terms.inner.extent; ++rest) {
+      for (Index rest = larger<Index>(i, 0); rest < smaller(i + pack, terms.inner.extent); ++rest) {
         store_value(terms.at(run, rest), terms.y_at(run, rest));
       }
       return;
@@ -44,14 +46,18 @@ struct CombinePack {
 
 template <class Scalar, class Exec>
 void combine_on_device(const Exec& exec, const Combination<Scalar>& terms) {
+  const auto x = reinterpret_cast<std::intptr_t>(terms.x);
+  const auto y = reinterpret_cast<std::intptr_t>(terms.y);
+  const Index y_bits = y | terms.outer.output_stride;
+  const Index unlike_bits = (x ^ y) | (terms.outer.input_stride ^ terms.outer.output_stride);
   const auto launch = [&]<class Kernel>(std::type_identity<Kernel>) {
-    const Index packs = ceil_div(terms.inner.extent, Kernel::pack);
+    const Index lead = y_bits % bytes_of<Chunk> == 0 ? 0 : Kernel::pack - 1;
+    const Index packs = ceil_div(terms.inner.extent + lead, Kernel::pack);
     for_each_index("longstride::vector::axpby", exec, packs * terms.outer.extent,
                    Kernel{terms, Divisor(packs)});
   };
-  const Index address_bits = reinterpret_cast<std::intptr_t>(terms.x) | terms.outer.input_stride |
-                             reinterpret_cast<std::intptr_t>(terms.y) | terms.outer.output_stride;
-  if (terms.has_contiguous_runs() && address_bits % bytes_of<Chunk> == 0) {
+  if (terms.has_contiguous_runs() && unlike_bits % bytes_of<Chunk> == 0 &&
+      y_bits % bytes_of<Scalar> == 0) {
     launch(std::type_identity<CombinePack<Scalar, sizeof(Scalar) < sizeof(Chunk)>>());
   } else {
     launch(std::type_identity<CombinePack<Scalar, false>>());
