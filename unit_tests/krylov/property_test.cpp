@@ -148,6 +148,41 @@ TEST_P(Krylov, SpmvJoinsRowsOfEveryLength) {
   }
 }
 
+// Aligned rows of an even width move in pairs. The first matrix is sliced, and the second split.
+TEST_P(Krylov, SpmvTakesRowsOfEitherAlignment) {
+  const SpmvForm form = spmv_in(GetParam());
+  Random random(3);
+  for (Rows rows : {banded(random, 127, 21, 0), Rows::random(random, 40, 300, 5, 600, false)}) {
+    redraw_values(random, rows, false);
+    const Index size = std::ssize(rows.rows);
+    detail::SpmvFormat format = form.make(Exec(), AnyMatrix(0, rows).csr, {});
+    for (Index which = 0; which < 6; ++which) {
+      const Index count = which < 3 ? 8 : 6;
+      const Index x_shift = which % 3 == 1 ? 1 : 0;
+      const Index y_shift = which % 3 == 2 ? 1 : 0;
+      std::vector<double> x(rows.column_count * 10);
+      std::vector<double> y(size * 10, 1);
+      for (double& value : x) value = static_cast<double>(random.below(9));
+      const auto x_cells = to_device(x);
+      const auto y_cells = to_device(y);
+      form.multiply(
+          Exec(), format,
+          {{2, 0},
+           detail::lower(strided(x_cells.data() + x_shift, rows.column_count, 10, count, 1)),
+           {3, 0},
+           detail::lower(strided(y_cells.data() + y_shift, size, 10, count, 1))});
+      for (Index i = 0; i < size * count; ++i) {
+        double& expected = y[i / count * 10 + i % count + y_shift];
+        expected = 3;
+        for (const auto& [column, value] : rows.rows[i / count]) {
+          expected += 2 * value.real() * x[column * 10 + i % count + x_shift];
+        }
+      }
+      EXPECT_EQ(to_vector(y_cells), y) << which;
+    }
+  }
+}
+
 TEST_P(Krylov, SpmvPaddingMeetsNoInfinity) {
   const SpmvForm form = spmv_in(GetParam());
   Random random(2);
@@ -285,6 +320,23 @@ TEST_P(Krylov, DotAndNormMatchSerialSums) {
     sum(Exec(), norms.upload(), {type, x.upload(), {}}, workspace);
     for (Index j = 0; j < std::ssize(expected); ++j) norms(j, 0) = expected[j];
     EXPECT_EQ(norms.count_wrong(seed % 2 == 0 ? 2e-7 : 4e-16), 0);
+  }
+}
+
+TEST_P(Krylov, AxpbyTakesColumnsOfEveryAlignment) {
+  for (Index which = 0; which < 24; ++which) {
+    const Index shift = which % 4;
+    const Index rows = 1 + which / 4 * 2;
+    std::vector<float> y(45, 1);
+    const auto x_cells = to_device(std::vector<float>(45, 2));
+    const auto y_cells = to_device(y);
+    const auto columns = [&](float* cells) {
+      return detail::lower(strided(cells + shift, rows, 1, 3, 13));
+    };
+    axpby_in(GetParam())(Exec(), ScalarType::float32, {{5, 0}, {}}, columns(x_cells.data()),
+                         {{3, 0}, {}}, columns(y_cells.data()));
+    for (Index i = 0; i < 3 * rows; ++i) y[shift + i / rows * 13 + i % rows] = 13;
+    EXPECT_EQ(to_vector(y_cells), y) << which;
   }
 }
 

@@ -8,12 +8,17 @@ namespace longstride::detail {
 
 /// A warp multiplies a run of slices, or its share of one. Each lane has Width sums: its own row in
 /// every column, or with IsAcross one column in several rows, so that a row of x is read together.
-template <class Team, class Scalar, int Width, bool IsAcross>
+/// With a Pack of 2 it then has a pair of columns in half as many rows.
+template <class Team, class Scalar, int Width, bool IsAcross, int Pack = 1>
 struct SliceProduct {
+  /// Whether registers are better spent on reading x for a whole batch of steps at once.
+  static constexpr bool overlaps_steps = Width > 1 && sizeof(Scalar) == 8 &&
+                                         (!IsAcross || Pack == 2);
   static constexpr int threads = spmv_tuning::threads;
-  static constexpr int teams_per_processor = sizeof(Scalar) > 8 ? 3 : 4;
+  static constexpr int teams_per_processor = sizeof(Scalar) > 8 || overlaps_steps ? 3 : 4;
   static constexpr int scratch_bytes = sizeof(Scalar) * threads * Width;
   static constexpr int lanes = Team::lanes;
+  static constexpr int across = Width / Pack;
   static constexpr int batch = Width == 1 && sizeof(Scalar) <= 8 ? 8 : 4;
 
   RowSlices slices;
@@ -59,10 +64,14 @@ struct SliceProduct {
       multiply(team, run, team.shuffle(mine, i), team.shuffle(mine, i + 1), part, sums);
       if (slices.warps_shift > 0) join_shares(team, part, sums);
       LONGSTRIDE_UNROLL
-      for (int s = 0; s < Width; ++s) {
+      for (int s = 0; s < Width; s += Pack) {
         const Index row = (first + i) * lanes + lane_of(team, s);
         if (part == 0 && row < pass.y.rows && is_wanted(team, s)) {
-          pass.finish_row(row, vector_of(team, s), sums[s]);
+          if constexpr (Pack == 2) {
+            pass.finish_pair(row, vector_of(team, s), {sums[s], sums[s + 1]});
+          } else {
+            pass.finish_row(row, vector_of(team, s), sums[s]);
+          }
         }
       }
     }
@@ -82,10 +91,10 @@ struct SliceProduct {
 
   /// The lane whose row sum `s` belongs to, and its column of x and y.
   LONGSTRIDE_INLINE static int lane_of(const Team& team, int s) {
-    return IsAcross ? s * (lanes / Width) + team.lane() / Width : team.lane();
+    return IsAcross ? s / Pack * (lanes / across) + team.lane() / across : team.lane();
   }
   LONGSTRIDE_INLINE static int vector_of(const Team& team, int s) {
-    return IsAcross ? team.lane() % Width : s;
+    return IsAcross ? team.lane() % across * Pack + s % Pack : s;
   }
   [[nodiscard]] LONGSTRIDE_INLINE bool is_wanted(const Team& team, int s) const {
     return Width == 1 || vector_of(team, s) < static_cast<int>(pass.x.count);
@@ -129,7 +138,7 @@ struct SliceProduct {
       }
       LONGSTRIDE_UNROLL
       for (int j = 0; j < batch; ++j) {
-        if (Width == 1 || j < left) add_step(team, entries[j], columns[j], sums);
+        if (Width == 1 || overlaps_steps || j < left) add_step(team, entries[j], columns[j], sums);
       }
     }
   }
@@ -155,15 +164,23 @@ struct SliceProduct {
                                   Scalar (&sums)[Width]) const {
     Scalar x[Width];
     LONGSTRIDE_UNROLL
-    for (int s = 0; s < Width; ++s) {
+    for (int s = 0; s < Width; s += Pack) {
       const std::uint32_t row = IsAcross ? team.shuffle(column, lane_of(team, s)) : column;
-      x[s] = row != no_column && is_wanted(team, s)
-                 ? pass.x.template load<Scalar>(row, vector_of(team, s))
-                 : Scalar{};
+      const bool reads = row != no_column && is_wanted(team, s);
+      if constexpr (Pack == 2) {
+        const auto pair = reads ? pass.pair_at(pass.x.address(row, vector_of(team, s)))
+                                : typename SpmvPass<Scalar>::Pair{};
+        x[s] = pair.first;
+        x[s + 1] = pair.second;
+      } else {
+        x[s] = reads ? pass.x.template load<Scalar>(row, vector_of(team, s)) : Scalar{};
+      }
     }
     LONGSTRIDE_UNROLL
-    for (int s = 0; s < Width; ++s) {
-      sums[s] += (IsAcross ? team.shuffle(entry, lane_of(team, s)) : entry) * x[s];
+    for (int s = 0; s < Width; s += Pack) {
+      const Scalar factor = IsAcross ? team.shuffle(entry, lane_of(team, s)) : entry;
+      sums[s] += factor * x[s];
+      if constexpr (Pack == 2) sums[s + 1] += factor * x[s + 1];
     }
   }
 };
@@ -181,6 +198,8 @@ void multiply_slices(const Exec& exec, const SpmvFormat& format, const SpmvPass<
   };
   if (pass.x.count == 1) {
     launch(std::type_identity<SliceProduct<Team, Scalar, 1, false>>());
+  } else if (pass.reads_rows_of_x() && pass.has_pairs(pass.x)) {
+    launch(std::type_identity<SliceProduct<Team, Scalar, width, true, SpmvPass<Scalar>::pack>>());
   } else if (pass.reads_rows_of_x()) {
     launch(std::type_identity<SliceProduct<Team, Scalar, width, true>>());
   } else {

@@ -143,7 +143,8 @@ struct TileTimesVector {
 
 /// Several columns of x. A warp puts its tile's entries into scratch. A walker of Across lanes,
 /// which share the columns, then takes a short row, and all walkers together take a long one.
-template <class Team, class Scalar, int Across>
+/// With a Pack of 2, the columns of a lane are one pair.
+template <class Team, class Scalar, int Across, int Pack = 1>
 struct TileTimesColumns {
   using Tile = WarpTile<Team>;
   struct alignas(16) Entry {
@@ -158,6 +159,7 @@ struct TileTimesColumns {
   static constexpr int teams_per_processor = sizeof(Scalar) > 8 ? 4 : Across > 1 ? 8 : 6;
   static constexpr int scratch_bytes = threads / Team::lanes * sizeof(Shared);
   static constexpr int width = spmv_tuning::pass_width<Scalar> / Across;
+  static_assert(Pack == 1 || width == 2);
   static constexpr int walkers = Team::lanes / Across;
   static constexpr int batch = Across > 1 ? 4 : 2;
 
@@ -175,7 +177,7 @@ struct TileTimesColumns {
     team.warp_barrier();
 
     const int walker = team.lane() / Across;
-    const int vector = team.lane() % Across;
+    const int vector = team.lane() % Across * Pack;
     for (int done = 0; done < tile.pieces; done += walkers) {
       const int piece = done + walker;
       const int begin = shared.bounds[smaller(piece, tile.pieces)];
@@ -229,11 +231,18 @@ struct TileTimesColumns {
       for (int j = 0; j < batch; ++j) {
         const bool is_present = begin + j * step < end;
         const Entry entry = is_present ? shared.entries[begin + j * step] : Entry{};
-        LONGSTRIDE_UNROLL
-        for (int s = 0; s < width; ++s) {
-          const std::byte* element = x + entry.row_of_x + s * Across * pass.x.column_stride;
-          const bool reads = is_present && is_wanted(vector + s * Across);
-          sums[s] += entry.value * (reads ? load_value<Scalar>(element) : Scalar{});
+        if constexpr (Pack == 2) {
+          const auto pair = is_present && is_wanted(vector) ? pass.pair_at(x + entry.row_of_x)
+                                                            : typename SpmvPass<Scalar>::Pair{};
+          sums[0] += entry.value * pair.first;
+          sums[1] += entry.value * pair.second;
+        } else {
+          LONGSTRIDE_UNROLL
+          for (int s = 0; s < width; ++s) {
+            const std::byte* element = x + entry.row_of_x + s * Across * pass.x.column_stride;
+            const bool reads = is_present && is_wanted(vector + s * Across);
+            sums[s] += entry.value * (reads ? load_value<Scalar>(element) : Scalar{});
+          }
         }
       }
     }
@@ -241,10 +250,15 @@ struct TileTimesColumns {
 
   LONGSTRIDE_INLINE void finish(const Tile& tile, int piece, int vector,
                                 const Scalar (&sums)[width]) const {
+    if constexpr (Pack == 2) {
+      if (piece < tile.rows && is_wanted(vector)) {
+        return pass.finish_pair(tile.first_row + piece, vector, {sums[0], sums[1]});
+      }
+    }
     LONGSTRIDE_UNROLL
     for (int s = 0; s < width; ++s) {
-      if (is_wanted(vector + s * Across))
-        tile.finish(tiles, pass, piece, vector + s * Across, sums[s]);
+      const int column = vector + s * (Pack == 2 ? 1 : Across);
+      if (is_wanted(column)) tile.finish(tiles, pass, piece, column, sums[s]);
     }
   }
 };
@@ -261,6 +275,8 @@ void multiply_tiles_on_teams(const Exec& exec, const SpmvFormat& format,
   };
   if (pass.x.count == 1) {
     launch(std::type_identity<TileTimesVector<Team, Scalar>>());
+  } else if (pass.reads_rows_of_x() && pass.has_pairs(pass.x)) {
+    launch(std::type_identity<TileTimesColumns<Team, Scalar, 4, SpmvPass<Scalar>::pack>>());
   } else if (pass.reads_rows_of_x()) {
     launch(std::type_identity<TileTimesColumns<Team, Scalar, 4>>());
   } else {
