@@ -1,4 +1,5 @@
 #include <longstride/matrix_market.hpp>
+#include <longstride/triangular/host/stretches.hpp>
 #include <longstride/triangular_solver.hpp>
 #include "checks/memory_meter.hpp"
 #include "checks/residuals.hpp"
@@ -244,6 +245,22 @@ TEST(Triangular, SolvesRealMatrices) {
                                                detail::ScalarType::complex128, {});
     if (host.row_count == host.column_count) expect_every_option(host);
   }
+}
+
+TEST(Triangular, TakesTheThreadsThatThePatternCanUse) {
+  const auto threads_for = [](const char* name) {
+    auto host = generators::generate(PretendThreads(1), name);
+    const detail::TriangleRows rows{detail::IndexArray::of(host.offsets.data()),
+                                    detail::IndexArray::of(host.columns.get()), host.row_count,
+                                    false, true};
+    std::vector<std::vector<Index>> room(4, std::vector<Index>(host.entry_count()));
+    const auto array = [&](int which) { return detail::IndexArray::of(room[which].data()); };
+    return detail::make_pipeline(PretendThreads(16), rows, array(0), {array(1), array(2), array(3)})
+        .useful_threads;
+  };
+  EXPECT_EQ(threads_for("chain:100000"), 1);
+  EXPECT_EQ(threads_for("stencil5:20"), 1);
+  EXPECT_GE(threads_for("stencil7:80"), 8);
 }
 
 TEST(Triangular, KeepsAtMostTwiceTheTriangle) {

@@ -39,6 +39,16 @@ inline constexpr Index most_stretch_work = Index{1} << 18;
 inline constexpr Index wanted_level_work = 48;
 /// A thread tells the others of its progress after this much.
 inline constexpr Index segment_work = 2048;
+/// And they learn of it so much later.
+inline constexpr Index signal_work = 512;
+
+/// A stretch runs a few segments behind the one before, so many threads need long stretches, and
+/// enough of them.
+constexpr Index wanted_stretch_work(Index total_work, Index threads) {
+  return larger(Index{least_stretch_work},
+                smaller(4 * segment_work * threads, total_work / (4 * threads)));
+}
+
 /// The right-hand sides of a pass fill a cache line.
 inline constexpr int host_pass_bytes = 64;
 

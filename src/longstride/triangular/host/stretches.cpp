@@ -1,6 +1,8 @@
 #include <longstride/triangular/host/stretches.hpp>
 
 #include <algorithm>
+#include <bit>
+#include <map>
 #include <numeric>
 #include <utility>
 
@@ -10,7 +12,8 @@ namespace {
 Index work_of(Index rows, Index entries) { return rows * work_of_a_row + entries; }
 
 /// Finds the levels, and ends each stretch as soon as its levels are wide enough.
-std::vector<Stretch> cut_stretches(const TriangleRows& rows, IndexArray levels) {
+std::vector<Stretch> cut_stretches(const TriangleRows& rows, IndexArray levels, Index threads) {
+  const Index wanted = wanted_stretch_work(work_of(rows.size, rows.offsets[rows.size]), threads);
   std::vector<Stretch> stretches;
   Index first_step = 0;
   Span entries;
@@ -19,8 +22,8 @@ std::vector<Stretch> cut_stretches(const TriangleRows& rows, IndexArray levels) 
     entries.end += terms;
     range = {smaller(range.begin, level), larger(range.end, level + 1)};
     const Index work = work_of(step + 1 - first_step, entries.size());
-    const bool is_full = work >= least_stretch_work &&
-                         (work >= wanted_level_work * range.size() || work >= most_stretch_work);
+    const bool is_full =
+        work >= most_stretch_work || work >= larger(wanted, wanted_level_work * range.size());
     if (!is_full && step + 1 < rows.size) return;
     stretches.push_back({{first_step, step + 1}, entries, range, {}});
     first_step = step + 1;
@@ -103,34 +106,60 @@ class StretchSorter {
   std::vector<std::uint32_t> cursors_;
 };
 
-/// How much work a stretch must stay behind the one before it.
-Index lag_between(const Stretch& leader, const Stretch& follower, IndexArray offsets) {
-  const auto work_before = [offsets](const Stretch& stretch, Index position) {
-    return work_of(position - stretch.steps.begin, offsets[position] - stretch.entries.begin);
-  };
-  Index lag = 0;
-  Index needed = leader.steps.begin;
-  auto next = leader.segments.begin();
-  for (const Segment& segment : follower.segments) {
-    for (; next != leader.segments.end() && next->first_level < segment.last_level; ++next) {
-      needed = next->positions.end;
-    }
-    lag = larger(lag, work_before(leader, needed) - work_before(follower, segment.positions.begin));
+/// When the stretches so far have finished each level.
+class LevelTimes {
+ public:
+  [[nodiscard]] Index below(Index level) const {
+    const auto next = times_.lower_bound(level);
+    return next == times_.begin() ? 0 : std::prev(next)->second;
   }
-  return lag;
+
+  void hold(Index level, Index until) {
+    if (until <= below(level + 1)) return;
+    auto next = std::next(times_.insert_or_assign(level, until).first);
+    while (next != times_.end() && next->second <= until) next = times_.erase(next);
+  }
+
+ private:
+  std::map<Index, Index> times_;  ///< Both ascend.
+};
+
+/// Plays the pipeline through, with work for time.
+Index time_with(Index threads, const std::vector<Stretch>& stretches, IndexArray offsets) {
+  std::vector<Index> free_at(static_cast<std::size_t>(threads));
+  LevelTimes finished;
+  for (const Stretch& stretch : stretches) {
+    Index& time = *std::ranges::min_element(free_at);
+    std::vector<Index> ends;
+    for (const auto& [positions, first_level, last_level] : stretch.segments) {
+      time = larger(time, finished.below(last_level)) +
+             work_of(positions.size(), offsets[positions.end] - offsets[positions.begin]);
+      ends.push_back(time + signal_work);
+    }
+    for (std::size_t s = 0; s < ends.size(); ++s) {
+      finished.hold(stretch.segments[s].first_level, ends[s]);
+    }
+  }
+  return std::ranges::max(free_at);
 }
 
-/// All work, over the work that no number of threads can shorten.
-Index count_useful_threads(const std::vector<Stretch>& stretches, IndexArray offsets) {
-  const Stretch& last = stretches.back();
-  Index longest_path = work_of(last.steps.size(), last.entries.size());
-  for (std::size_t s = 1; s < stretches.size(); ++s) {
-    longest_path += lag_between(stretches[s - 1], stretches[s], offsets);
+/// More threads must save a quarter of the time, because unknowns from another core's cache cost
+/// more than the work says.
+Index count_useful_threads(const std::vector<Stretch>& stretches, IndexArray offsets,
+                           Index available) {
+  Index best_time = work_of(stretches.back().steps.end, stretches.back().entries.end);
+  const Index most = smaller(available, best_time / least_stretch_work);
+  Index best = 1;
+  for (auto halvings = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(most))) - 1;
+       halvings >= 0; --halvings) {
+    const Index threads = ceil_div(most, Index{1} << halvings);
+    if (threads == 1) continue;
+    const Index time = time_with(threads, stretches, offsets);
+    if (time > best_time - best_time / 4) continue;
+    best = threads;
+    best_time = time;
   }
-  const Index total = work_of(last.steps.end, last.entries.end);
-  // Unknowns from another core's cache cost more, which the path does not count.
-  return std::clamp<Index>((total + longest_path / 2) / longest_path, 1,
-                           larger<Index>(1, total / least_stretch_work));
+  return best;
 }
 
 }  // namespace
@@ -138,7 +167,7 @@ Index count_useful_threads(const std::vector<Stretch>& stretches, IndexArray off
 Pipeline make_pipeline(const HostExecutor& host, const TriangleRows& rows, IndexArray levels,
                        const OrderedPattern& pattern) {
   Pipeline pipeline;
-  pipeline.stretches = cut_stretches(rows, levels);
+  pipeline.stretches = cut_stretches(rows, levels, host.concurrency());
   const Index count = std::ssize(pipeline.stretches);
   pattern.offsets.set(0, 0);
   host.run_shares("longstride::triangular::order", count, host.workers_for(count, 1),
@@ -147,7 +176,8 @@ Pipeline make_pipeline(const HostExecutor& host, const TriangleRows& rows, Index
                     for (Index s = mine.begin; s < mine.end; ++s)
                       sorter.sort(pipeline.stretches[s]);
                   });
-  pipeline.useful_threads = count_useful_threads(pipeline.stretches, pattern.offsets);
+  pipeline.useful_threads =
+      count_useful_threads(pipeline.stretches, pattern.offsets, host.concurrency());
   pipeline.progress = std::vector<Progress>(pipeline.stretches.size());
   return pipeline;
 }
