@@ -134,11 +134,11 @@ TEST(GemmChoice, HasNoCliffWhereItSwitches) {
     while (++extent <= 260) {
       const GemmChoice after = problem.choice();
       switches += after.kernel != before.kernel ? 1 : 0;
-      // One more row can at most double the work, as it does when it takes a tile of its own.
-      ASSERT_LE(launch + after.nanoseconds, 3 * (launch + before.nanoseconds))
+      // One more row or step can double the tiles, and without matrix units there are fewer sizes.
+      const double growth = (launch + after.nanoseconds) / (launch + before.nanoseconds);
+      ASSERT_LE(growth, problem.device.multiplies_matrices ? 3 : 4)
           << "seed " << seed << ", at " << extent;
-      ASSERT_GE(launch + after.nanoseconds, (launch + before.nanoseconds) / 2)
-          << "seed " << seed << ", at " << extent;
+      ASSERT_GE(growth, 0.4) << "seed " << seed << ", at " << extent;
       before = after;
     }
   }

@@ -47,6 +47,8 @@ class Ways {
   static constexpr Index granule = 8;
   /// A processor needs no more teams than this many waves to even out their ends.
   static constexpr Index most_waves = 8;
+  /// The least that memory moves.
+  static constexpr Index sector_bytes = 32;
 
   /// The size of equal pieces, each at most `most`, and a multiple of `unit`.
   static int evened(Index extent, Index most, Index unit) {
@@ -99,7 +101,9 @@ class Ways {
   void direct() const {
     constexpr double line_bytes = 128;
     constexpr Index lanes = 32;  // That share their loads, at least.
-    if (product_.count() == 1 && !product_.c.rows.is_closer_than(product_.c.columns)) return;
+    const bool fills_sectors = product_.c.rows.is_closer_than(product_.c.columns) ||
+                               product_.n() * element_bytes(product_.c.type) <= sector_bytes;
+    if (product_.count() == 1 && !fills_sectors) return;
     const Index neighbours = is_interleaved(product_.c) ? lanes : 1;
     // A thread's rows share its loads of B, but scatter its stores unless matrices are neighbours.
     if (neighbours == 1 && shape_.rows > 2) return;
@@ -117,7 +121,6 @@ class Ways {
   }
 
   void small_batch() const {
-    constexpr Index sector_bytes = 32;
     const bool interleaves =
         is_interleaved(product_.a) || is_interleaved(product_.b) || is_interleaved(product_.c);
     const Index neighbours = interleaves ? 2 * sector_bytes / element_bytes(product_.c.type) : 1;
