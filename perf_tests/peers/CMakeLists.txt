@@ -3,9 +3,9 @@ target_include_directories(longstride_peers PUBLIC ${PROJECT_SOURCE_DIR}/perf_te
 target_link_libraries(longstride_peers PUBLIC longstride)
 if(Kokkos_ENABLE_CUDA)
   find_package(CUDAToolkit REQUIRED)
-  target_sources(longstride_peers PRIVATE cublas.cpp cusparse_ilu.cpp cusparse_solve.cpp cusparse_spgemm.cpp)
+  target_sources(longstride_peers PRIVATE
+    cublas.cpp cusparse_ilu.cpp cusparse_krylov.cpp cusparse_solve.cpp cusparse_spgemm.cpp)
   target_link_libraries(longstride_peers PRIVATE CUDA::cublas CUDA::cusparse)
-  target_sources(longstride_peers PRIVATE cusparse_krylov.cpp)
 else()
   find_package(OpenBLAS REQUIRED CONFIG)
   target_sources(longstride_peers PRIVATE openblas.cpp)
@@ -25,10 +25,10 @@ endif()
 # Kokkos Kernels is slow to compile, so the surveys go without what only the named cases use.
 if(LONGSTRIDE_KOKKOS_KERNELS)
   target_sources(longstride_peers PRIVATE
-    kokkos_kernels_ilu.cpp kokkos_kernels_solve.cpp kokkos_kernels_spgemm.cpp)
+    kokkos_kernels_ilu.cpp kokkos_kernels_solve.cpp kokkos_kernels_spgemm.cpp
+    kokkos_kernels_spmv.cpp kokkos_kernels_sums.cpp)
   target_link_libraries(longstride_peers PRIVATE ${LONGSTRIDE_KOKKOS_KERNELS})
   target_compile_definitions(longstride_peers PUBLIC LONGSTRIDE_HAS_KOKKOS_KERNELS)
-  target_sources(longstride_peers PRIVATE kokkos_kernels_spmv.cpp kokkos_kernels_sums.cpp)
   add_library(longstride_named_peers STATIC kokkos_kernels_gemm.cpp kokkos_kernels_spgemm_named.cpp)
   target_link_libraries(longstride_named_peers PRIVATE longstride_peers ${LONGSTRIDE_KOKKOS_KERNELS})
 else()
