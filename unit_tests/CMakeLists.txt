@@ -99,7 +99,7 @@ endif()
 
 # What the sanitizers and kokkos-kernels presets run.
 add_custom_target(small_tests DEPENDS longstride_tests example_conjugate_gradient example_gmres
-  example_gram_schmidt example_multigrid example_quick_start)
+  example_gram_schmidt example_mesh_derivative example_multigrid example_quick_start)
 if(LONGSTRIDE_KOKKOS_KERNELS)
   add_dependencies(small_tests longstride_kokkos_kernels_tests example_kokkos_kernels)
   if(LONGSTRIDE_BUILD_BENCHMARKS)
