@@ -10,7 +10,7 @@
 using Exec = Kokkos::DefaultExecutionSpace;
 using Vector = Matrix::values_view;
 constexpr int side = 48;
-constexpr int size = side * side;
+constexpr int own_rows = side * side;
 
 /// A rank's rows of the Laplacian on a grid of one square for each rank.
 class Strip {
@@ -26,7 +26,7 @@ class Strip {
     const std::pair lower(0, side), upper(side, 2 * side);
     ls::deep_copy(exec_, Kokkos::subview(sent_, lower), Kokkos::subview(x, lower));
     ls::deep_copy(exec_, Kokkos::subview(sent_, upper),
-                  Kokkos::subview(x, std::pair(size - side, size)));
+                  Kokkos::subview(x, std::pair(own_rows - side, own_rows)));
     exec_.fence();
     times_own_.multiply(exec_, 1, x, 0, y);  // A device does this while the edges travel.
     exchange(sent_.data(), below_, received_.data() + side, above_);
@@ -49,7 +49,7 @@ class Strip {
 
   /// The links of a row to the neighbours' edges, which stay zero at the ends of the grid.
   static Row links_to_edges(int row) {
-    return {{row < side ? row : -1, -1}, {row >= size - side ? side + row % side : -1, -1}};
+    return {{row < side ? row : -1, -1}, {row >= own_rows - side ? side + row % side : -1, -1}};
   }
 
   Exec exec_;
@@ -57,7 +57,7 @@ class Strip {
   int above_;
   Matrix own_block_ = laplacian(side);
   ls::SpmvPlan<Matrix> times_own_{exec_, own_block_};
-  ls::SpmvPlan<Matrix> times_edges_{exec_, from_rows(size, 2 * side, links_to_edges)};
+  ls::SpmvPlan<Matrix> times_edges_{exec_, from_rows(own_rows, 2 * side, links_to_edges)};
   Vector edges_{"edges", std::size_t{2} * side};
   Kokkos::View<double*, Kokkos::HostSpace> sent_{"sent", edges_.size()};
   Kokkos::View<double*, Kokkos::HostSpace> received_{"received", edges_.size()};
@@ -69,7 +69,8 @@ bool solve(int rank, int rank_count) {
   const Exec exec;
   Strip strip(exec, rank, rank_count);
   const ls::IncompleteLu ilu(exec, strip.own_block());
-  const Vector b("b", size), x("x", size), r("r", size), z("z", size), p("p", size), ap("ap", size);
+  const Vector b("b", own_rows), x("x", own_rows), r("r", own_rows), z("z", own_rows),
+      p("p", own_rows), ap("ap", own_rows);
   ls::fill(exec, b, 1);
   ls::deep_copy(exec, r, b);
   const double goal = 1e-16 * strip.dot(b, b);
