@@ -7,6 +7,12 @@
 
 #include "peers/krylov_peers.hpp"
 
+#if KOKKOSKERNELS_VERSION < 40600
+namespace spadd = KokkosSparse::Experimental;
+#else
+namespace spadd = KokkosSparse;
+#endif
+
 namespace longstride::peers {
 
 VectorKernels kokkos_kernels_vector_kernels(Index length) {
@@ -21,23 +27,24 @@ VectorKernels kokkos_kernels_vector_kernels(Index length) {
           }};
 }
 
-Add kokkos_kernels_add(const Addition& given) {
-  return [given] {
-    const auto rows = static_cast<int>(given.m.row_count());
-    const auto columns = static_cast<int>(given.m.column_count());
+Add kokkos_kernels_add(const Addition& addition) {
+  return [addition] {
+    const auto rows = static_cast<int>(addition.m.row_count());
+    const auto columns = static_cast<int>(addition.m.column_count());
     const auto handle = std::make_shared<Handle<Matrix>>();
     handle->create_spadd_handle(true, true);
     const auto offsets = uninitialized<int>(rows + 1);
-    KokkosSparse::spadd_symbolic(DefaultSpace(), handle.get(), rows, columns, given.m.offsets(),
-                                 given.m.columns(), given.n.offsets(), given.n.columns(), offsets);
+    spadd::spadd_symbolic(DefaultSpace(), handle.get(), rows, columns, addition.m.offsets(),
+                          addition.m.columns(), addition.n.offsets(), addition.n.columns(),
+                          offsets);
     const Index entries = handle->get_spadd_handle()->get_c_nnz();
     const Matrix sum(rows, columns, offsets, uninitialized<int>(entries),
                      uninitialized<double>(entries));
     const Call numeric = [=] {
-      const auto& [alpha, m, beta, n] = given;
-      KokkosSparse::spadd_numeric(DefaultSpace(), handle.get(), rows, columns, m.offsets(),
-                                  m.columns(), m.values(), alpha, n.offsets(), n.columns(),
-                                  n.values(), beta, sum.offsets(), sum.columns(), sum.values());
+      const auto& [alpha, m, beta, n] = addition;
+      spadd::spadd_numeric(DefaultSpace(), handle.get(), rows, columns, m.offsets(), m.columns(),
+                           m.values(), alpha, n.offsets(), n.columns(), n.values(), beta,
+                           sum.offsets(), sum.columns(), sum.values());
     };
     numeric();
     return Sum{sum, numeric};
