@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "checks/device.hpp"
 #include "common/context.hpp"
 #include "suite.hpp"
 
@@ -60,7 +61,7 @@ int run(const std::vector<FileInput>& files) {
 int main(int argc, char** argv) {
   namespace benchmarks = longstride::benchmarks;
   const Kokkos::ScopeGuard kokkos(argc, argv);
-  if (benchmarks::print_context_if_asked(argc, argv)) return 0;
+  if (longstride::checks::print_platform_if_asked(argc, argv, benchmarks::context)) return 0;
   benchmark::Initialize(&argc, argv);
   try {
     return benchmarks::run(benchmarks::file_inputs({argv + 1, argv + argc}));

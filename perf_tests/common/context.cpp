@@ -1,7 +1,5 @@
 #include "common/context.hpp"
 
-#include <iostream>
-
 #include "checks/device.hpp"
 #include "peers/peers.hpp"
 
@@ -20,13 +18,6 @@ Context context() {
   found["graphblas"] = peers::graphblas_version();
 #endif
   return found;
-}
-
-bool print_context_if_asked(int argc, char** argv) {
-  if (argc != 2 || std::string_view(argv[1]) != "--platform") return false;
-  for (const auto& [key, value] : context())
-    std::cout << "platform\t" << key << '\t' << value << '\n';
-  return true;
 }
 
 }  // namespace longstride::benchmarks

@@ -10,11 +10,7 @@ using Context = std::map<std::string, std::string>;
 /// The commit, the compiler and its flags.
 Context build_record();
 
-/// Prints the platform, the build and the peers' versions for the scripts, if the one argument is
-/// --platform. Returns whether it did.
-bool print_context_if_asked(int argc, char** argv);
-
-/// The same, for results that are written without the scripts.
+/// The platform, the build and the peers' versions.
 Context context();
 
 }  // namespace longstride::benchmarks

@@ -8,6 +8,7 @@
 #include <iomanip>
 #include <iostream>
 
+#include "checks/device.hpp"
 #include "common/context.hpp"
 #include "survey/cases.hpp"
 #include "survey/krylov_cases.hpp"
@@ -94,7 +95,8 @@ void serve() {
 
 int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
-  if (longstride::benchmarks::print_context_if_asked(argc, argv)) return 0;
+  if (longstride::checks::print_platform_if_asked(argc, argv, longstride::benchmarks::context))
+    return 0;
   if (argc > 1) {
     std::cerr << "error: this program serves scripts/survey, and takes no arguments\n";
     return 2;

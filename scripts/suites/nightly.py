@@ -19,7 +19,7 @@ from xml.etree import ElementTree
 from . import command, machine, process
 from .nightly_results import Case, Shard, report
 
-VARIABLES = {"LONGSTRIDE_SWEEP": "full"}
+SWEEP_VARIABLE = "LONGSTRIDE_SWEEP"
 
 
 def shard_of(text: str) -> tuple[int, int]:
@@ -55,7 +55,8 @@ def parse_options() -> argparse.Namespace:
 def list_tests(program: Path, timeout: float) -> list[str]:
     names = []
     suite = ""
-    for line in process.output_of([program, "--gtest_list_tests"], timeout, VARIABLES).splitlines():
+    listing = process.output_of([program, "--gtest_list_tests"], timeout, {SWEEP_VARIABLE: "full"})
+    for line in listing.splitlines():
         name = line.partition("#")[0].strip()
         if re.fullmatch(r"[\w/]+\.", name):
             suite = name
@@ -67,9 +68,7 @@ def list_tests(program: Path, timeout: float) -> list[str]:
 def run_case(
     program: Path, name: str, seed: int | None, timeout: float, sweep: str = "full"
 ) -> Case:
-    variables = {"LONGSTRIDE_SWEEP": sweep} | (
-        {} if seed is None else {"LONGSTRIDE_SEED": str(seed)}
-    )
+    variables = {SWEEP_VARIABLE: sweep} | ({} if seed is None else {"LONGSTRIDE_SEED": str(seed)})
     if "LONGSTRIDE_MAX_MEMORY" in os.environ:
         variables["LONGSTRIDE_MAX_MEMORY"] = os.environ["LONGSTRIDE_MAX_MEMORY"]
     arguments = [str(program), f"--gtest_filter={name}"]

@@ -37,7 +37,7 @@ std::string dotted(int version) {
 
 }  // namespace
 
-std::map<std::string, std::string> platform() {
+Description platform() {
   const auto [device, driver] = device_and_driver(Exec());
 #ifdef LONGSTRIDE_HAS_KOKKOS_KERNELS
   const std::string kernels = dotted(KOKKOSKERNELS_VERSION);
@@ -53,9 +53,9 @@ std::map<std::string, std::string> platform() {
           {"longstride", LONGSTRIDE_VERSION}};
 }
 
-bool print_platform_if_asked(int argc, char** argv) {
+bool print_platform_if_asked(int argc, char** argv, Description (*describe)()) {
   if (argc != 2 || std::string_view(argv[1]) != "--platform") return false;
-  for (const auto& [key, value] : platform())
+  for (const auto& [key, value] : describe())
     std::cout << "platform\t" << key << '\t' << value << '\n';
   return true;
 }

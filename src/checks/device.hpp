@@ -81,10 +81,12 @@ double largest_of(Index count, const Measure& measure) {
   return std::max(largest, 0.0);
 }
 
-/// The back end, the device and the versions, for reports.
-std::map<std::string, std::string> platform();
+using Description = std::map<std::string, std::string>;
 
-/// Prints platform() for the scripts if the one argument is --platform. Returns whether it did.
-bool print_platform_if_asked(int argc, char** argv);
+/// The back end, the device and the versions, for reports.
+Description platform();
+
+/// Prints describe() for the scripts if the one argument is --platform. Returns whether it did.
+bool print_platform_if_asked(int argc, char** argv, Description (*describe)() = platform);
 
 }  // namespace longstride::checks
