@@ -186,6 +186,22 @@ TEST_P(CopyForms, PermuteAnInputThatRepeatsItsElements) {
   }
 }
 
+// A box that leaves out such an axis has longer lines, but with gaps in them.
+TEST_P(CopyForms, PermuteSmallElementsWhoseFastestAxisIsShort) {
+  const struct {
+    std::vector<Index> extents, to, from;
+    Index bytes;
+  } cases[] = {
+      {{2, 2, 131}, {266, 131, 1}, {659, 1, 5}, 1}, {{2, 134, 2}, {268, 1, 134}, {536, 4, 1}, 1},
+      {{2, 2, 140}, {1, 421, 3}, {140, 284, 1}, 1}, {{4, 66, 2}, {135, 1, 66}, {266, 4, 1}, 2},
+      {{2, 2, 156}, {1, 780, 5}, {156, 312, 1}, 2}, {{108, 3, 2}, {15, 5, 1}, {1, 217, 108}, 2}};
+  Random random(0);
+  for (const auto& [extents, to, from, bytes] : cases) {
+    EXPECT_TRUE(CopyCase(random, {extents, to, 64}, {extents, from, 64}, bytes).passes(GetParam()))
+        << testing::PrintToString(extents);
+  }
+}
+
 template <class Team, class To, class From>
 void convert_in_teams(const Exec& exec, const Array& output, const Array& input) {
   detail::convert_on_device<Team, To, From>("test", exec, detail::Traversal(output, input));
@@ -222,14 +238,15 @@ TEST_P(CopyForms, ConvertWhilePermuting) {
 
 TEST(CopyBoxes, FitTheirScratchAndCoverTheArray) {
   constexpr int room = 16 * 1024;
-  for (Index seed = 0; seed < 3000; ++seed) {
+  for (Index seed = 0; seed < 30'000; ++seed) {
     Random random(seed);
     std::vector<Index> extents(2 + random.below(5));
     for (Index& extent : extents)
       extent = 2 + random.below(one_of<Index>(random, {3, 12, 70, 900}));
-    const int bytes = 1 << random.below(5);
-    const detail::Traversal traversal(Placement::random(random, extents).array_at(nullptr, bytes),
-                                      Placement::random(random, extents).array_at(nullptr, bytes));
+    const int bytes = one_of<int>(random, {1, 1, 2, 2, 4, 8, 16});
+    const Placement to = Placement::random(random, extents);
+    const Placement from = Placement::random(random, extents);
+    const detail::Traversal traversal(to.array_at(nullptr, bytes), from.array_at(nullptr, bytes));
     const bool is_dense = bytes < 4 && detail::has_dense_lines(traversal, bytes);
     const int pack = is_dense ? 4 / bytes : 1;
     const detail::Permutation plan(traversal,

@@ -71,6 +71,10 @@ struct Line {
 
   Line(int first, int last, Index steps) : begin(first), end(last), length(steps) {}
 
+  [[nodiscard]] bool has_gaps(const Memory& memory) const {
+    return memory.strides[memory.order[begin]] != memory.bytes;
+  }
+
   /// Places in Memory::order.
   int begin = 0;
   int end = 0;
@@ -79,7 +83,7 @@ struct Line {
 
 /// The most bytes by which a line of any box starts after the address that its pieces start at.
 int largest_lead(const Memory& memory, const Lengths& lengths, const Line& line) {
-  if (memory.strides[memory.order[line.begin]] != memory.bytes) return 0;
+  if (line.has_gaps(memory)) return 0;
   Index starts = memory.alignment | memory.address;
   for (int i = 0; i < memory.rank; ++i) {
     const int d = memory.order[i];
@@ -125,7 +129,7 @@ class Box {
   }
 
   /// A rough time for the copy, in units of a contiguous one. Infinite if a side has too many
-  /// lines.
+  /// lines, or lines with gaps where an access takes several elements.
   [[nodiscard]] double cost(const Memory& input, const Memory& output,
                             const BoxFormat& format) const {
     const double moved_bytes = real(size * (input.bytes + output.bytes));
@@ -133,6 +137,7 @@ class Box {
     for (const Memory* memory : {&input, &output}) {
       const Line line(*memory, lengths, format);
       if (size > line.length * BoxLines::most_lines) return HUGE_VAL;
+      if (format.pack > 1 && line.has_gaps(*memory)) return HUGE_VAL;
       const Index lead = largest_lead(*memory, lengths, line) / memory->bytes;
       const Index slots = size / line.length * round_up(line.length + lead, format.piece);
       time += run_waste(*memory) + idle_slot_bytes * real(slots - size) / moved_bytes;
