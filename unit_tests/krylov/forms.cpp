@@ -12,18 +12,6 @@ using checks::Exec;
 using namespace detail;
 
 template <class Team>
-inline constexpr bool is_compiled = Team::may_wait == (Team::lanes == 32);
-
-/// Compiles `body` only for the emulated teams of forms_by_width().
-template <class Result, class Body>
-Result emulated(Form form, const Body& body) {
-  return with_emulated_team<Result>(form, [&]<class Team>(std::type_identity<Team> team) -> Result {
-    if constexpr (is_compiled<Team>) return body(team);
-    throw std::logic_error("these kernels are not compiled for that form");
-  });
-}
-
-template <class Team>
 void sum_by(const Exec& exec, const Array& result, const SumOperands& operands, Workspace&) {
   Buffer storage;
   if (result.size() > 0) sum_columns<Team>(exec, result, operands, storage);
@@ -45,7 +33,7 @@ SpmvForm spmv_in(Form form) {
     return {make_spmv_format<Exec>, update_spmv_format<Exec>, multiply_by_format<Exec>,
             multiply_once<Exec>};
   }
-  return emulated<SpmvForm>(form, []<class F>(std::type_identity<F>) {
+  return with_emulated_team<SpmvForm, team_widths>(form, []<class F>(std::type_identity<F>) {
     return SpmvForm{format_for<F, Exec>, refresh_format<F, Exec>, multiply_planned<F, Exec>,
                     multiply_unplanned<F, Exec>};
   });
@@ -53,14 +41,15 @@ SpmvForm spmv_in(Form form) {
 
 AddForm add_in(Form form) {
   if (form == Form::native) return {analyse_sum<Exec>, write_sum<Exec>, refresh_sum<Exec>};
-  return emulated<AddForm>(form, []<class F>(std::type_identity<F>) {
+  return with_emulated_team<AddForm, team_widths>(form, []<class F>(std::type_identity<F>) {
     return AddForm{count_sum<F, Exec>, fill_sum<F, Exec>, refill_sum<F, Exec>};
   });
 }
 
 SumForm sum_in(Form form) {
   if (form == Form::native) return sum_into<Exec>;
-  return emulated<SumForm>(form, []<class F>(std::type_identity<F>) { return SumForm{sum_by<F>}; });
+  return with_emulated_team<SumForm, team_widths>(
+      form, []<class F>(std::type_identity<F>) { return SumForm{sum_by<F>}; });
 }
 
 AxpbyForm axpby_in(Form form) {

@@ -29,12 +29,4 @@ AddForm add_in(Form form);
 SumForm sum_in(Form form);
 AxpbyForm axpby_in(Form form);
 
-/// These kernels use no optional trait, so one emulated form of each width covers them.
-inline std::vector<Form> forms_by_width() {
-  std::vector<Form> forms = all_forms();
-  std::erase(forms, Form::lanes_32_plain);
-  std::erase(forms, Form::lanes_64);
-  return forms;
-}
-
 }  // namespace longstride::tests

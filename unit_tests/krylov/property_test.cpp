@@ -92,7 +92,7 @@ class Krylov : public testing::TestWithParam<Form> {
     return y.count_wrong();
   }
 };
-INSTANTIATE_TEST_SUITE_P(, Krylov, testing::ValuesIn(forms_by_width()),
+INSTANTIATE_TEST_SUITE_P(, Krylov, testing::ValuesIn(all_forms(team_widths)),
                          [](const auto& form) { return name_of(form.param); });
 
 TEST_P(Krylov, SpmvMatchesASerialLoop) {

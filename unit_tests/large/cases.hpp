@@ -33,6 +33,8 @@ struct ElementwiseKernel {
   /// Runs at each size in turn in one allocation, on every `stride`-th cell.
   std::vector<Index> (*count_wrong)(const Exec& exec, const std::vector<Index>& sizes,
                                     Index stride);
+  /// Then it indexes as another kernel does, and only the nightly run takes it beyond 2^32.
+  bool shares_traversal = false;
 };
 
 std::vector<ElementwiseKernel> elementwise_kernels();

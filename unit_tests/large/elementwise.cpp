@@ -210,9 +210,9 @@ std::vector<ElementwiseKernel> elementwise_kernels() {
   return {{"fill", 1, wrong_fills},
           {"copy", 2, wrong_copies},
           {"layout_change", 2, wrong_layout_changes},
-          {"permutation", 2, wrong_permutations},
+          {"permutation", 2, wrong_permutations, true},
           {"exp", 8, wrong_exps},
-          {"axpby_dot_norm2", 4, wrong_vector_results},
+          {"axpby_dot_norm2", 4, wrong_vector_results, true},
           {"for_each_index", 1, wrong_visits},
           {"reduce_indices", 1, wrong_sums}};
 }

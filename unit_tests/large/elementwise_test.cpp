@@ -26,6 +26,7 @@ std::vector<Sweep> all_sweeps() {
   for (const ElementwiseKernel& kernel : elementwise_kernels()) {
     sweeps.push_back({kernel, "around_2_30", around(giga)});
     sweeps.push_back({kernel, "around_2_31", around(2 * giga)});
+    if (kernel.shares_traversal && !sweeps_everything()) continue;
     sweeps.push_back({kernel, "around_2_32", around(4 * giga)});
     if (!sweeps_everything()) continue;
     sweeps.push_back({kernel, "known_sizes", {1'960'173'568, 2'147'483'600}});

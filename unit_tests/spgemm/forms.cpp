@@ -9,8 +9,7 @@ SpgemmForm spgemm_in(Form form) {
   if (form == Form::native)
     return {detail::analyse_product<Exec>, detail::write_product<Exec>,
             detail::refresh_product<Exec>};
-  return with_emulated_team<SpgemmForm>(form, []<class Team>(std::type_identity<Team>) {
-    using F = EmulatedTeam<Team::lanes, false>;
+  return with_emulated_team<SpgemmForm, team_widths>(form, []<class F>(std::type_identity<F>) {
     return SpgemmForm{detail::symbolic_phase<F, Exec>, detail::fill_product<F, Exec>,
                       detail::refill_product<F, Exec>};
   });

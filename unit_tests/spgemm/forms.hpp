@@ -13,11 +13,4 @@ struct SpgemmForm {
 
 SpgemmForm spgemm_in(Form form);
 
-/// No kernel of SpGEMM uses an optional trait, so only the width of a warp matters.
-inline std::vector<Form> spgemm_forms() {
-  std::vector<Form> forms = all_forms();
-  std::erase_if(forms, [](Form form) { return form == Form::lanes_32 || form == Form::lanes_64; });
-  return forms;
-}
-
 }  // namespace longstride::tests

@@ -34,7 +34,7 @@ Rows reversed(Rows rows) {
 constexpr Index long_row = 70'000;
 
 class SpgemmHostile : public testing::TestWithParam<Form> {};
-INSTANTIATE_TEST_SUITE_P(, SpgemmHostile, testing::ValuesIn(spgemm_forms()),
+INSTANTIATE_TEST_SUITE_P(, SpgemmHostile, testing::ValuesIn(all_forms(team_widths)),
                          [](const auto& form) { return name_of(form.param); });
 
 TEST_P(SpgemmHostile, SquareADiagonalWithAFullRow) {

@@ -9,7 +9,7 @@ namespace {
 using Matrix = CsrMatrix<double, int, int>;
 
 class SpgemmForms : public testing::TestWithParam<Form> {};
-INSTANTIATE_TEST_SUITE_P(, SpgemmForms, testing::ValuesIn(spgemm_forms()),
+INSTANTIATE_TEST_SUITE_P(, SpgemmForms, testing::ValuesIn(all_forms(team_widths)),
                          [](const auto& form) { return name_of(form.param); });
 
 TEST_P(SpgemmForms, MultiplyRandomMatrices) {
