@@ -38,6 +38,11 @@ include(cmake/LongstrideTargetList.cmake)
 include(cmake/LongstrideLanguage.cmake)
 include(cmake/LongstrideHostCode.cmake)
 
+# The width of arch::SyclTeam, for sources that instantiate kernels that use warps.
+if(Kokkos_ENABLE_SYCL)
+  set(longstride_warps -fsycl-default-sub-group-size=32 -DLONGSTRIDE_SUB_GROUPS_ARE_WARPS)
+endif()
+
 if(LONGSTRIDE_BUILD_TESTS OR LONGSTRIDE_BUILD_BENCHMARKS)
   include(cmake/LongstrideKokkosKernels.cmake)
 endif()

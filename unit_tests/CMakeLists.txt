@@ -62,6 +62,9 @@ target_link_libraries(longstride_tests PRIVATE longstride_test_support)
 # Emulated warps spend their time switching stacks, so optimizing them only slows the build.
 set_source_files_properties(gemm/forms.cpp spgemm/forms.cpp triangular/forms.cpp
                             PROPERTIES COMPILE_OPTIONS -O0)
+# These instantiate team kernels, as the library does. The rest are compiled as users' code is.
+set_property(SOURCE gemm/forms.cpp sparse/transpose_test.cpp
+             APPEND PROPERTY COMPILE_OPTIONS ${longstride_warps})
 set(LONGSTRIDE_EMULATED_TEAMS 4 CACHE STRING "How many of the four emulated teams a host build tests")
 target_compile_definitions(longstride_tests PRIVATE
   LONGSTRIDE_EMULATED_TEAMS=${LONGSTRIDE_EMULATED_TEAMS})

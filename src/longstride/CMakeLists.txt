@@ -60,8 +60,7 @@ if(NOT LONGSTRIDE_OPTIONAL_TRAITS)
   target_compile_definitions(longstride PUBLIC LONGSTRIDE_NO_OPTIONAL_TRAITS)
 endif()
 if(Kokkos_ENABLE_SYCL)
-  # The width of arch::SyclTeam. And a first call should compile its own kernel, not all of them.
-  target_compile_options(longstride PRIVATE
-    -fsycl-default-sub-group-size=32 -fsycl-device-code-split=per_kernel)
+  # A first call should compile its own kernel, not all of them.
+  target_compile_options(longstride PRIVATE ${longstride_warps} -fsycl-device-code-split=per_kernel)
 endif()
 target_link_libraries(longstride PUBLIC Kokkos::kokkos)

@@ -56,6 +56,21 @@ TEST(CopyViews, ConvertElements) {
   EXPECT_THAT(to_vector(wide), ElementsAre(0.1F, -2, 3e38F));
 }
 
+// This kernel is compiled here, without the library's flags.
+TEST(CopyViews, ConvertWhileTheyChangeLayout) {
+  constexpr Index side = 700;
+  const auto from = counting<double>(side * side);
+  const Vector<float> to("to", side * side);
+  deep_copy(Exec(), strided(to.data(), side, side, side, 1),
+            strided(from.data(), side, 1, side, side));
+  std::vector<float> expected;
+  for (Index row = 0; row < side; ++row) {
+    for (Index column = 0; column < side; ++column)
+      expected.push_back(static_cast<float>(row + column * side));
+  }
+  EXPECT_TRUE(to_vector(to) == expected);
+}
+
 TEST(CopyViews, OverlapAsInMemmove) {
   const auto line = counting<int>(10);
   deep_copy(Kokkos::subview(line, Part(1, 10)), Kokkos::subview(line, Part(0, 9)));

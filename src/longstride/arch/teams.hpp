@@ -75,6 +75,11 @@ class BasicTeam {
   int thread_;
 };
 
+/// A kernel that is right however its threads form warps. Only these may be compiled in users'
+/// code.
+template <class Kernel>
+concept IgnoresWarps = Kernel::ignores_warps;
+
 /// A value as the words that a shuffle or an atomic moves.
 template <class T, class Word = std::uint32_t>
 struct WordsOf {

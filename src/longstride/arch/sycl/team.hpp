@@ -47,10 +47,15 @@ class SyclTeam : public BasicTeam<32> {
   }
 
   /// Lanes are Kokkos' vector lanes, because some devices form sub-groups along that axis only.
+  /// Kokkos silently drops the lanes beyond a kernel's sub-group, so without the flag there is one.
   template <class Kernel>
   static void launch(const char* label, const Exec& exec, Index first_team, int teams,
                      const Kernel& kernel) {
-    launch_policy<SyclTeam, Kokkos::LaunchBounds<>>(label, exec, first_team, teams, lanes, kernel);
+#ifndef LONGSTRIDE_SUB_GROUPS_ARE_WARPS
+    static_assert(IgnoresWarps<Kernel>, "a kernel that uses warps must be compiled in the library");
+#endif
+    launch_policy<SyclTeam, Kokkos::LaunchBounds<>>(label, exec, first_team, teams,
+                                                    IgnoresWarps<Kernel> ? 1 : lanes, kernel);
   }
 
   template <class Member>

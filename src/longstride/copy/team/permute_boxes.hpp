@@ -45,6 +45,7 @@ class PermuteBoxes {
   static constexpr int threads = 256;
   static constexpr int teams_per_processor = 4;
   static constexpr int scratch_bytes = sizeof(Scratch);
+  static constexpr bool ignores_warps = true;
   static constexpr BoxFormat format{sizeof(To),    sizeof(From), held_bytes, pack,
                                     columns_apart, piece,        room_bytes};
 
