@@ -56,21 +56,6 @@ TEST(CopyViews, ConvertElements) {
   EXPECT_THAT(to_vector(wide), ElementsAre(0.1F, -2, 3e38F));
 }
 
-// This kernel is compiled here, without the library's flags.
-TEST(CopyViews, ConvertWhileTheyChangeLayout) {
-  constexpr Index side = 700;
-  const auto from = counting<double>(side * side);
-  const Vector<float> to("to", side * side);
-  deep_copy(Exec(), strided(to.data(), side, side, side, 1),
-            strided(from.data(), side, 1, side, side));
-  std::vector<float> expected;
-  for (Index row = 0; row < side; ++row) {
-    for (Index column = 0; column < side; ++column)
-      expected.push_back(static_cast<float>(row + column * side));
-  }
-  EXPECT_TRUE(to_vector(to) == expected);
-}
-
 TEST(CopyViews, OverlapAsInMemmove) {
   const auto line = counting<int>(10);
   deep_copy(Kokkos::subview(line, Part(1, 10)), Kokkos::subview(line, Part(0, 9)));
@@ -96,13 +81,13 @@ TEST(CopyViews, BadArgumentsWriteNothing) {
   EXPECT_THAT(to_vector(cells), ElementsAre(0, 1, 2, 3, 4, 5));
 }
 
-template <class T>
+template <class T, class From = T>
 void expect_layout_change(const std::array<Index, 4>& n) {
   const Index size = n[0] * n[1] * n[2] * n[3];
-  const auto from = counting<T>(size);
+  const auto from = counting<From>(size);
   const auto to = make_vector<T>(size);
   deep_copy(Kokkos::View<T****, LayoutRight, Memory>(to.data(), n[0], n[1], n[2], n[3]),
-            Kokkos::View<T****, LayoutLeft, Memory>(from.data(), n[0], n[1], n[2], n[3]));
+            Kokkos::View<From****, LayoutLeft, Memory>(from.data(), n[0], n[1], n[2], n[3]));
   const auto found = to_vector(to);
   const T* next = found.data();
   Index wrong = 0;
@@ -130,6 +115,11 @@ TEST(CopyViews, ChangeLayoutWithTheLongExtentAnywhere) {
     extents[position] = 4'194'305;
     expect_layout_change<int>(extents);
   }
+}
+
+// This kernel is compiled here, without the library's flags.
+TEST(CopyViews, ConvertWhileTheyChangeLayout) {
+  expect_layout_change<float, double>({700, 700, 1, 1});
 }
 
 TEST(Permuted, ReordersAxesAsNumPyDoes) {

@@ -47,7 +47,7 @@ class SyclTeam : public BasicTeam<32> {
   }
 
   /// Lanes are Kokkos' vector lanes, because some devices form sub-groups along that axis only.
-  /// Kokkos silently drops the lanes beyond a kernel's sub-group, so without the flag there is one.
+  /// Kokkos silently drops those beyond the sub-group, so a kernel that ignores warps takes one.
   template <class Kernel>
   static void launch(const char* label, const Exec& exec, Index first_team, int teams,
                      const Kernel& kernel) {
