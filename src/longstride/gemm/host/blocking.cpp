@@ -142,11 +142,12 @@ class Planner {
   /// The cycles that it takes to make the rows of an operand contiguous.
   [[nodiscard]] double packing(const Operand& operand, Index rows, Index columns) const {
     const double each = 1.5 * real(rows) * real(columns);
-    if (operand.type != product_.c.type) return 2 * each;
+    const double passes = operand.type == product_.c.type ? 1 : 2;
+    const Index stored = element_bytes(operand.type);
     const double vectors = real(ceil_div(rows, kernels_.lanes));
-    if (is_contiguous(operand.rows, element_)) return (2 * vectors + 4) * real(columns);
-    if (!is_contiguous(operand.columns, element_)) return each;
-    return std::min(each, 4 * vectors * real(round_up(columns, kernels_.lanes)));
+    if (is_contiguous(operand.rows, stored)) return passes * (2 * vectors + 4) * real(columns);
+    if (!is_contiguous(operand.columns, stored)) return passes * each;
+    return passes * std::min(each, 4 * vectors * real(round_up(columns, kernels_.lanes)));
   }
 
   [[nodiscard]] double scattering() const { return 1.5 * real(m_) * real(n_ * kernels_.parts); }

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include <longstride/gemm/host/micro_kernel.hpp>
+#include <longstride/gemm/host/widen.hpp>
 
 namespace longstride::detail {
 
@@ -20,7 +21,9 @@ struct PackPanels {
   LONGSTRIDE_INLINE static void run(const Packing& packing) {
     const Operand& operand = packing.operand;
     if (operand.type == type && is_contiguous(operand.rows, element)) return copy<Set>(packing);
-    const bool turns = operand.type == type && is_contiguous(operand.columns, element) &&
+    const Index stored = element_bytes(operand.type);
+    if (is_contiguous(operand.rows, stored) && packing.rows.size() >= 4) return widen(packing);
+    const bool turns = is_contiguous(operand.columns, stored) &&
                        4 * packing.columns.size() * element > arch::vector_bytes(Set);
     std::byte* panel = packing.panels;
     for (Index row = packing.rows.begin; row < packing.rows.end; row += packing.width) {
@@ -29,10 +32,12 @@ struct PackPanels {
                         packing.columns,
                         packing.width,
                         panel};
-      if (turns) {
+      if (!turns) {
+        gather(one);
+      } else if (operand.type == type) {
         transpose<Set>(one);
       } else {
-        gather(one);
+        widen_and_transpose<Set>(one);
       }
       panel += packing.width * packing.columns.size() * element;
     }
@@ -96,6 +101,52 @@ struct PackPanels {
         LONGSTRIDE_EACH(i, side) {
           if (i < count) stored.store(to + (j + i) * width_bytes, lines[i]);
         }
+      }
+    }
+  }
+
+  LONGSTRIDE_INLINE static void widen(const Packing& packing) {
+    const Operand& operand = packing.operand;
+    const Index columns = packing.columns.size();
+    const Index ahead = std::max<Index>(1, 512 / packing.rows.size()) * operand.columns.stride;
+    for (Index j = 0; j < columns; ++j) {
+      auto* to = reinterpret_cast<Real*>(packing.panels + j * packing.width * element);
+      for (Index row = packing.rows.begin; row < packing.rows.end; row += packing.width) {
+        const std::byte* from = operand.at(row, packing.columns.begin + j);
+        arch::prefetch_far(from, ahead);
+        widen_line<Real, PartCount>(operand.type, from,
+                                    std::min(packing.width, packing.rows.end - row), to);
+        to += packing.width * columns * PartCount;
+      }
+    }
+  }
+
+  /// Through a block that stays in the nearest cache.
+  template <arch::InstructionSet Set>
+  LONGSTRIDE_INLINE static void widen_and_transpose(const Packing& panel) {
+    constexpr Index side = arch::vector_bytes(Set) / element;
+    constexpr Index length = 1024 / element;
+    alignas(64) Real block[side][length * PartCount];
+    const Operand widened{reinterpret_cast<std::byte*>(block),
+                          type,
+                          false,
+                          {side, sizeof(block[0])},
+                          {length, element}};
+    for (Index row = 0; row < panel.rows.size(); row += side) {
+      const Index rows = std::min(side, panel.rows.size() - row);
+      for (Index j = 0; j < panel.columns.size(); j += length) {
+        const Index columns = std::min(length, panel.columns.size() - j);
+        for (Index i = 0; i < rows; ++i) {
+          widen_line<Real, PartCount>(
+              panel.operand.type,
+              panel.operand.at(panel.rows.begin + row + i, panel.columns.begin + j), columns,
+              block[i]);
+        }
+        transpose<Set>({widened,
+                        {0, rows},
+                        {0, columns},
+                        panel.width,
+                        panel.panels + (j * panel.width + row) * element});
       }
     }
   }
