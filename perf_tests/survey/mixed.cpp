@@ -17,7 +17,7 @@ struct Owned {
   Strided<T> view;
 };
 
-template <class Input, class Result>
+template <class Input, class Result, class Left = Input>
 struct MixedOperands {
   /// B and C have `spread` times as many columns as the product.
   MixedOperands(const std::vector<Index>& shape, const std::string& transposes, Index spread)
@@ -25,15 +25,15 @@ struct MixedOperands {
         b(shape[2], spread * shape[1], transposes.at(1) == 'T', 2),
         c(shape[0], spread * shape[1], false, 3) {}
 
-  Owned<Input> a;
+  Owned<Left> a;
   Owned<Input> b;
   Owned<Result> c;
 };
 
-template <class Input, class Result>
+template <class Input, class Result, class Left = Input>
 Entrant plain_entrant(const std::string& operation, const std::string& contender,
                       const std::vector<std::string>& fields) {
-  const MixedOperands<Input, Result> p(numbers_in(fields.at(1), 'x'), fields.at(2), 1);
+  const MixedOperands<Input, Result, Left> p(numbers_in(fields.at(1), 'x'), fields.at(2), 1);
   return {operation, contender, [p] { return longstride_trial(p.a.view, p.b.view, p.c.view); }};
 }
 
@@ -64,9 +64,9 @@ Entrants open_half_as(const std::vector<std::string>& fields) {
   return entrants;
 }
 
-template <class Input, class Result>
+template <class Input, class Result, class Left = Input>
 Entrants open_mixed_as(const std::vector<std::string>& fields) {
-  return {plain_entrant<Input, Result>("mixed", "longstride", fields),
+  return {plain_entrant<Input, Result, Left>("mixed", "longstride", fields),
           plain_entrant<Result, Result>("mixed", "one_type", fields)};
 }
 
@@ -81,6 +81,9 @@ Entrants open_mixed(const std::string& input) {
   if (types == "float_into_complex64") return open_mixed_as<float, Kokkos::complex<float>>(fields);
   if (types == "double_into_complex128") {
     return open_mixed_as<double, Kokkos::complex<double>>(fields);
+  }
+  if (types == "complex128_by_double") {
+    return open_mixed_as<double, Kokkos::complex<double>, Kokkos::complex<double>>(fields);
   }
   throw Error("unknown types " + types);
 }

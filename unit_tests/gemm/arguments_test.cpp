@@ -39,6 +39,17 @@ TEST(GemmArguments, MayBeTransposedConjugatedOrOfRankOne) {
   EXPECT_THAT(to_vector(y), ElementsAre(Complex(31, -1), Complex(2, -40)));
 }
 
+TEST(GemmArguments, MayBeRealWhereCIsComplex) {
+  constexpr Index side = on_host ? 90 : 1500;
+  const Matrix<> twos(side, side, std::vector(side * side, 2.0));
+  const Matrix<Complex> a(side, side, std::vector(side * side, Complex(1, 3)));
+  const Matrix<Complex> c(side, side, std::vector(side * side, Complex(5, 7)));
+  gemm(Exec(), Complex(1, -1), twos.view, twos.view, Complex(0, 1), c.view);
+  EXPECT_TRUE(c.values() == std::vector(side * side, Complex(4 * side - 7, 5 - 4 * side)));
+  gemm(Exec(), 1, conjugate_transposed(a.view), twos.view, 0, c.view);
+  EXPECT_TRUE(c.values() == std::vector(side * side, Complex(2 * side, -6 * side)));
+}
+
 template <class Half>
 void expect_float_sums() {
   const std::vector<Half> ones(4099, Half(1.0F));

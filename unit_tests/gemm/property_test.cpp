@@ -1,4 +1,5 @@
 #include <longstride/gemm/host/gemm.hpp>
+#include <longstride/gemm/real_products.hpp>
 #include "gemm/forms.hpp"
 #include "gemm/random_operand.hpp"
 
@@ -196,6 +197,49 @@ TEST_P(GemmForms, ReachEveryKernelInEveryType) {
   }
 }
 
+TEST_P(GemmForms, AddRealProductsToThePartsOfC) {
+  const std::optional<TeamRunner> teams = teams_in(GetParam());
+  if (!teams) GTEST_SKIP() << "this form has no teams";
+  const auto run = [&](const Parts& alpha, const auto& a, const auto& b, const Parts& beta,
+                       const auto& c) {
+    runner(GetParam())({0, 0}, a, b, beta, c);
+    const detail::RealProducts parts({a.operand, b.operand, c.operand, alpha});
+    int count = 0;
+    detail::Buffer partial_sums;
+    parts.for_each([&](const detail::Product& part) {
+      teams->run(Exec(), part, detail::choose_kernel(parts.model(), teams->device), partial_sums);
+      ++count;
+    });
+    EXPECT_EQ(count, parts.count());
+  };
+  Index seed = 3000;
+  for (const Types& types : {Types{float64, float64, complex128},
+                             {float16, float16, complex64},
+                             {float64, complex64, complex128},
+                             {complex64, float32, complex64}}) {
+    for (const Shape& shape : {Shape{9, 5, 3}, {2, 3, 90}, {17, 1, 8}, {3, 4, 2, false, 5}}) {
+      expect_product(run, ++seed, shape, types);
+    }
+  }
+}
+
+TEST_P(GemmForms, TakeRealProductsWhereArithmeticSetsTheTime) {
+  const std::optional<TeamRunner> teams = teams_in(GetParam());
+  if (!teams || !on_host)
+    GTEST_SKIP() << "only emulated teams are so few that this product fills them";
+  int taken = 0;
+  const auto run = [&](const Parts& alpha, const auto& a, const auto& b, const Parts& beta,
+                       const auto& c) {
+    const detail::Product product(a.operand, b.operand, c.operand, alpha, beta);
+    const double whole = detail::choose_kernel(product, teams->device).nanoseconds;
+    taken += detail::choose_real_products(product, teams->device, whole) ? 1 : 0;
+    runner(GetParam())(alpha, a, b, beta, c);
+  };
+  for (Index seed = 3101; seed < 3104; ++seed)
+    expect_product(run, seed, {32, 32, 200}, {float64, float64, complex128});
+  EXPECT_GT(taken, 0);
+}
+
 TEST_P(GemmForms, MultiplyRandomShapes) {
   for (Index seed = 1000; seed < (GetParam() != Form::native ? 1030 : 1300); ++seed) {
     Random random(seed, 1);
@@ -239,8 +283,11 @@ TEST(Gemm, RunsOnEveryInstructionSetAndThreadCount) {
   if (!on_host) GTEST_SKIP() << "the default execution space is a device";
   Index seed = 0;
   for (int set = 0; set <= static_cast<int>(arch::best_instruction_set()); ++set) {
-    for (const Shape& shape :
-         {Shape{211, 53, 270}, {7, 2100, 5}, {500, 3, 20}, {500, 30, 30, true}}) {
+    for (const Shape& shape : {Shape{211, 53, 270},
+                               {7, 2100, 5},
+                               {500, 3, 20},
+                               {500, 30, 30, true},
+                               {37, 21, 300, false, 0, Arrangement::packed}}) {
       for (const Types& types : all_types) {
         const PretendThreads threads(++seed % 6 + 1);
         expect_product(

@@ -100,7 +100,12 @@ def mixed_cases(draw: Draw) -> list[Case]:
     kinds = {None: 6, "square": 1, "gram": 1, "tall update": 1, "few columns": 1}
     return [
         case
-        for types in ("float_into_double", "double_into_complex128", "float_into_complex64")
+        for types in (
+            "float_into_double",
+            "double_into_complex128",
+            "float_into_complex64",
+            "complex128_by_double",
+        )
         for kind, count in kinds.items()
         for case in distinct(count, partial(mixed_case, draw, types, kind))
     ]

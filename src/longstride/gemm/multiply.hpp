@@ -4,6 +4,7 @@
 #include <longstride/gemm/checks.hpp>
 #include <longstride/gemm/fold.hpp>
 #include <longstride/gemm/host/batch.hpp>
+#include <longstride/gemm/real_products.hpp>
 #include <longstride/gemm/team/gemm.hpp>
 #include <longstride/workspace.hpp>
 
@@ -29,12 +30,34 @@ void multiply_on_host(const Exec& exec, const Product& product, GemmBuffers& buf
   }
 }
 
+/// C = beta C.
+template <class Scalar, class Exec>
+void scale_result(const Exec& exec, const Product& product) {
+  if (product.beta.real == 1 && product.beta.imaginary == 0) return;
+  for_each_index("longstride::gemm::scale", exec, product.c.size(),
+                 ScaleElements<Scalar>{Update<Scalar, Scalar>(product), ElementOrder(product.c)});
+}
+
+template <class Team, class Scalar, class Exec>
+void multiply_on_device(const Exec& exec, const Product& product, Buffer& partial_sums) {
+  const GemmDevice device = gemm_device<Team>(exec);
+  const GemmChoice whole = choose_kernel(product, device);
+  const std::optional<GemmChoice> real = choose_real_products(product, device, whole.nanoseconds);
+  if (!real) return multiply_in_teams<Team>(exec, product, whole, partial_sums);
+  // A MemoryError must come before C changes.
+  if (real->parts > 1) {
+    reserve(partial_sums, partial_sums_label, exec,
+            real->parts * product.c.size() * bytes_of<RealOf<Scalar>>);
+  }
+  scale_result<Scalar>(exec, product);
+  RealProducts(product).for_each(
+      [&](const Product& part) { multiply_in_teams<Team>(exec, part, *real, partial_sums); });
+}
+
 template <class Form, class Scalar, class Exec>
 void multiply(const Exec& exec, const Product& product, GemmBuffers& buffers) {
   if constexpr (TeamForm<Form>) {
-    const Product whole = folded(product);
-    multiply_in_teams<Form>(exec, whole, choose_kernel(whole, gemm_device<Form>(exec)),
-                            buffers.partial_sums);
+    multiply_on_device<Form, Scalar>(exec, folded(product), buffers.partial_sums);
   } else {
     multiply_on_host<Scalar>(exec, folded(product), buffers);
   }
@@ -50,14 +73,11 @@ void check_and_multiply(const Exec& exec, const Parts& alpha, const SelectedOper
                         alpha,     beta,      aliasing == Aliasing::in_place};
   const bool only_scales = product.k() == 0 || is_zero(alpha);
   if (product.m() == 0 || product.n() == 0 || product.count() == 0) return;
-  if (only_scales && beta.real == 1 && beta.imaginary == 0) return;
   GemmBuffers& buffers = workspace.buffers_in(home_of(exec));
 
   with_scalar(product.c.type, [&]<class Scalar>(Scalar) {
     if (only_scales) {
-      for_each_index(
-          "longstride::gemm::scale", exec, product.c.size(),
-          ScaleElements<Scalar>{Update<Scalar, Scalar>(product), ElementOrder(product.c)});
+      scale_result<Scalar>(exec, product);
     } else if (aliasing == Aliasing::undecided) {
       multiply_in_parts<Form, Scalar>(exec, product, 1, buffers.result,
                                       [&](const Product& temporary, const DepthSplit&) {

@@ -7,6 +7,8 @@
 
 namespace longstride::detail {
 
+inline constexpr const char* partial_sums_label = "longstride::gemm::partial_sums";
+
 template <class Scalar>
 struct AddPartsOnHost {
   Update<Scalar, Wide<Scalar>> update;
@@ -28,7 +30,7 @@ struct AddPartsOnHost {
 template <class Form, class Scalar, class Exec, class Multiply>
 void multiply_in_parts(const Exec& exec, const Product& product, Index parts, Buffer& buffer,
                        const Multiply& multiply) {
-  constexpr const char* label = "longstride::gemm::partial_sums";
+  constexpr const char* label = partial_sums_label;
   const Index part_size = product.c.size();
   const Index part_bytes = saturating_product(part_size, bytes_of<Scalar>);
   std::byte* data = reserve(buffer, label, exec, saturating_product(parts, part_bytes));

@@ -1,5 +1,6 @@
 #include <longstride/gemm/team/choice.hpp>
 
+#include <longstride/gemm/real_products.hpp>
 #include <longstride/gemm/team/ways.hpp>
 
 namespace longstride::detail {
@@ -12,12 +13,16 @@ bool is_too_flat(const Product& product, const KernelShape& shape) {
          !product.in_place;
 }
 
+/// A processor's share.
+double kilobytes_of(const Operand& operand, const GemmDevice& device) {
+  return static_cast<double>(operand.size()) * static_cast<double>(element_bytes(operand.type)) /
+         1024 / static_cast<double>(device.processors);
+}
+
 /// Replaces `best` by any way with these kernels that is cheaper.
 void improve(GemmChoice& best, const Product& given, const GemmDevice& device, ScalarType factors,
              Span kernels) {
-  const double result_kilobytes = static_cast<double>(given.c.size()) *
-                                  static_cast<double>(element_bytes(given.c.type)) / 1024 /
-                                  static_cast<double>(device.processors);
+  const double result_kilobytes = kilobytes_of(given.c, device);
   for (const bool transposed : {false, true}) {
     const Product product = transposed ? given.transposed() : given;
     if (given.in_place && transposed) continue;
@@ -65,6 +70,23 @@ GemmChoice choose_kernel(const Product& product, const GemmDevice& device) {
       narrowest_factors(product.a.type, product.b.type, product.c.type, device);
   if (narrow != product.c.type) try_all(narrow);
   return best;
+}
+
+std::optional<GemmChoice> choose_real_products(const Product& product, const GemmDevice& device,
+                                               double nanoseconds) {
+  const RealProducts parts(product);
+  if (parts.count() == 0) return {};
+  const GemmChoice choice = choose_kernel(parts.model(), device);
+  // Each reads both parts of the factor and of C, and writes C. Its estimate has only half of that.
+  const double result = kilobytes_of(product.c, device);
+  double unseen = 1.5 * result;
+  for (const Operand& factor : {product.a, product.b}) {
+    if (has_imaginary_part(factor)) unseen += kilobytes_of(factor, device) / 2;
+  }
+  const double time = nanoseconds_to_move(result) +
+                      parts.count() * (choice.nanoseconds + nanoseconds_to_move(unseen));
+  if (time >= nanoseconds) return {};
+  return choice;
 }
 
 }  // namespace longstride::detail

@@ -4,6 +4,7 @@
 // These are pure functions, and addresses play no part, so a product always takes the same way.
 
 #include <limits>
+#include <optional>
 
 #include <longstride/gemm/product.hpp>
 #include <longstride/gemm/team/tuning.hpp>
@@ -41,5 +42,9 @@ GemmChoice cheapest_with(const Product& product, const GemmDevice& device, Scala
                          int kernel);
 
 GemmChoice choose_kernel(const Product& product, const GemmDevice& device);
+
+/// The kernel for the RealProducts of `product`, if they take less than `nanoseconds`.
+std::optional<GemmChoice> choose_real_products(const Product& product, const GemmDevice& device,
+                                               double nanoseconds);
 
 }  // namespace longstride::detail

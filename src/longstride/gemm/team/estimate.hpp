@@ -33,4 +33,7 @@ inline constexpr double cost_of_converting = 1.4;
 /// Writing partial sums and adding them, for a processor's share of them.
 inline double nanoseconds_to_add_parts(double kilobytes) { return 4000 + 50 * kilobytes; }
 
+/// A further launch that moves so much of a processor's share through memory.
+inline double nanoseconds_to_move(double kilobytes) { return 1500 + 40 * kilobytes; }
+
 }  // namespace longstride::detail

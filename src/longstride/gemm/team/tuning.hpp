@@ -163,8 +163,8 @@ constexpr std::span<const GemmKernel> kernels_for(ScalarType factors, ScalarType
                                                   bool on_matrix_units) {
   using namespace gemm_kernels;
   using Kernels = std::span<const GemmKernel>;
-  // These sum in double anyway.
-  if (factors == ScalarType::float32 && result != factors) return Kernels(float32).first(2);
+  // The tiled ones sum in double anyway.
+  if (factors == ScalarType::float32 && result != factors) return Kernels(float32).first(5);
   switch (factors) {
     case ScalarType::float32:
       return on_matrix_units ? Kernels(float32) : plain_float32;
