@@ -33,7 +33,8 @@ constexpr Types all_types[] = {
     {float32, float64, float64},          {float16, bfloat16, float32},
     {float64, complex64, complex128},     {float16, float16, float32},
     {bfloat16, bfloat16, float32},        {complex64, float32, complex64},
-    {float32, float16, complex128},       {float32, float32, float64}};
+    {float32, float16, complex128},       {float32, float32, float64},
+    {float64, float64, complex128},       {float32, float32, complex64}};
 constexpr Index type_count = std::size(all_types);
 
 using Run = std::function<void(const Parts&, const SelectedOperand&, const SelectedOperand&,
@@ -235,8 +236,8 @@ TEST_P(GemmForms, TakeRealProductsWhereArithmeticSetsTheTime) {
     taken += detail::choose_real_products(product, teams->device, whole) ? 1 : 0;
     runner(GetParam())(alpha, a, b, beta, c);
   };
-  for (Index seed = 3101; seed < 3104; ++seed)
-    expect_product(run, seed, {32, 32, 200}, {float64, float64, complex128});
+  for (Index seed = 3101; seed < 3107; ++seed)
+    expect_product(run, seed, {32, 32, 200}, {float32, float64, complex128});
   EXPECT_GT(taken, 0);
 }
 

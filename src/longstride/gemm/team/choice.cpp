@@ -46,9 +46,10 @@ void improve(GemmChoice& best, const Product& given, const GemmDevice& device, S
 }  // namespace
 
 ScalarType narrowest_factors(ScalarType a, ScalarType b, ScalarType c, const GemmDevice& device) {
-  const bool has_kernels = a == ScalarType::float32
-                               ? c == ScalarType::float64 && device.multiplies_matrices
-                               : c == ScalarType::float32 && device.multiplies_halves;
+  const bool is_real = a == ScalarType::float32 || a == ScalarType::float64;
+  const bool has_kernels =
+      element_bytes(c) == 2 * element_bytes(a) &&
+      (is_real ? device.multiplies_matrices : c == ScalarType::float32 && device.multiplies_halves);
   return a == b && has_kernels ? a : c;
 }
 

@@ -83,12 +83,14 @@ void multiply_in_teams(const Exec& exec, const Product& product, const GemmChoic
       return TeamGemm<Team, float, ScalarType::bfloat16>::run(exec, product, choice, partial_sums);
     }
   }
-  if constexpr (Team::multiplies_matrices) {
-    if (choice.factors != product.c.type) {
-      return TeamGemm<Team, double, ScalarType::float32>::run(exec, product, choice, partial_sums);
-    }
-  }
   with_scalar(product.c.type, [&]<class Scalar>(Scalar) {
+    if constexpr (Team::multiplies_matrices && sizeof(Scalar) > 4) {
+      constexpr ScalarType half_as_wide =
+          sizeof(Scalar) == 8 ? ScalarType::float32 : ScalarType::float64;
+      if (choice.factors == half_as_wide) {
+        return TeamGemm<Team, Scalar, half_as_wide>::run(exec, product, choice, partial_sums);
+      }
+    }
     TeamGemm<Team, Scalar>::run(exec, product, choice, partial_sums);
   });
 }

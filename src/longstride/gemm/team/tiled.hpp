@@ -13,7 +13,10 @@ template <ScalarType Factors, int Rows, int Columns, int Depth, int Stages, int 
 struct TileShape {
   static constexpr bool has_halves = Factors <= ScalarType::bfloat16;
   static constexpr bool has_brain_floats = Factors == ScalarType::bfloat16;
-  static constexpr bool has_floats = Factors == ScalarType::float32;
+  template <class Scalar>
+  using Factor =
+      std::conditional_t<Factors == ScalarType::float32, float,
+                         std::conditional_t<Factors == ScalarType::float64, double, Scalar>>;
   static constexpr int rows = Rows;
   static constexpr int columns = Columns;
   static constexpr int depth = Depth;
@@ -42,10 +45,10 @@ class TiledProduct {
 
   using Sums = std::conditional_t<
       Shape::has_halves, HalfUnitSums<Team, Shape::has_brain_floats, warp_rows, warp_columns>,
-      std::conditional_t<has_fragments,
-                         MatrixUnitSums<Team, std::conditional_t<Shape::has_floats, float, Scalar>,
-                                        warp_rows, warp_columns>,
-                         LaneSums<Team, Scalar, warp_rows, warp_columns>>>;
+      std::conditional_t<
+          has_fragments,
+          MatrixUnitSums<Team, typename Shape::template Factor<Scalar>, warp_rows, warp_columns>,
+          LaneSums<Team, Scalar, warp_rows, warp_columns>>>;
   using Element = typename Sums::Element;
   using PanelA = typename Sums::template Layout<tile_rows, depth>;
   using PanelB = typename Sums::template Layout<Shape::columns, depth>;

@@ -163,8 +163,9 @@ constexpr std::span<const GemmKernel> kernels_for(ScalarType factors, ScalarType
                                                   bool on_matrix_units) {
   using namespace gemm_kernels;
   using Kernels = std::span<const GemmKernel>;
-  // The tiled ones sum in double anyway.
+  // The tiled ones sum in double anyway, and widen the sums as they leave.
   if (factors == ScalarType::float32 && result != factors) return Kernels(float32).first(5);
+  if (factors == ScalarType::float64 && result != factors) return Kernels(float64).first(6);
   switch (factors) {
     case ScalarType::float32:
       return on_matrix_units ? Kernels(float32) : plain_float32;
