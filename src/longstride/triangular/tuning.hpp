@@ -10,6 +10,10 @@ namespace longstride::detail {
 
 /// A row gets enough lanes, up to a warp, for each to hold this many entries in registers.
 inline constexpr int entries_per_lane = 4;
+/// Where teams may wait, a lane takes most entries while its row is still far from the front. So a
+/// row that has this many lanes gets more only when each has so many entries, and more rows fit.
+inline constexpr int usual_lanes_shift = 2;
+inline constexpr int entries_per_busy_lane = 32;
 /// The most rows of a bundle. A byte says which of its earlier rows a row needs.
 inline constexpr int largest_bundle = 8;
 /// A row that is too long for one warp is cut into pieces of this many entries.

@@ -219,7 +219,7 @@ struct PollingLevels {
 
     const int head = head_of(lane, joined);
     const auto inner = static_cast<std::uint32_t>(inside >> head);
-    int kind = shapes.kind_for(terms - arch::count_ones(inner));
+    int kind = shapes.polling_kind_for(terms - arch::count_ones(inner));
     if (joined != 0) {
       // All rows of a bundle get the lanes of its longest.
       for (int distance = 1; distance < largest_bundle; distance *= 2) {

@@ -30,6 +30,13 @@ struct StepShapes {
     return smaller(int{warp_shift}, arch::ceil_log2(ceil_div(terms, entries_per_lane)));
   }
 
+  [[nodiscard]] LONGSTRIDE_INLINE int polling_kind_for(Index terms) const {
+    const int kind = kind_for(terms);
+    if (kind == in_pieces || kind <= usual_lanes_shift) return kind;
+    return smaller(kind, larger(int{usual_lanes_shift},
+                                arch::ceil_log2(ceil_div(terms, entries_per_busy_lane))));
+  }
+
   LONGSTRIDE_INLINE void set(Index step, Index terms, int kind, std::uint32_t inner) const {
     term_counts.set(step, terms);
     kinds[step] = static_cast<std::uint8_t>(kind);
