@@ -150,7 +150,9 @@ std::vector<Shape> shapes_for(const detail::KernelShape& kernel) {
       return {{rows + 3, columns + 1, depth + 1},
               {rows - 8, columns, 5 * depth + 8, false, 0, packed},
               {rows, columns, 5 * depth, false, 0, packed},
+              {rows + 1, columns, 5 * depth + 1, false, 0, packed},
               {24, 8, 6 * depth, false, 0, gathered_lines},
+              {20, 12, 6 * depth + 4, false, 0, gathered_lines},
               {13, 7, 6 * depth - 1, false, 0, packed},
               {5, 3, 3, false, 3},
               {3, std::min<Index>(columns, 64), std::min<Index>(columns, 64), true}};
@@ -237,7 +239,7 @@ TEST_P(GemmForms, TakeRealProductsWhereArithmeticSetsTheTime) {
     runner(GetParam())(alpha, a, b, beta, c);
   };
   for (Index seed = 3101; seed < 3107; ++seed)
-    expect_product(run, seed, {32, 32, 200}, {float32, float64, complex128});
+    expect_product(run, seed, {32, 32, 300}, {float32, float32, complex128});
   EXPECT_GT(taken, 0);
 }
 

@@ -33,6 +33,8 @@ void improve(GemmChoice& best, const Product& given, const GemmDevice& device, S
       const auto consider = [&](const TeamBlock& block, Index parts, const ProcessorLoad& load) {
         double time = nanoseconds_for(load, kernel.cost) *
                       (given.a.type == factors && given.b.type == factors ? 1 : cost_of_converting);
+        if (kernel.shape.method == GemmMethod::tall && !is_zero(given.beta) && product.n() > 8)
+          time *= cost_of_updating_tall;
         if (parts > 1)
           time += nanoseconds_to_add_parts(static_cast<double>(parts) * result_kilobytes);
         if (time < best.nanoseconds)

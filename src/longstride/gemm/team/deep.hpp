@@ -34,7 +34,8 @@ class DeepProduct {
         product_(product),
         split_(split),
         tiles_(ceil_div(product.m(), tile_rows)),
-        converts_(product.converts()),
+        is_plain_(!product.converts() && product.a.columns.selection == nullptr &&
+                  product.b.rows.selection == nullptr),
         fold_shift_(
             Rows > 1 ? side_shift
                      : smaller(int{side_shift}, arch::ceil_log2(larger(product.m(), product.n())))),
@@ -47,7 +48,12 @@ class DeepProduct {
     Index part = team.rank();
     const Index first_row = tiles_.take_digit(part) * tile_rows;
     Sums sums;
-    accumulate(team, first_row, split_.depths(product_.k(), 512, part), sums);
+    const Span depths = split_.depths(product_.k(), 512, part);
+    if (is_plain_) {
+      accumulate<true>(team, first_row, depths, sums);
+    } else {
+      accumulate<false>(team, first_row, depths, sums);
+    }
     auto* total = team.template scratch<Sum>();
     add_warps(team, sums, total);
     store(team.thread(), product_.c.data + part * split_.bytes_apart, first_row, total);
@@ -56,6 +62,7 @@ class DeepProduct {
  private:
   using Sums = WarpTile<Team, Scalar, Rows, Columns>;
 
+  template <bool IsPlain>
   LONGSTRIDE_INLINE void accumulate(const Team& team, Index first_row, Span depths,
                                     Sums& sums) const {
     const int g = Lanes::group(team.lane());
@@ -87,7 +94,9 @@ class DeepProduct {
         LONGSTRIDE_UNROLL
         for (int step = 0; step < steps; ++step) {
           const Index depth = depths.end - left + (lane_depth + step * step_depth);
-          const Index offset = present(step * Count) ? axis.offset(depth) : 0;
+          const Index offset = IsPlain                 ? depth * axis.stride
+                               : present(step * Count) ? axis.offset(depth)
+                                                       : 0;
           LONGSTRIDE_UNROLL
           for (int i = 0; i < Count; ++i) from[step * Count + i] = starts[i] + offset;
         }
@@ -101,12 +110,12 @@ class DeepProduct {
       const auto load_b = [&](auto stored) {
         load(product_.b, product_.b.rows, columns, b, stored);
       };
-      if (converts_) {
-        with_stored_type<Scalar>(product_.a.type, load_a);
-        with_stored_type<Scalar>(product_.b.type, load_b);
-      } else {
+      if constexpr (IsPlain) {
         load_a(Scalar{});
         load_b(Scalar{});
+      } else {
+        with_stored_type<Scalar>(product_.a.type, load_a);
+        with_stored_type<Scalar>(product_.b.type, load_b);
       }
       LONGSTRIDE_UNROLL
       for (int step = 0; step < steps; ++step)
@@ -161,7 +170,7 @@ class DeepProduct {
   Operands product_;
   DepthSplit split_;
   Divisor tiles_;
-  bool converts_;
+  bool is_plain_;  ///< No load then stands between one address and the next.
   int fold_shift_;
   /// Where k is contiguous, a lane takes neighbouring depths: each load then asks for whole lines.
   bool blocked_;

@@ -30,6 +30,9 @@ inline double nanoseconds_for(const ProcessorLoad& load, const KernelCost& cost)
 /// Operands that are widened as they are loaded take the slow loops.
 inline constexpr double cost_of_converting = 1.4;
 
+/// The tall kernel waits for each block of columns of a C that it must read.
+inline constexpr double cost_of_updating_tall = 1.3;
+
 /// Writing partial sums and adding them, for a processor's share of them.
 inline double nanoseconds_to_add_parts(double kilobytes) { return 4000 + 50 * kilobytes; }
 

@@ -8,8 +8,15 @@
 
 namespace longstride::detail {
 
-/// What a loop over whole stages knows of both operands. A chunk is 16 aligned bytes.
-enum class StageCopies : std::uint8_t { plain, all_chunks, gathered_chunks };
+/// What a loop over whole stages knows of both operands. A chunk is 16 aligned bytes, and what is
+/// gathered comes in chunks.
+enum class StageCopies : std::uint8_t {
+  plain,
+  all_chunks,
+  all_elements,
+  gathered_rows,
+  gathered_depths
+};
 
 /// How the threads of all teams share the panels of one operand.
 template <class Team, class Layout, int Threads>
@@ -17,7 +24,7 @@ struct PanelSource {
   static_assert(Layout::width <= Threads && Layout::depth <= Threads);
 
   /// `tile_rows` rows lie between tiles.
-  PanelSource(const Operand& operand, Index tile_rows)
+  PanelSource(const Operand& operand, Index tile_rows, bool may_take_chunks = true)
       : data(operand.data),
         matrix_stride(operand.matrices.stride),
         type(operand.type),
@@ -29,7 +36,7 @@ struct PanelSource {
     is_selected = operand.columns.selection != nullptr || across.selection != nullptr;
     stage_stride = is_selected ? 0 : Layout::depth * operand.columns.stride;
     if constexpr (Layout::bytes > 2) is_narrow = type != scalar_type_of<typename Layout::Element>;
-    if (Team::copies_async && !is_narrow && by_depth == along_depth) {
+    if (Team::copies_async && may_take_chunks && !is_narrow && by_depth == along_depth) {
       const Index tile_stride = along_depth ? 0 : tile_rows * along.stride;
       const auto offsets = reinterpret_cast<std::uintptr_t>(data) | along.extent * along.stride |
                            across.stride | matrix_stride | tile_stride;
@@ -51,6 +58,12 @@ struct PanelSource {
 
   [[nodiscard]] LONGSTRIDE_INLINE bool is_in_chunks() const {
     return per_copy > 1 && copy_bytes == 16;
+  }
+
+  [[nodiscard]] LONGSTRIDE_INLINE bool is_in_elements() const { return is_plain && per_copy == 1; }
+
+  [[nodiscard]] LONGSTRIDE_INLINE bool gathers_depths() const {
+    return is_selected && !along_depth;
   }
 
   const std::byte* data;
@@ -131,18 +144,48 @@ class PanelLoader {
     }
   }
 
+  /// Comes before the first copy_share() of gathered chunks. Only the lines can be selected, since
+  /// the elements of a chunk are neighbours.
+  template <StageCopies Copies>
+  LONGSTRIDE_INLINE void start_gathering(Index first_depth) {
+    static_assert(Layout::width * Layout::depth * Layout::bytes >= 16 * Threads);
+    const bool along_depth = source_.along_depth;
+    const Index first_line = (along_depth ? first_row_ : first_depth) + line_;
+    const int apart = source_.gathers_depths() ? 1 << source_.lines_shift : 0;
+    gathered_ = {next_, source_.stage_stride, nullptr, arch::kept_in_registers(apart), {}};
+    LONGSTRIDE_UNROLL
+    for (int i = 0; i < most_chunks; ++i) {
+      Index& line = gathered_.lines[i];
+      line = i << source_.lines_shift;
+      if (source_.is_selected)
+        line = source_.across.selection[smaller(first_line + line, source_.across.extent - 1)];
+      if constexpr (Copies == StageCopies::gathered_rows)
+        line = arch::kept_in_registers(line * source_.across.stride);
+    }
+    if (!source_.is_selected) return;
+    gathered_.start += ((along_depth ? first_depth : first_row_) + position_) * Layout::bytes;
+    if (along_depth) {
+      gathered_.stage_stride = Layout::depth * Layout::bytes;
+    } else {
+      gathered_.selection = source_.across.selection + first_line;
+    }
+  }
+
   /// Starts share `which` of `shares` of the copies of a whole stage.
   template <StageCopies Copies>
-  LONGSTRIDE_INLINE void copy_share(const Team& team, Index first_depth, Element* panel, int which,
-                                    int shares) {
-    if constexpr (Copies == StageCopies::gathered_chunks) {
-      if (which == 0) copy_gathered(team, first_depth, panel + place_);
+  LONGSTRIDE_INLINE void copy_share(const Team& team, Element* panel, int which, int shares,
+                                    [[maybe_unused]] bool next_is_whole) {
+    if constexpr (Copies >= StageCopies::gathered_rows) {
+      copy_gathered<Copies == StageCopies::gathered_depths>(team, panel + place_, which, shares,
+                                                            next_is_whole);
     } else {
+      constexpr bool only_elements = Copies == StageCopies::all_elements;
       constexpr bool only_chunks = Copies == StageCopies::all_chunks || Layout::bytes == 2;
-      constexpr bool takes_all = Copies == StageCopies::all_chunks &&
+      constexpr bool takes_all = Copies != StageCopies::plain &&
                                  Layout::width * Layout::depth * Layout::bytes >= 16 * Threads;
       constexpr int count = only_chunks ? most_chunks : most_copies;
-      const bool in_chunks = only_chunks || (Layout::bytes < 16 && source_.per_copy > 1);
+      const bool in_chunks =
+          only_chunks || (!only_elements && Layout::bytes < 16 && source_.per_copy > 1);
       LONGSTRIDE_UNROLL
       for (int i = count * which / shares; i < count * (which + 1) / shares; ++i) {
         Element* to = panel + (place_ + i * source_.place_stride);
@@ -151,7 +194,8 @@ class PanelLoader {
         if constexpr (!only_chunks) {
           team.copy_async(to, reinterpret_cast<const Element*>(from), true, !in_chunks && wanted);
         }
-        if (Layout::bytes < 16 && i < most_chunks) copy_chunk(team, to, from, in_chunks && wanted);
+        if (!only_elements && Layout::bytes < 16 && i < most_chunks)
+          copy_chunk(team, to, from, in_chunks && wanted);
       }
     }
     if (which == shares - 1) next_ += source_.stage_stride;
@@ -183,6 +227,15 @@ class PanelLoader {
     Index index;  ///< Of the next line, if the operand is selected.
     int copies;
     int present;  ///< The rest are zeros.
+  };
+
+  /// Where the next stage's chunks lie.
+  struct Gathered {
+    const std::byte* start;
+    Index stage_stride;
+    const Index* selection;    ///< Of its first line, if depths are selected.
+    int apart;                 ///< Its lines in that selection, or 0.
+    Index lines[most_chunks];  ///< In bytes, for gathered_rows.
   };
 
   [[nodiscard]] LONGSTRIDE_INLINE bool has_line() const {
@@ -244,24 +297,22 @@ class PanelLoader {
                     wanted);
   }
 
-  /// Only the lines can be selected, since the elements of a chunk are neighbours.
-  LONGSTRIDE_INLINE void copy_gathered(const Team& team, Index first_depth, Element* to) const {
-    const bool is_selected = source_.is_selected;
-    const Index first_line = (source_.along_depth ? first_row_ : first_depth) + line_;
-    const Index first_place = (source_.along_depth ? first_depth : first_row_) + position_;
-    const std::byte* start = next_ + (is_selected ? first_place * Layout::bytes : 0);
-    Index lines[most_chunks];
+  /// Selected depths are looked up a stage early, so that no warp waits for them.
+  template <bool MayLookUp>
+  LONGSTRIDE_INLINE void copy_gathered(const Team& team, Element* to, int which, int shares,
+                                       bool next_is_whole) {
+    const bool looks_up = MayLookUp && next_is_whole && gathered_.apart > 0;
     LONGSTRIDE_UNROLL
-    for (int i = 0; i < most_chunks; ++i) {
-      lines[i] = i << source_.lines_shift;
-      if (is_selected && i < whole_copies_)
-        lines[i] = source_.across.selection[first_line + lines[i]];
-    }
-    LONGSTRIDE_UNROLL
-    for (int i = 0; i < most_chunks; ++i) {
-      copy_chunk(team, to + i * source_.place_stride, start + lines[i] * source_.across.stride,
+    for (int i = most_chunks * which / shares; i < most_chunks * (which + 1) / shares; ++i) {
+      Index& line = gathered_.lines[i];
+      copy_chunk(team, to + i * source_.place_stride,
+                 gathered_.start + (MayLookUp ? line * source_.across.stride : line),
                  i < whole_copies_);
+      if (looks_up) line = gathered_.selection[Layout::depth + i * gathered_.apart];
     }
+    if (which < shares - 1) return;
+    gathered_.start += gathered_.stage_stride;
+    gathered_.selection += looks_up ? Layout::depth : 0;
   }
 
   LONGSTRIDE_INLINE void load_whole([[maybe_unused]] const Team& team,
@@ -360,6 +411,7 @@ class PanelLoader {
   int place_;
   const std::byte* next_;
   int whole_copies_;
+  Gathered gathered_{};
   Element held_[Team::copies_async ? 1 : most_copies]{};
 };
 

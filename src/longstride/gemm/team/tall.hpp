@@ -19,6 +19,8 @@ class TallProduct {
       2 *
       smaller(is_complex<Scalar> ? 2 : 4, larger(1, 64 / static_cast<int>(sizeof(Scalar)) / Steps));
   static constexpr Index rows_per_round = Index{warps} * blocks * side;
+  /// Short teams keep the rows in flight close in memory. A deeper B pays only in longer ones.
+  static constexpr Index most_rows = larger(4, Steps* Steps / 2) * rows_per_round;
   static constexpr int block_size = Steps * Team::lanes;  // One block of columns of B.
 
  public:
@@ -30,7 +32,7 @@ class TallProduct {
   TallProduct(const Product& product, Index rows_per_team)
       : update_(product),
         product_(product),
-        rows_per_team_(round_up(rows_per_team, rows_per_round)) {}
+        rows_per_team_(smaller(round_up(rows_per_team, rows_per_round), Index{most_rows})) {}
 
   [[nodiscard]] Index teams() const { return ceil_div(product_.m(), rows_per_team_); }
 

@@ -43,12 +43,13 @@ class TiledProduct {
   static constexpr bool has_fragments =
       Shape::has_halves || (Team::multiplies_matrices && warp_rows >= 2 * Team::Fragments::side);
 
+  using Factor = typename Shape::template Factor<Scalar>;
+  /// Plain sums have C's precision, and are complex only if the factors are.
+  using PlainSum = std::conditional_t<is_complex<Factor>, Scalar, RealOf<Scalar>>;
   using Sums = std::conditional_t<
       Shape::has_halves, HalfUnitSums<Team, Shape::has_brain_floats, warp_rows, warp_columns>,
-      std::conditional_t<
-          has_fragments,
-          MatrixUnitSums<Team, typename Shape::template Factor<Scalar>, warp_rows, warp_columns>,
-          LaneSums<Team, Scalar, warp_rows, warp_columns>>>;
+      std::conditional_t<has_fragments, MatrixUnitSums<Team, Factor, warp_rows, warp_columns>,
+                         LaneSums<Team, PlainSum, warp_rows, warp_columns>>>;
   using Element = typename Sums::Element;
   using PanelA = typename Sums::template Layout<tile_rows, depth>;
   using PanelB = typename Sums::template Layout<Shape::columns, depth>;
@@ -56,6 +57,8 @@ class TiledProduct {
   static constexpr int last_stage = (stages - 1) * stage_size;
   static constexpr int step_stride = warps_deep * Sums::step;
   static constexpr Index band_height = 8;
+  static constexpr bool is_large =
+      Team::copies_async && !Shape::has_halves && tile_rows * Shape::columns >= 8192;
   static_assert(depth % step_stride == 0);
 
  public:
@@ -95,7 +98,13 @@ class TiledProduct {
         full_bands_(ceil_div(m_, tile_rows) / band_height),
         teams_(tiles_.value() * split.parts * product.count()),
         columns_(columns),
-        conjugate_a_(product.a.conjugate != product.b.conjugate) {}
+        conjugate_a_(product.a.conjugate != product.b.conjugate) {
+    // More copies in a loop of one kind are quicker than a loop that serves both kinds.
+    if (is_large && a_.is_plain && b_.is_plain && a_.is_in_chunks() != b_.is_in_chunks()) {
+      a_ = {product.a, tile_rows, false};
+      b_ = {product.b.transposed(), columns, false};
+    }
+  }
 
   [[nodiscard]] Index teams() const { return teams_; }
 
@@ -257,40 +266,56 @@ class TiledProduct {
   /// Where arithmetic sets the time, every instruction beside it counts, so the commonest ways to
   /// copy get loops of their own.
   LONGSTRIDE_INLINE bool try_to_stream(const Team& team, const Block& block, Index turns,
-                                       Index ahead, int columns, Pipeline& pipeline,
-                                       Sums& sums) const {
-    if constexpr (!Shape::has_halves && tile_rows * Shape::columns >= 8192) {
+                                       [[maybe_unused]] Index ahead, int columns,
+                                       Pipeline& pipeline, Sums& sums) const {
+    if constexpr (is_large) {
+      const bool is_full = block.rows == tile_rows && block.columns == Shape::columns;
       if (a_.is_in_chunks() && b_.is_in_chunks()) {
+        if (a_.gathers_depths() || b_.gathers_depths()) {
+          gather<StageCopies::gathered_depths>(team, turns, ahead, pipeline, sums);
+          return true;
+        }
         if (a_.is_selected || b_.is_selected) {
-          stream<StageCopies::gathered_chunks>(team, turns, ahead, Shape::columns, pipeline, sums);
+          gather<StageCopies::gathered_rows>(team, turns, ahead, pipeline, sums);
           return true;
         }
-        if (block.rows == tile_rows && block.columns == Shape::columns) {
-          stream<StageCopies::all_chunks>(team, turns, ahead, Shape::columns, pipeline, sums);
+        if (is_full) {
+          stream<StageCopies::all_chunks>(team, turns, Shape::columns, pipeline, sums);
           return true;
         }
+      } else if (is_full && a_.is_in_elements() && b_.is_in_elements()) {
+        stream<StageCopies::all_elements>(team, turns, Shape::columns, pipeline, sums);
+        return true;
       }
     }
     if (!a_.is_plain || !b_.is_plain) return false;
-    stream<StageCopies::plain>(team, turns, ahead, columns, pipeline, sums);
+    stream<StageCopies::plain>(team, turns, columns, pipeline, sums);
     return true;
+  }
+
+  template <StageCopies Copies>
+  LONGSTRIDE_INLINE void gather(const Team& team, Index turns, Index ahead, Pipeline& pipeline,
+                                Sums& sums) const {
+    static_assert(stages > 2, "an early refill would look up lines beyond the last stage");
+    pipeline.loader_a.template start_gathering<Copies>(ahead);
+    pipeline.loader_b.template start_gathering<Copies>(ahead);
+    stream<Copies>(team, turns, Shape::columns, pipeline, sums);
   }
 
   /// Whole stages. Fragments are read half a step ahead, so that the matrix units have work on both
   /// sides of a barrier.
   template <StageCopies Copies>
-  LONGSTRIDE_INLINE void stream(const Team& team, Index turns, Index ahead, int columns,
-                                Pipeline& pipeline, Sums& sums) const {
+  LONGSTRIDE_INLINE void stream(const Team& team, Index turns, int columns, Pipeline& pipeline,
+                                Sums& sums) const {
     // With only two stages, copies need more time than a turn. A second barrier lets them start as
     // soon as their stage has been read.
     constexpr bool refills_early = stages == 2;
     constexpr int half_steps = 2 * depth / step_stride;
     const auto copy = [&](int stage, int which, int shares) {
-      pipeline.loader_a.template copy_share<Copies>(team, ahead, pipeline.a_of(stage), which,
-                                                    shares);
-      pipeline.loader_b.template copy_share<Copies>(team, ahead, pipeline.b_of(stage), which,
-                                                    shares);
-      if (which == shares - 1) ahead += depth;
+      pipeline.loader_a.template copy_share<Copies>(team, pipeline.a_of(stage), which, shares,
+                                                    turns > 1);
+      pipeline.loader_b.template copy_share<Copies>(team, pipeline.b_of(stage), which, shares,
+                                                    turns > 1);
     };
     if constexpr (refills_early) {
       copy(pipeline.filling, 0, 1);
