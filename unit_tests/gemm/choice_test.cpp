@@ -101,7 +101,7 @@ void expect_possible(const Problem& problem) {
   if (shape.method == GemmMethod::small_batch)
     return expect_small_block_fits(block, shape, problem.result);
   if (shape.method == GemmMethod::direct) {
-    EXPECT_TRUE(problem.factors == problem.result && !problem.in_place && choice.parts == 1);
+    EXPECT_TRUE(!problem.in_place && choice.parts == 1);
     return;
   }
   EXPECT_LE(block.columns, shape.columns);

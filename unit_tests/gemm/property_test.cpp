@@ -187,7 +187,6 @@ TEST_P(GemmForms, ReachEveryKernelInEveryType) {
     const auto kernels = detail::kernels_for(factors, types.c, teams->device.multiplies_matrices);
     for (int kernel = 0; kernel < std::ssize(kernels); ++kernel) {
       SCOPED_TRACE(concatenate("kernel ", kernel, " of types ", &types - all_types));
-      if (converts && kernels[kernel].shape.method == detail::GemmMethod::direct) continue;
       for (const Shape& shape : shapes_for(kernels[kernel].shape)) {
         ++seed;
         // Emulated teams are slow, and the loads that convert are the same in all tiles.

@@ -31,8 +31,9 @@ void improve(GemmChoice& best, const Product& given, const GemmDevice& device, S
           kernels_for(factors, given.c.type, device.multiplies_matrices)[which];
       if (is_too_flat(product, kernel.shape)) continue;
       const auto consider = [&](const TeamBlock& block, Index parts, const ProcessorLoad& load) {
-        double time = nanoseconds_for(load, kernel.cost) *
-                      (given.a.type == factors && given.b.type == factors ? 1 : cost_of_converting);
+        double time = nanoseconds_for(load, kernel.cost);
+        if (given.a.type != factors || given.b.type != factors)
+          time *= cost_of_converting(kernel.shape.method);
         if (kernel.shape.method == GemmMethod::tall && !is_zero(given.beta) && product.n() > 8)
           time *= cost_of_updating_tall;
         if (parts > 1)

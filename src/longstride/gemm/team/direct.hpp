@@ -8,7 +8,7 @@ namespace longstride::detail {
 
 /// A thread makes Rows x Columns elements of C straight from memory, Depth steps of k at a time.
 /// Where a product uses few elements twice, the cache does what scratch memory would, with less
-/// work. Nothing is selected or converted.
+/// work. Nothing is selected.
 template <class Team, class Scalar, int Rows, int Columns, int Depth, int Teams>
 class DirectProduct {
  public:
@@ -22,7 +22,8 @@ class DirectProduct {
         product_(product),
         down_(ceil_div(product.m(), Rows)),
         across_(ceil_div(product.n(), Columns)),
-        shift_(arch::ceil_log2(neighbours)) {}
+        shift_(arch::ceil_log2(neighbours)),
+        converts_(product.converts()) {}
 
   [[nodiscard]] Index teams() const {
     return ceil_div(
@@ -45,7 +46,13 @@ class DirectProduct {
     };
 
     Scalar sums[Rows][Columns]{};
-    accumulate(start(product_.a, row, 0), start(product_.b, 0, column), has_row, columns, sums);
+    const std::byte* a = start(product_.a, row, 0);
+    const std::byte* b = start(product_.b, 0, column);
+    if (converts_) {
+      accumulate_widened(a, b, has_row, columns, sums);
+    } else {
+      accumulate(a, b, has_row, columns, sums);
+    }
     std::byte* c = start(product_.c, row, column);
     LONGSTRIDE_UNROLL
     for (int r = 0; r < Rows; ++r, c += down_.value() * product_.c.rows.stride) {
@@ -93,11 +100,54 @@ class DirectProduct {
     }
   }
 
+  /// Count / Depth lines of an operand, `apart` bytes from one another, at Depth steps of k.
+  template <int Count, class HasLine>
+  LONGSTRIDE_INLINE static void load_lines(const Operand& operand, const std::byte* first,
+                                           Index apart, Index step, Index depths,
+                                           const HasLine& has_line, Scalar (&factors)[Count]) {
+    constexpr int lines = Count / Depth;
+    with_stored_type<Scalar>(operand.type, [&]<class Stored>(Stored) {
+      const std::byte* from[Count];
+      LONGSTRIDE_UNROLL
+      for (int i = 0; i < Count; ++i) from[i] = first + i % lines * apart + i / lines * step;
+      load_widened<Stored>(
+          operand.type, from, [&](int i) { return i / lines < depths && has_line(i % lines); },
+          factors);
+    });
+    to_factors(operand, factors, factors);
+  }
+
+  LONGSTRIDE_INLINE void accumulate_widened(const std::byte* a, const std::byte* b,
+                                            const bool (&has_row)[Rows], int columns,
+                                            Scalar (&sums)[Rows][Columns]) const {
+    const Index a_step = product_.a.columns.stride;
+    const Index b_step = product_.b.rows.stride;
+    LONGSTRIDE_NO_UNROLL
+    for (Index depths = product_.k(); depths > 0;
+         depths -= Depth, a += Depth * a_step, b += Depth * b_step) {
+      Scalar left[Depth * Rows];
+      Scalar right[Depth * Columns];
+      load_lines(
+          product_.a, a, down_.value() * product_.a.rows.stride, a_step, depths,
+          [&](int r) { return has_row[r]; }, left);
+      load_lines(
+          product_.b, b, product_.b.columns.stride, b_step, depths,
+          [&](int j) { return j < columns; }, right);
+      LONGSTRIDE_UNROLL
+      for (int i = 0; i < Depth * Rows; ++i) {
+        LONGSTRIDE_UNROLL
+        for (int j = 0; j < Columns; ++j)
+          add_product(sums[i % Rows][j], left[i], right[i / Rows * Columns + j]);
+      }
+    }
+  }
+
   Update<Scalar, Scalar> update_;
   Operands product_;
   Divisor down_;
   Divisor across_;
   int shift_;
+  bool converts_;
 };
 
 }  // namespace longstride::detail

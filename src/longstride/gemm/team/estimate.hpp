@@ -27,8 +27,10 @@ inline double nanoseconds_for(const ProcessorLoad& load, const KernelCost& cost)
   return std::sqrt(work * work + delays * delays + memory * memory);
 }
 
-/// Operands that are widened as they are loaded take the slow loops.
-inline constexpr double cost_of_converting = 1.4;
+/// Operands that are widened as they are loaded take slower loops.
+constexpr double cost_of_converting(GemmMethod method) {
+  return method == GemmMethod::direct ? 1.1 : 1.4;
+}
 
 /// The tall kernel waits for each block of columns of a C that it must read.
 inline constexpr double cost_of_updating_tall = 1.3;

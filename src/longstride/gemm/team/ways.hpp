@@ -35,7 +35,7 @@ class Ways {
         if (is_single && is_narrow && !product_.in_place) deep();
         return;
       case GemmMethod::direct:
-        if (!is_selected && !product_.converts() && !product_.in_place) direct();
+        if (!is_selected && !product_.in_place) direct();
         return;
       case GemmMethod::small_batch:
         if (!is_selected && !is_single) small_batch();
