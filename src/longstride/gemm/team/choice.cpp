@@ -15,8 +15,7 @@ bool is_too_flat(const Product& product, const KernelShape& shape) {
 
 /// A processor's share.
 double kilobytes_of(const Operand& operand, const GemmDevice& device) {
-  return static_cast<double>(operand.size()) * static_cast<double>(element_bytes(operand.type)) /
-         1024 / static_cast<double>(device.processors);
+  return bytes_in(operand) / 1024 / static_cast<double>(device.processors);
 }
 
 /// Replaces `best` by any way with these kernels that is cheaper.

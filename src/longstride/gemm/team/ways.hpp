@@ -8,6 +8,10 @@
 
 namespace longstride::detail {
 
+inline double bytes_in(const Operand& operand) {
+  return static_cast<double>(operand.size()) * static_cast<double>(element_bytes(operand.type));
+}
+
 /// Calls visit(block, parts, load) for each way that is worth an estimate.
 template <class Visit>
 class Ways {
@@ -169,17 +173,14 @@ class Ways {
 
   void offer(const TeamBlock& block, Index parts, Index teams, Index steps, double fill,
              double scatter) const {
-    const auto bytes = [](const Operand& operand) {
-      return static_cast<double>(operand.size()) * static_cast<double>(element_bytes(operand.type));
-    };
     const auto processors = static_cast<double>(processors_);
     const double own_teams = std::ceil(static_cast<double>(teams) / processors);
     visit_(block, parts,
-           ProcessorLoad{
-               own_teams, std::ceil(own_teams / shape_.teams_per_processor),
-               static_cast<double>(steps), fill,
-               (bytes(product_.a) + bytes(product_.b) + bytes(product_.c)) / 1024 / processors,
-               scatter});
+           ProcessorLoad{own_teams, std::ceil(own_teams / shape_.teams_per_processor),
+                         static_cast<double>(steps), fill,
+                         (bytes_in(product_.a) + bytes_in(product_.b) + bytes_in(product_.c)) /
+                             1024 / processors,
+                         scatter});
   }
 
   const Product& product_;
