@@ -63,7 +63,7 @@ void for_each_index(const std::string& label, const Exec& exec, Index count,
   if constexpr (detail::runs_on_host<Exec>) {
     Kokkos::parallel_for(label, detail::Range<Exec>(exec, 0, count), functor);
   } else {
-    const detail::Batches batches(count);
+    const detail::Batches batches(count, exec.concurrency());
     Kokkos::parallel_for(label, detail::Range<Exec>(exec, 0, batches.threads()),
                          detail::BatchedLoop<Functor>{functor, batches});
   }

@@ -13,6 +13,7 @@ using Wide = EmulatedTeam<64, true>;
 /// Each thread spins until the one `distance` before it has published.
 struct Relay {
   static constexpr int threads = 128;
+  static constexpr int teams_per_processor = 1;
   static constexpr int scratch_bytes = 16;
 
   int distance;
@@ -45,6 +46,7 @@ TEST(Emulator, FailsALaneThatSpinsOnItsOwnWarp) {
 
 struct SkipBarrier {
   static constexpr int threads = 64;
+  static constexpr int teams_per_processor = 1;
   static constexpr int scratch_bytes = 16;
 
   void operator()(const Narrow& team) const {
@@ -58,6 +60,7 @@ TEST(Emulator, FailsABarrierThatAWarpSkips) {
 
 struct CountTeams {
   static constexpr int threads = 64;
+  static constexpr int teams_per_processor = 1;
   static constexpr int scratch_bytes = 16;
 
   int* visits;

@@ -11,6 +11,13 @@ namespace {
 
 using enum ScalarType;
 
+/// A processor that holds as many teams of every kernel.
+template <int Teams>
+std::span<const int> holds(ScalarType, ScalarType) {
+  static const std::vector<int> counts(32, Teams);
+  return counts;
+}
+
 struct Problem {
   GemmDevice device;
   ScalarType factors;
@@ -29,15 +36,16 @@ struct Problem {
     };
     const auto result = static_cast<ScalarType>(static_cast<int>(float32) + random.below(4));
     const bool in_place = seed % 7 == 0;
-    Problem problem{{up_to(9), seed % 2 == 0, seed % 3 == 0},
-                    seed % 5 == 0 && !in_place ? float16 : result,
-                    result,
-                    0,
-                    0,
-                    0,
-                    0,
-                    random.below(27),
-                    in_place};
+    Problem problem{
+        {up_to(9), seed % 2 == 0, seed % 3 == 0, seed / 2 % 2 == 0 ? holds<1> : holds<4>},
+        seed % 5 == 0 && !in_place ? float16 : result,
+        result,
+        0,
+        0,
+        0,
+        0,
+        random.below(27),
+        in_place};
     do {
       problem.count = seed % 4 == 0 ? up_to(33) : 1;
       problem.m = up_to(33);

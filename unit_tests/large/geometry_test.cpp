@@ -65,7 +65,7 @@ TEST(Geometry, StrideLoopsStopAtTheEnd) {
 
 TEST(Geometry, BatchesGiveEachIndexToOneThread) {
   for_every_size(largest_index, [](Index size, Random& random) {
-    const Batches batches(size);
+    const Batches batches(size, 1 + random.below(1 << 19));
     const Index steps = batches.first(Batches::width) / Batches::width;
     bool holds = Exact{batches.threads()} * steps >= size;
     for (const Index thread :
@@ -100,7 +100,8 @@ TEST(Geometry, ChunksCoverARun) {
   for_every_size(largest_array, [](Index size, Random& random) {
     const Index lead = random.below(128);
     const Array array{start + lead, 1, 0};
-    const RunChunks chunks(Traversal(array, array), size, one_of<Index>(random, {1, 3, 24}));
+    const RunChunks chunks(Traversal(array, array), size, one_of<Index>(random, {1, 3, 24}),
+                           1 + random.below(1 << 19));
     const Index lanes = chunks.step_bytes() / 16;
     const Index first = chunks.start(0).offset;
     const Index thread = random.below(chunks.threads());

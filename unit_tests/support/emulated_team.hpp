@@ -38,15 +38,21 @@ class EmulatedTeam : public arch::BasicTeam<Lanes> {
   static constexpr bool copies_async = HasTraits;
   static constexpr bool may_wait = HasTraits;
 
+  static constexpr arch::ProcessorLimits limits{228 << 10, 2048};
   static constexpr int largest_team = 512;
   /// So small that ordinary tests need several launches.
   static constexpr Index largest_league(int) { return 3; }
   static constexpr int largest_scratch(int threads) {
-    return arch::usable_scratch(48 * 1024, threads);
+    return 48 * 1024 - arch::scratch_overhead(threads);
   }
   template <class Exec>
   static Index processors(const Exec&) {
     return 1;
+  }
+
+  template <class Exec>
+  static Index cache_bytes(const Exec&) {
+    return Index{48} << 20;
   }
 
   template <class Exec, class Kernel>

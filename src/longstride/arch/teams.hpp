@@ -2,8 +2,9 @@
 
 // What a kernel for GPUs may assume. Each back end supplies one `Team` class:
 //
-//   Exec, launch(), processors(), free_memory()         the device
-//   largest_team, largest_league(), largest_scratch()   its limits
+//   Exec, launch(), device(), free_memory()             the device
+//   processors(), cache_bytes(), limits                 its size, and what each processor holds
+//   largest_team, largest_league(), largest_scratch()   the limits of a launch
 //   lanes, Mask, rank(), thread(), lane(), warp()       the width of a warp, and a thread's place
 //   scratch<T>()                                        the team's memory, 16-byte aligned
 //   barrier(), warp_barrier()
@@ -26,6 +27,7 @@
 #include <type_traits>
 
 #include <longstride/arch/bits.hpp>
+#include <longstride/arch/limits.hpp>
 #include <longstride/base/index.hpp>
 
 namespace longstride::arch {
@@ -85,13 +87,5 @@ template <class T, class Word = std::uint32_t>
 struct WordsOf {
   Word word[sizeof(T) / sizeof(Word)];
 };
-
-/// A team's scratch memory starts at a multiple of this.
-inline constexpr int scratch_alignment = 128;
-
-/// What is left of `bytes` a team after Kokkos' own words and the alignment.
-constexpr int usable_scratch(int bytes, int threads) {
-  return bytes - 8 * (threads + 2) - scratch_alignment;
-}
 
 }  // namespace longstride::arch

@@ -53,8 +53,8 @@ class Batches {
   static constexpr int most_steps = 4;
   static constexpr Index width = 256;
 
-  constexpr explicit Batches(Index count)
-      : count_(count), steps_(count < (Index{1} << 21) ? 1 : most_steps) {}
+  constexpr Batches(Index count, Index resident_threads)
+      : count_(count), steps_(count / most_steps < 2 * resident_threads ? 1 : most_steps) {}
 
   [[nodiscard]] constexpr Index threads() const { return ceil_div(count_, width * steps_) * width; }
 

@@ -25,11 +25,11 @@ inline constexpr Index counted_work_per_lane = 12;
 /// A lane multiplies 2^4 to 2^8 products: few if the product could not fill the device otherwise.
 inline constexpr int least_work_shift = 4;
 inline constexpr int most_work_shift = 8;
-inline constexpr Index lanes_per_processor = 8192;
+inline constexpr Index lanes_per_resident_thread = 4;
 
-/// A row leaves its team for the whole device if it has more than this part of all the work, and is
-/// worth the launches; or if it needs too many passes.
-inline constexpr Index team_shares = 256;
+/// A row leaves its team for the whole device if it has more than this part of a processor's work,
+/// and is worth the launches; or if it needs too many passes.
+inline constexpr Index team_shares = 2;
 inline constexpr Index least_spilled_work = Index{1} << 16;
 inline constexpr int most_window_passes = 16;
 inline constexpr Index least_piece_products = 2048;

@@ -54,15 +54,16 @@ constexpr bool pays_to_pack(double mean_cost, Index entry_count, Index column_co
 
 /// With one column, a warp takes short slices in a run, whose bases it loads at once, while the
 /// device has enough.
-constexpr int slices_of_a_warp(Index slices, Index mean_length, Index processors) {
+constexpr int slices_of_a_warp(Index slices, Index mean_length, Index resident_warps) {
   return static_cast<int>(
-      larger<Index>(smaller(32 / (mean_length + 2), slices / (processors * 3 * 32)), 1));
+      larger<Index>(smaller(32 / (mean_length + 2), 2 * slices / (3 * resident_warps)), 1));
 }
 
 /// Warps share a slice while the device is short of them and each keeps a full batch of loads.
-constexpr int slice_warps_shift(Index slices, Index mean_length, Index processors, int most_warps) {
+constexpr int slice_warps_shift(Index slices, Index mean_length, Index resident_warps,
+                                int most_warps) {
   int shift = 0;
-  while ((2 << shift) <= most_warps && (slices << shift) < 128 * processors &&
+  while ((2 << shift) <= most_warps && (slices << shift) < 2 * resident_warps &&
          (mean_length >> shift) >= 16) {
     ++shift;
   }
@@ -70,8 +71,8 @@ constexpr int slice_warps_shift(Index slices, Index mean_length, Index processor
 }
 
 /// A warp with more steps than this would still be at work when the rest of the matrix is done.
-constexpr Index most_steps_of_a_warp(Index entry_count) {
-  return larger<Index>(32, smaller<Index>(entry_count / 100'000, 1 << 16));
+constexpr Index most_steps_of_a_warp(Index entry_count, Index resident_warps) {
+  return larger<Index>(32, smaller<Index>(entry_count / (12 * resident_warps), 1 << 16));
 }
 
 }  // namespace longstride::detail::spmv_tuning

@@ -21,17 +21,17 @@ inline constexpr Index piece_entries = 512;
 /// A slice's gate is found in so many steps to what it needs, each over at least a team's slices.
 inline constexpr int gate_steps = 3;
 inline constexpr Index gate_distance = 8;
-/// How much of x a device's cache is taken to hold.
-inline constexpr Index cached_solution_bytes = Index{16} << 20;
+/// How much of x a device's cache is taken to hold, beside the matrix that streams through it.
+constexpr Index cached_solution_bytes(Index cache_bytes) { return cache_bytes / 3; }
 
 /// One warp takes about as long for this many entries as the device does for all of them.
-constexpr Index longest_whole_row(Index entry_count) {
-  return larger(2 * piece_entries, entry_count / 512);
+constexpr Index longest_whole_row(Index entry_count, Index processors) {
+  return larger(2 * piece_entries, entry_count / (4 * processors));
 }
 
 /// The same for a warp's rows in the search for levels. Each warp with more costs two launches.
-constexpr Index most_entries_of_a_warp(Index entry_count) {
-  return larger(Index{1} << 15, entry_count / 256);
+constexpr Index most_entries_of_a_warp(Index entry_count, Index processors) {
+  return larger(Index{1} << 15, entry_count / (2 * processors));
 }
 
 // Host threads. Work counts entries, of a third of a nanosecond each.

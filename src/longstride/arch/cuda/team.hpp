@@ -6,7 +6,10 @@
 #include <cstdint>
 #include <string>
 
+#include <longstride/arch/cuda/architectures.hpp>
 #include <longstride/arch/launch.hpp>
+#include <longstride/base/message.hpp>
+#include <longstride/errors.hpp>
 
 namespace longstride::arch {
 
@@ -38,33 +41,35 @@ inline constexpr bool is_racechecked = false;
 #endif
 
 class CudaTeam : public BasicTeam<32> {
-  static constexpr int capability = KOKKOS_IMPL_ARCH_NVIDIA_GPU;
+  static constexpr CudaArchitecture architecture = cuda_architecture(KOKKOS_IMPL_ARCH_NVIDIA_GPU);
+  static_assert(architecture.capability >= 70, "Longstride needs compute capability 7.0 or later");
 #ifdef LONGSTRIDE_NO_OPTIONAL_TRAITS
   static constexpr bool uses_traits = false;
 #else
   static constexpr bool uses_traits = true;
 #endif
-  /// The chips for computing, such as V100, A100, H100 and B200. The others run double at 1/32 of
-  /// the rate of float or less, and hold fewer threads.
-  static constexpr bool is_full_chip = capability % 10 == 0 && capability <= 100;
-  static constexpr int resident_threads = is_full_chip ? 2048 : capability == 75 ? 1024 : 1536;
 
  public:
   using Exec = Kokkos::Cuda;
 
-  static constexpr bool has_fast_double = uses_traits && is_full_chip;
-  static constexpr bool multiplies_matrices = has_fast_double && capability >= 80;
-  static constexpr bool multiplies_halves = uses_traits && capability >= 80;
-  static constexpr bool copies_async = uses_traits && capability >= 80;
+  static constexpr bool has_fast_double = uses_traits && architecture.has_fast_double;
+  static constexpr bool multiplies_matrices = uses_traits && architecture.multiplies_matrices();
+  static constexpr bool multiplies_halves = uses_traits && architecture.multiplies_halves();
+  static constexpr bool copies_async = uses_traits && architecture.copies_async();
   /// A team that has started keeps running, whatever the others do.
-  static constexpr bool may_wait = uses_traits && capability >= 70;
+  static constexpr bool may_wait = uses_traits;
 
+  static constexpr ProcessorLimits limits = architecture.limits;
   static constexpr int largest_team = 1024;
   /// Kokkos counts a league in `int`.
   static constexpr Index largest_league(int) { return Index{1} << 30; }
   /// Kokkos 4.7 refuses more, and 5.2 keeps its opt-in in a static that translation units share.
-  static constexpr int largest_scratch(int threads) { return usable_scratch(48 * 1024, threads); }
+  static constexpr int largest_scratch(int threads) {
+    return 48 * 1024 - scratch_overhead(threads);
+  }
 
+  static int device(const Exec& exec) { return exec.cuda_device(); }
+  static Index cache_bytes(const Exec& exec) { return exec.cuda_device_prop().l2CacheSize; }
   static Index processors(const Exec& exec) { return exec.cuda_device_prop().multiProcessorCount; }
   static std::string device_name(const Exec& exec) { return exec.cuda_device_prop().name; }
 
@@ -82,12 +87,16 @@ class CudaTeam : public BasicTeam<32> {
     return known ? static_cast<Index>(free_bytes) : detail::largest_index;
   }
 
-  /// Registers are limited so that Kernel::teams_per_processor teams fit together.
+  /// Registers are limited so that as many teams fit together as threads and scratch allow.
   template <class Kernel>
   static void launch(const char* label, const Exec& exec, Index first_team, int teams,
                      const Kernel& kernel) {
-    constexpr int resident =
-        detail::smaller(int{Kernel::teams_per_processor}, resident_threads / Kernel::threads);
+    constexpr int resident = resident_teams<Kernel>(limits);
+    const cudaDeviceProp& found = exec.cuda_device_prop();
+    const ProcessorLimits actual{static_cast<int>(found.sharedMemPerMultiprocessor),
+                                 found.maxThreadsPerMultiProcessor};
+    // Kokkos would throw too, but leak a slot each time, and hang once it has none left.
+    if (resident_teams<Kernel>(actual) < resident) refuse_smaller_device(label, found);
     launch_policy<CudaTeam, Kokkos::LaunchBounds<Kernel::threads, resident>>(
         label, exec, first_team, teams, 1, kernel);
   }
@@ -276,6 +285,14 @@ class CudaTeam : public BasicTeam<32> {
   // clang-format on
 
  private:
+  [[noreturn]] static void refuse_smaller_device(const char* label, const cudaDeviceProp& found) {
+    const int built = architecture.capability;
+    throw Error(detail::concatenate(
+        label, ": this kernel was built for compute capability ", built / 10, ".", built % 10,
+        " and does not fit the processors of the ", found.name, ", which has ", found.major, ".",
+        found.minor, "; build Kokkos and Longstride for that architecture"));
+  }
+
   template <class T>
   using WholeWord = std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>;
   template <class T>

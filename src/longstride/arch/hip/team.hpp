@@ -18,11 +18,16 @@ class HipTeam : public BasicTeam<Kokkos::Impl::HIPTraits::WarpSize> {
   /// Instinct chips run double at half the rate of float or better.
   static constexpr bool has_fast_double = lanes == 64;
 
+  static constexpr ProcessorLimits limits{64 << 10, 2048};
   static constexpr int largest_team = 1024;
   /// The hardware counts a launch's threads in 32 bits.
   static constexpr Index largest_league(int threads) { return INT32_MAX / threads; }
-  static constexpr int largest_scratch(int threads) { return usable_scratch(64 * 1024, threads); }
+  static constexpr int largest_scratch(int threads) {
+    return 64 * 1024 - scratch_overhead(threads);
+  }
 
+  static int device(const Exec& exec) { return exec.hip_device(); }
+  static Index cache_bytes(const Exec& exec) { return exec.hip_device_prop().l2CacheSize; }
   static Index processors(const Exec& exec) { return exec.hip_device_prop().multiProcessorCount; }
   static std::string device_name(const Exec& exec) { return exec.hip_device_prop().name; }
 
@@ -43,8 +48,7 @@ class HipTeam : public BasicTeam<Kokkos::Impl::HIPTraits::WarpSize> {
   template <class Kernel>
   static void launch(const char* label, const Exec& exec, Index first_team, int teams,
                      const Kernel& kernel) {
-    constexpr int resident = detail::smaller(int{Kernel::teams_per_processor},
-                                             64 * 1024 / (Kernel::scratch_bytes + 1024));
+    constexpr int resident = resident_teams<Kernel>(limits);
     constexpr int warps_per_unit = detail::larger(1, resident * Kernel::threads / (4 * lanes));
     launch_policy<HipTeam, Kokkos::LaunchBounds<Kernel::threads, warps_per_unit>>(
         label, exec, first_team, teams, 1, kernel);

@@ -3,8 +3,11 @@
 // The Team of arch/teams.hpp on SYCL devices. A warp is a sub-group.
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <cstdint>
+#include <mutex>
 #include <string>
+#include <vector>
 
 #include <longstride/arch/launch.hpp>
 
@@ -16,12 +19,31 @@ class SyclTeam : public BasicTeam<32> {
  public:
   using Exec = Kokkos::SYCL;
 
+  static constexpr ProcessorLimits limits{64 << 10, 1024};
   /// Intel's integrated GPUs take no more.
   static constexpr int largest_team = 512;
   /// Unless it is told otherwise, the compiler counts a launch's threads in `int`.
   static constexpr Index largest_league(int threads) { return INT32_MAX / threads; }
   /// Intel's GPUs have at least this much.
-  static constexpr int largest_scratch(int threads) { return usable_scratch(64 * 1024, threads); }
+  static constexpr int largest_scratch(int threads) {
+    return 64 * 1024 - scratch_overhead(threads);
+  }
+
+  /// Kokkos gives every instance the number of its default device. These are in order of first use.
+  static int device(const Exec& exec) {
+    static std::mutex mutex;
+    static std::vector<std::size_t> seen;
+    const std::size_t identity = std::hash<sycl::device>()(device_of(exec));
+    const std::lock_guard lock(mutex);
+    const auto place = std::ranges::find(seen, identity) - seen.begin();
+    if (place == std::ssize(seen)) seen.push_back(identity);
+    return static_cast<int>(place);
+  }
+
+  static Index cache_bytes(const Exec& exec) {
+    return static_cast<Index>(
+        device_of(exec).get_info<sycl::info::device::global_mem_cache_size>());
+  }
 
   /// Intel's GPUs report their vector engines, of which eight share one scratch memory.
   static Index processors(const Exec& exec) {

@@ -66,7 +66,7 @@ void copy_chunks(const Exec& exec, const Traversal& outer, Index run_bytes) {
   for (int d = 0; d < outer.rank; ++d) {
     skew |= outer.loops[d].output_stride - outer.loops[d].input_stride;
   }
-  const RunChunks chunks(outer, run_bytes, 1);
+  const RunChunks chunks(outer, run_bytes, 1, exec.concurrency());
   with_word(skew & -skew, [&]<class Word>(Word) {
     Kokkos::parallel_for("longstride::deep_copy::chunks", Range<Exec>(exec, 0, chunks.threads()),
                          CopyChunks<Word>{chunks});

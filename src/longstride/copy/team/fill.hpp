@@ -73,7 +73,7 @@ void fill_on_device(const Exec& exec, const Array& output, const std::byte* valu
     slice.data += bytes.begin;
     Traversal outer(slice, slice);
     const Index run_bytes = outer.take_run(bytes.size());
-    const RunChunks chunks(outer, run_bytes, bytes.size());
+    const RunChunks chunks(outer, run_bytes, bytes.size(), exec.concurrency());
     Kokkos::parallel_for("longstride::fill::chunks", Range<Exec>(exec, 0, chunks.threads()),
                          FillChunks(chunks, value + bytes.begin, bytes.size()));
   });

@@ -50,7 +50,7 @@ class PermuteBoxes {
                                     columns_apart, piece,        room_bytes};
 
   PermuteBoxes(const Traversal& traversal, Index processors)
-      : plan_(traversal, format, processors * teams_per_processor) {}
+      : plan_(traversal, format, processors * arch::resident_teams<PermuteBoxes>(Team::limits)) {}
 
   [[nodiscard]] Index teams() const { return plan_.box_count(); }
 

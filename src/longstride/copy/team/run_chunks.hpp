@@ -23,7 +23,7 @@ class RunChunks {
   };
 
   /// A thread's chunks lie a multiple of `period_bytes` apart.
-  RunChunks(const Traversal& outer, Index run_bytes, Index period_bytes)
+  RunChunks(const Traversal& outer, Index run_bytes, Index period_bytes, Index resident_threads)
       : odometer_(outer), run_bytes_(run_bytes), alignment_(run_bytes < 4096 ? chunk_bytes : 128) {
     Index address_bits = alignment_ | reinterpret_cast<std::intptr_t>(outer.output);
     for (int d = 0; d < outer.rank; ++d) address_bits |= outer.loops[d].output_stride;
@@ -31,7 +31,7 @@ class RunChunks {
     const Index chunks = ceil_div(run_bytes + lead_bytes, chunk_bytes);
 
     const Index granule = std::lcm(period_bytes, Index{128}) / chunk_bytes;
-    const bool is_large = chunks * outer.size() >= (Index{1} << 18);
+    const bool is_large = chunks * outer.size() >= resident_threads;
     steps_ = is_large && chunks >= 4 * granule * most_steps ? most_steps : 1;
     const Index segments = ceil_div(chunks, Index{256} * most_steps);
     lanes_ =

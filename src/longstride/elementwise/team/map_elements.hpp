@@ -43,7 +43,7 @@ struct MapBatch {
 /// output = Operation()(input) at every step. The arrays may be identical.
 template <class To, class From, class Operation = ConvertTo<To>, class Exec>
 void map_elements(const char* label, const Exec& exec, const Traversal& traversal) {
-  const Batches batches(traversal.size());
+  const Batches batches(traversal.size(), exec.concurrency());
   Kokkos::parallel_for(label, Range<Exec>(exec, 0, batches.threads()),
                        MapBatch<To, From, Operation>{Odometer(traversal), batches});
 }

@@ -22,6 +22,7 @@ double kilobytes_of(const Operand& operand, const GemmDevice& device) {
 void improve(GemmChoice& best, const Product& given, const GemmDevice& device, ScalarType factors,
              Span kernels) {
   const double result_kilobytes = kilobytes_of(given.c, device);
+  const std::span<const int> resident_teams = device.resident_teams(factors, given.c.type);
   for (const bool transposed : {false, true}) {
     const Product product = transposed ? given.transposed() : given;
     if (given.in_place && transposed) continue;
@@ -40,7 +41,7 @@ void improve(GemmChoice& best, const Product& given, const GemmDevice& device, S
         if (time < best.nanoseconds)
           best = {factors, static_cast<int>(which), transposed, block, parts, time};
       };
-      Ways(product, kernel.shape, device.processors, consider)();
+      Ways(product, kernel.shape, device.processors, resident_teams[which], consider)();
     }
   }
 }

@@ -23,6 +23,8 @@ struct GemmDevice {
   Index processors;
   bool multiplies_matrices;
   bool multiplies_halves;
+  /// How many teams of each of kernels_for() these types a processor holds at once.
+  std::span<const int> (*resident_teams)(ScalarType factors, ScalarType result);
 };
 
 struct GemmChoice {

@@ -12,12 +12,62 @@
 
 namespace longstride::detail {
 
+inline const char* label_of(GemmMethod method) {
+  constexpr const char* labels[] = {"longstride::gemm::tiled", "longstride::gemm::tall",
+                                    "longstride::gemm::deep", "longstride::gemm::direct",
+                                    "longstride::gemm::small_batch"};
+  return labels[static_cast<int>(method)];
+}
+
 /// The kernels into Scalar whose scratch memory holds Factors.
 template <class Team, class Scalar, ScalarType Factors = scalar_type_of<Scalar>>
 class TeamGemm {
- public:
   static constexpr std::span<const GemmKernel> kernels =
       kernels_for(Factors, scalar_type_of<Scalar>, Team::multiplies_matrices);
+
+  template <int Which>
+  static auto make(const Product& product, const TeamBlock& block, const DepthSplit& split) {
+    constexpr KernelShape shape = kernels[Which].shape;
+    constexpr int teams = shape.teams_per_processor;
+    if constexpr (shape.method == GemmMethod::tiled) {
+      using Shape = TileShape<Factors, shape.rows, shape.columns, shape.depth, shape.stages,
+                              shape.warps_across, shape.warps_deep, teams>;
+      return TiledProduct<Team, Scalar, Shape>(product, split, block.columns);
+    } else if constexpr (shape.method == GemmMethod::tall) {
+      return TallProduct<Team, Scalar, shape.depth / 4, shape.columns, teams>(product, block.rows);
+    } else if constexpr (shape.method == GemmMethod::deep) {
+      constexpr int side = Team::Fragments::side;
+      return DeepProduct<Team, Scalar, larger(1, shape.rows / side),
+                         larger(1, shape.columns / side), teams>(product, split);
+    } else if constexpr (shape.method == GemmMethod::direct) {
+      return DirectProduct<Team, Scalar, shape.rows, shape.columns, shape.depth, teams>(
+          product, block.matrices);
+    } else {
+      return SmallBatchProduct<Team, Scalar, shape.rows, shape.columns, teams>(product, block);
+    }
+  }
+
+  template <int Which, class Exec>
+  static void launch(const Exec& exec, const Product& product, const GemmChoice& choice,
+                     const DepthSplit& split) {
+    if constexpr (Which + 1 < kernels.size()) {
+      if (choice.kernel != Which) return launch<Which + 1>(exec, product, choice, split);
+    }
+    const auto kernel = make<Which>(product, choice.block, split);
+    launch_teams<Team>(label_of(kernels[Which].shape.method), exec, kernel.teams(), kernel);
+  }
+
+  template <int... Which>
+  static std::span<const int> resident_teams(std::integer_sequence<int, Which...>) {
+    static constexpr int counts[] = {arch::resident_teams<decltype(make<Which>(
+        std::declval<Product>(), TeamBlock(), DepthSplit()))>(Team::limits)...};
+    return counts;
+  }
+
+ public:
+  static std::span<const int> resident_teams() {
+    return resident_teams(std::make_integer_sequence<int, static_cast<int>(kernels.size())>());
+  }
 
   template <class Exec>
   static void run(const Exec& exec, const Product& given, const GemmChoice& choice,
@@ -28,71 +78,43 @@ class TeamGemm {
                                    launch<0>(exec, product, choice, split);
                                  });
   }
-
- private:
-  template <int Which, class Exec>
-  static void launch(const Exec& exec, const Product& product, const GemmChoice& choice,
-                     const DepthSplit& split) {
-    if constexpr (Which + 1 < kernels.size()) {
-      if (choice.kernel != Which) return launch<Which + 1>(exec, product, choice, split);
-    }
-    constexpr KernelShape shape = kernels[Which].shape;
-    constexpr int teams = shape.teams_per_processor;
-    const auto start = [&](const char* label, const auto& kernel) {
-      launch_teams<Team>(label, exec, kernel.teams(), kernel);
-    };
-    if constexpr (shape.method == GemmMethod::tiled) {
-      using Shape = TileShape<Factors, shape.rows, shape.columns, shape.depth, shape.stages,
-                              shape.warps_across, shape.warps_deep, teams>;
-      start("longstride::gemm::tiled",
-            TiledProduct<Team, Scalar, Shape>(product, split, choice.block.columns));
-    } else if constexpr (shape.method == GemmMethod::tall) {
-      start("longstride::gemm::tall",
-            TallProduct<Team, Scalar, shape.depth / 4, shape.columns, teams>(product,
-                                                                             choice.block.rows));
-    } else if constexpr (shape.method == GemmMethod::deep) {
-      constexpr int side = Team::Fragments::side;
-      start("longstride::gemm::deep",
-            DeepProduct<Team, Scalar, larger(1, shape.rows / side), larger(1, shape.columns / side),
-                        teams>(product, split));
-    } else if constexpr (shape.method == GemmMethod::direct) {
-      start("longstride::gemm::direct",
-            DirectProduct<Team, Scalar, shape.rows, shape.columns, shape.depth, teams>(
-                product, choice.block.matrices));
-    } else {
-      start(
-          "longstride::gemm::small_batch",
-          SmallBatchProduct<Team, Scalar, shape.rows, shape.columns, teams>(product, choice.block));
-    }
-  }
 };
+
+/// Calls body with the TeamGemm for these types.
+template <class Team, class Body>
+void with_team_gemm(ScalarType factors, ScalarType result, const Body& body) {
+  if constexpr (Team::multiplies_halves) {
+    if (factors == ScalarType::float16) return body(TeamGemm<Team, float, ScalarType::float16>());
+    if (factors == ScalarType::bfloat16) return body(TeamGemm<Team, float, ScalarType::bfloat16>());
+  }
+  with_scalar(result, [&]<class Scalar>(Scalar) {
+    if constexpr (Team::multiplies_matrices && sizeof(Scalar) > 4) {
+      constexpr ScalarType half_as_wide =
+          sizeof(Scalar) == 8 ? ScalarType::float32 : ScalarType::float64;
+      if (factors == half_as_wide) return body(TeamGemm<Team, Scalar, half_as_wide>());
+    }
+    body(TeamGemm<Team, Scalar>());
+  });
+}
+
+template <class Team>
+std::span<const int> resident_gemm_teams(ScalarType factors, ScalarType result) {
+  std::span<const int> counts;
+  with_team_gemm<Team>(factors, result, [&](auto family) { counts = family.resident_teams(); });
+  return counts;
+}
 
 template <class Team, class Exec>
 GemmDevice gemm_device(const Exec& exec) {
-  return {Team::processors(exec), Team::multiplies_matrices, Team::multiplies_halves};
+  return {Team::processors(exec), Team::multiplies_matrices, Team::multiplies_halves,
+          resident_gemm_teams<Team>};
 }
 
 template <class Team, class Exec>
 void multiply_in_teams(const Exec& exec, const Product& product, const GemmChoice& choice,
                        Buffer& partial_sums) {
-  if constexpr (Team::multiplies_halves) {
-    if (choice.factors == ScalarType::float16) {
-      return TeamGemm<Team, float, ScalarType::float16>::run(exec, product, choice, partial_sums);
-    }
-    if (choice.factors == ScalarType::bfloat16) {
-      return TeamGemm<Team, float, ScalarType::bfloat16>::run(exec, product, choice, partial_sums);
-    }
-  }
-  with_scalar(product.c.type, [&]<class Scalar>(Scalar) {
-    if constexpr (Team::multiplies_matrices && sizeof(Scalar) > 4) {
-      constexpr ScalarType half_as_wide =
-          sizeof(Scalar) == 8 ? ScalarType::float32 : ScalarType::float64;
-      if (choice.factors == half_as_wide) {
-        return TeamGemm<Team, Scalar, half_as_wide>::run(exec, product, choice, partial_sums);
-      }
-    }
-    TeamGemm<Team, Scalar>::run(exec, product, choice, partial_sums);
-  });
+  with_team_gemm<Team>(choice.factors, product.c.type,
+                       [&](auto family) { family.run(exec, product, choice, partial_sums); });
 }
 
 #define LONGSTRIDE_TEAM_GEMM(Exec)                                               \

@@ -16,11 +16,13 @@ inline double bytes_in(const Operand& operand) {
 template <class Visit>
 class Ways {
  public:
-  Ways(const Product& product, const KernelShape& shape, Index processors, const Visit& visit)
+  Ways(const Product& product, const KernelShape& shape, Index processors, int resident_teams,
+       const Visit& visit)
       : product_(product),
         shape_(shape),
         processors_(processors),
-        slots_(processors * shape.teams_per_processor),
+        resident_teams_(resident_teams),
+        slots_(processors * resident_teams),
         visit_(visit) {}
 
   void operator()() const {
@@ -176,7 +178,7 @@ class Ways {
     const auto processors = static_cast<double>(processors_);
     const double own_teams = std::ceil(static_cast<double>(teams) / processors);
     visit_(block, parts,
-           ProcessorLoad{own_teams, std::ceil(own_teams / shape_.teams_per_processor),
+           ProcessorLoad{own_teams, std::ceil(own_teams / resident_teams_),
                          static_cast<double>(steps), fill,
                          (bytes_in(product_.a) + bytes_in(product_.b) + bytes_in(product_.c)) /
                              1024 / processors,
@@ -186,6 +188,7 @@ class Ways {
   const Product& product_;
   const KernelShape& shape_;
   Index processors_;
+  int resident_teams_;
   Index slots_;
   const Visit& visit_;
 };

@@ -130,12 +130,12 @@ class TeamCount {
   void count_binned_rows() {
     namespace tuning = spgemm_tuning;
     const Tally& bins = plan_.bins;
-    work_shift_ = std::clamp(
-        arch::ceil_log2(products_ / (Team::processors(exec_) * tuning::lanes_per_processor)),
-        tuning::least_work_shift, tuning::most_work_shift);
+    work_shift_ = std::clamp(arch::ceil_log2(products_ / (resident_threads<Team>(exec_) *
+                                                          tuning::lanes_per_resident_thread)),
+                             tuning::least_work_shift, tuning::most_work_shift);
     const Index team_share =
-        larger(tuning::least_spilled_work,
-               (products_ + factors_.a_pattern.entry_count) / tuning::team_shares);
+        larger(tuning::least_spilled_work, (products_ + factors_.a_pattern.entry_count) /
+                                               (Team::processors(exec_) * tuning::team_shares));
     launch_teams<Team>(
         label, exec_, bins.rows[window_bin],
         WindowRows<Team, NoValue>{operands(), {}, bins.rows[spilled_bin], team_share});

@@ -115,15 +115,17 @@ bool try_slices(const Exec& exec, const Csr& rows, Index entry_count, Index budg
   constexpr const char* label = "longstride::spmv::slices";
   constexpr int warps = spmv_tuning::threads / Team::lanes;
   if (entry_count == 0 || rows.column_count > Index{no_column}) return false;
+  const Index resident_warps = resident_threads<Team>(exec) / Team::lanes;
   RowSlices slices{ceil_div(rows.row_count, Team::lanes)};
   slices.warps_shift = spmv_tuning::slice_warps_shift(slices.count, entry_count / rows.row_count,
-                                                      Team::processors(exec), warps);
-  slices.run = spmv_tuning::slices_of_a_warp(slices.count, entry_count / rows.row_count,
-                                             Team::processors(exec));
+                                                      resident_warps, warps);
+  slices.run =
+      spmv_tuning::slices_of_a_warp(slices.count, entry_count / rows.row_count, resident_warps);
   Buffer starts = allocate<SliceStart>(label, exec, slices.count + 1);
   slices.starts = starts.data<SliceStart>();
   const auto run_encoder = [&] {
-    const Index most_steps = spmv_tuning::most_steps_of_a_warp(entry_count) << slices.warps_shift;
+    const Index most_steps = spmv_tuning::most_steps_of_a_warp(entry_count, resident_warps)
+                             << slices.warps_shift;
     launch_teams<Team>(label, exec, ceil_div(slices.count, warps),
                        EncodeSliceColumns<Team>{rows, slices, most_steps, budget});
   };

@@ -43,8 +43,9 @@ Index bytes_of_unknowns(const TriangularPlan& plan) {
 template <class Team, class Exec>
 AnalysisArrays allocate_for_slices(const Exec& exec, Index longest, TriangularPlan& plan) {
   const Index size = plan.pattern.row_count;
-  const Index longest_whole = longest_whole_row(plan.entry_count);
+  const Index longest_whole = longest_whole_row(plan.entry_count, Team::processors(exec));
   SliceSchedule& schedule = plan.schedule;
+  schedule.cached_bytes = cached_solution_bytes(Team::cache_bytes(exec));
   schedule.unknown_count = size + (longest > longest_whole ? plan.entry_count / piece_entries : 0);
   schedule.is_narrow = larger(plan.entry_count, schedule.unknown_count) < INT32_MAX - piece_entries;
   AnalysisArrays arrays{};

@@ -62,7 +62,7 @@ void poll_levels(const Exec& exec, const TriangleRows& rows, Index longest, Inde
   constexpr const char* label = "longstride::triangular::levels";
   using Kernel = PollingLevels<Team, Level>;
   const Index team_count = ceil_div(rows.size, Kernel::threads);
-  const Index most = most_entries_of_a_warp(stored_count);
+  const Index most = most_entries_of_a_warp(stored_count, Team::processors(exec));
   std::vector<Index> heavy;
   Buffer buffer;
   if (longest * Team::lanes > most) {

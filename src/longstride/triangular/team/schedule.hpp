@@ -53,7 +53,7 @@ struct SliceSchedule {
   std::byte* unknowns = nullptr;  ///< A ticket counter, and the sets for one column.
   bool is_narrow =
       false;  ///< Whether `int` counts the entries and the unknowns, with room to spare.
-  Index cached_bytes = cached_solution_bytes;
+  Index cached_bytes = 0;
 };
 
 inline constexpr Index counter_bytes = 128;
