@@ -46,7 +46,11 @@ using PlainRange = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>;
 
 template <class Body>
 void for_all(Index count, const Body& body, const Exec& exec = Exec()) {
-  Kokkos::parallel_for("checks::for_all", PlainRange(exec, 0, count), body);
+  constexpr Index longest = Index{1} << 31;  // Kokkos 4.5 counts a launch's threads in 32 bits.
+  for (Index begin = 0; begin < count; begin += longest) {
+    Kokkos::parallel_for("checks::for_all",
+                         PlainRange(exec, begin, std::min(begin + longest, count)), body);
+  }
 }
 
 template <class Predicate>

@@ -26,6 +26,7 @@ longstride_add_host_code(longstride
   core/array.cpp
   core/home.cpp
   core/host_memory.cpp
+  core/instance_lock.cpp
   core/overlap.cpp
   elementwise/traversal.cpp
   exp/host/exp.cpp

@@ -7,7 +7,7 @@
 
 #include <longstride/core/geometry.hpp>
 #include <longstride/core/lower.hpp>
-#include <longstride/core/spaces.hpp>
+#include <longstride/core/ranges.hpp>
 #include <longstride/errors.hpp>
 
 namespace longstride {
@@ -31,6 +31,18 @@ struct ReducedValue<Result> {
   using type = typename Result::value_type;
 };
 
+/// Whether the result is a View, or a reducer's View, that the host can read.
+template <class Result>
+constexpr bool is_view_on_host() {
+  if constexpr (Kokkos::is_view_v<Result>) {
+    return Kokkos::SpaceAccessibility<Kokkos::HostSpace, typename Result::memory_space>::accessible;
+  } else if constexpr (Kokkos::is_reducer_v<Result>) {
+    return is_view_on_host<typename Result::result_view_type>();
+  } else {
+    return false;
+  }
+}
+
 inline void require_count(const char* function, Index count) {
   if (count < 0) {
     throw ShapeError(std::string(function) + ": the count is negative: " + std::to_string(count));
@@ -51,7 +63,7 @@ struct BatchedLoop {
 }  // namespace detail
 
 /// Calls functor(i) once for each i in [0, count), on `exec`, and does not wait. Kokkos Tools see
-/// one kernel named `label`. Throws ShapeError if `count` is negative. A functor whose index has
+/// kernels named `label`. Throws ShapeError if `count` is negative. A functor whose index has
 /// fewer than 64 bits does not compile.
 ///
 ///     ls::for_each_index("scale", exec, n, KOKKOS_LAMBDA(ls::Index i) { x(i) *= 2; });
@@ -61,16 +73,16 @@ void for_each_index(const std::string& label, const Exec& exec, Index count,
                     const Functor& functor) {
   detail::require_count("longstride::for_each_index", count);
   if constexpr (detail::runs_on_host<Exec>) {
-    Kokkos::parallel_for(label, detail::Range<Exec>(exec, 0, count), functor);
+    detail::launch_range(label, exec, count, functor);
   } else {
     const detail::Batches batches(count, exec.concurrency());
-    Kokkos::parallel_for(label, detail::Range<Exec>(exec, 0, batches.threads()),
+    detail::launch_range(label, exec, batches.threads(),
                          detail::BatchedLoop<Functor>{functor, batches});
   }
 }
 
-/// Calls functor(i, partial) once for each i in [0, count). `result` is a scalar, for which the
-/// call waits, a View or a Kokkos reducer. The rest is as in for_each_index.
+/// Calls functor(i, partial) once for each i in [0, count). `result` is a scalar, a View or a
+/// Kokkos reducer, and the call waits if the host can read it. The rest is as in for_each_index.
 ///
 ///     double total = 0;
 ///     ls::reduce_indices(
@@ -81,8 +93,12 @@ template <detail::ExecutionSpace Exec, class Functor, class Result>
 void reduce_indices(const std::string& label, const Exec& exec, Index count, const Functor& functor,
                     Result&& result) {
   detail::require_count("longstride::reduce_indices", count);
-  Kokkos::parallel_reduce(label, detail::Range<Exec>(exec, 0, count), functor,
-                          std::forward<Result>(result));
+  detail::reduce_range(label, exec, count, functor, std::forward<Result>(result));
+  // Kokkos lets a device write pinned and managed memory, and does not wait for that.
+  if constexpr (!detail::runs_on_host<Exec> &&
+                detail::is_view_on_host<std::remove_cvref_t<Result>>()) {
+    exec.fence(label);
+  }
 }
 
 }  // namespace longstride

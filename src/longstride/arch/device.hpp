@@ -25,6 +25,23 @@ namespace longstride::arch {
 template <class Dependent>
 using TeamFor = std::conditional_t<std::is_void_v<Dependent>, void, DeviceTeam>;
 
+/// With stream-ordered allocation, Kokkos frees on HIP's default stream before it waits.
+#ifdef KOKKOS_ENABLE_IMPL_HIP_MALLOC_ASYNC
+inline constexpr bool freeing_overtakes_kernels = true;
+#else
+inline constexpr bool freeing_overtakes_kernels = false;
+#endif
+
+/// The number of the device of `exec`, or 0 for the host.
+template <class Exec>
+int device_of([[maybe_unused]] const Exec& exec) {
+  if constexpr (std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>) {
+    return 0;
+  } else {
+    return TeamFor<Exec>::device(exec);
+  }
+}
+
 /// Free bytes on the device of `exec`. The host, and a device that cannot tell, report no limit.
 template <class Exec>
 Index free_device_memory([[maybe_unused]] const Exec& exec) {

@@ -4,9 +4,14 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <longstride/arch/first_launch.hpp>
 #include <longstride/arch/teams.hpp>
 
 namespace longstride::arch {
+
+/// Without this hint, a functor of 512 bytes may go through constant memory, and wait there for the
+/// kernels of other instances.
+using ByArgument = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
 
 template <class Team, class Kernel>
 struct TeamKernel {
@@ -25,12 +30,12 @@ struct TeamKernel {
 template <class Team, class Bounds, class Kernel>
 void launch_policy(const char* label, const typename Team::Exec& exec, Index first_team, int teams,
                    int vector_length, const Kernel& kernel) {
-  // Without the hint, a functor of 512 bytes may go through constant memory, and wait for it.
-  using ByArgument = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
   Kokkos::TeamPolicy<typename Team::Exec, Bounds, Kokkos::IndexType<Index>, ByArgument> policy(
       exec, teams, Kernel::threads / vector_length, vector_length);
   policy.set_scratch_size(0, Kokkos::PerTeam(Kernel::scratch_bytes + scratch_alignment));
-  Kokkos::parallel_for(label, policy, TeamKernel<Team, Kernel>{kernel, first_team});
+  guard_first_launch(Team::device(exec), [&] {
+    Kokkos::parallel_for(label, policy, TeamKernel<Team, Kernel>{kernel, first_team});
+  });
 }
 
 }  // namespace longstride::arch

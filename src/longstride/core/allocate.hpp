@@ -13,8 +13,7 @@ namespace longstride::detail {
 
 template <class Exec>
 Home home_of(const Exec& exec) {
-  return {Exec::memory_space::name(),
-          Kokkos::Tools::Experimental::DeviceTypeTraits<Exec>::device_id(exec)};
+  return {Exec::memory_space::name(), arch::device_of(exec)};
 }
 
 template <class Space, class Exec>
@@ -51,9 +50,10 @@ void deallocate(const char* label, void* data, Index bytes) {
   Space().deallocate(label, data, static_cast<std::size_t>(bytes));
 }
 
-/// A memory space frees from Kokkos' default device, and need not wait for any other.
+/// A memory space frees from Kokkos' default device, and need not wait for any other, nor always
+/// for that one.
 template <class Space>
-void deallocate_from_other_device(const char* label, void* data, Index bytes) {
+void wait_and_deallocate(const char* label, void* data, Index bytes) {
   Kokkos::fence(label);
   deallocate<Space>(label, data, bytes);
 }
@@ -66,8 +66,8 @@ Buffer allocate_in(const char* label, const Exec& exec, Index bytes) {
     return Space().allocate(exec, label, static_cast<std::size_t>(bytes));
   });
   if constexpr (!runs_on_host<Exec>) {
-    if (home_of(exec) != home_of(Exec())) {
-      return {data, {deallocate_from_other_device<Space>, label, bytes}};
+    if (arch::freeing_overtakes_kernels || home_of(exec) != home_of(Exec())) {
+      return {data, {wait_and_deallocate<Space>, label, bytes}};
     }
   }
   return {data, {deallocate<Space>, label, bytes}};

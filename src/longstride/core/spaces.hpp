@@ -10,8 +10,22 @@ namespace longstride::detail {
 template <class Exec>
 inline constexpr bool runs_on_host = std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>;
 
+#ifdef KOKKOS_ENABLE_HPX
+inline constexpr bool host_kernels_are_queued = true;
+#else
+inline constexpr bool host_kernels_are_queued = false;
+#endif
+
+/// A number that no other live instance has, or 0 if its kernels end before their launch returns.
+/// Kokkos waits for an instance's kernels when it destroys it, before the number is used again.
 template <class Exec>
-using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>;
+std::uint32_t instance_of([[maybe_unused]] const Exec& exec) {
+  if constexpr (runs_on_host<Exec> && !host_kernels_are_queued) {
+    return 0;
+  } else {
+    return Kokkos::Tools::Experimental::device_id(exec);
+  }
+}
 
 template <class Exec>
 class KokkosHostExecutor final : public HostExecutor {
@@ -23,15 +37,13 @@ class KokkosHostExecutor final : public HostExecutor {
  private:
   void run_erased(const char* label, Index count,
                   const std::function<void(Index)>& task) const override {
-#ifndef KOKKOS_ENABLE_HPX
     // Earlier kernels have finished, and waking the other threads costs more than a small task.
-    if (count == 1 && !Kokkos::Tools::profileLibraryLoaded()) return task(0);
-#endif
-    Kokkos::parallel_for(label, Range<Exec>(exec_, 0, count, Kokkos::ChunkSize(1)),
+    if (!host_kernels_are_queued && count == 1 && !Kokkos::Tools::profileLibraryLoaded())
+      return task(0);
+    using Tasks = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>;
+    Kokkos::parallel_for(label, Tasks(exec_, 0, count, Kokkos::ChunkSize(1)),
                          [&task](Index which) { task(which); });
-#ifdef KOKKOS_ENABLE_HPX
-    exec_.fence(label);
-#endif
+    if constexpr (host_kernels_are_queued) exec_.fence(label);
   }
 
   const Exec& exec_;

@@ -5,6 +5,7 @@
 #include <Kokkos_Core.hpp>
 
 #include <longstride/core/index_array.hpp>
+#include <longstride/core/ranges.hpp>
 #include <longstride/loops.hpp>
 
 namespace longstride::detail {
@@ -23,7 +24,7 @@ struct ExclusiveSum {
 template <class Exec>
 Index counts_to_offsets(const char* label, const Exec& exec, Index* counts, Index size) {
   Index total = 0;
-  Kokkos::parallel_scan(label, Range<Exec>(exec, 0, size), ExclusiveSum{counts}, total);
+  scan_range(label, exec, size, ExclusiveSum{counts}, total);
   return total;
 }
 

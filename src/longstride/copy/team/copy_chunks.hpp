@@ -4,7 +4,7 @@
 
 #include <longstride/copy/team/run_chunks.hpp>
 #include <longstride/copy/word.hpp>
-#include <longstride/core/spaces.hpp>
+#include <longstride/core/ranges.hpp>
 
 namespace longstride::detail {
 
@@ -68,8 +68,7 @@ void copy_chunks(const Exec& exec, const Traversal& outer, Index run_bytes) {
   }
   const RunChunks chunks(outer, run_bytes, 1, exec.concurrency());
   with_word(skew & -skew, [&]<class Word>(Word) {
-    Kokkos::parallel_for("longstride::deep_copy::chunks", Range<Exec>(exec, 0, chunks.threads()),
-                         CopyChunks<Word>{chunks});
+    launch_range("longstride::deep_copy::chunks", exec, chunks.threads(), CopyChunks<Word>{chunks});
   });
 }
 

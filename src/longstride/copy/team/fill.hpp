@@ -3,7 +3,7 @@
 #include <Kokkos_Core.hpp>
 
 #include <longstride/copy/team/run_chunks.hpp>
-#include <longstride/core/spaces.hpp>
+#include <longstride/core/ranges.hpp>
 
 namespace longstride::detail {
 
@@ -74,8 +74,8 @@ void fill_on_device(const Exec& exec, const Array& output, const std::byte* valu
     Traversal outer(slice, slice);
     const Index run_bytes = outer.take_run(bytes.size());
     const RunChunks chunks(outer, run_bytes, bytes.size(), exec.concurrency());
-    Kokkos::parallel_for("longstride::fill::chunks", Range<Exec>(exec, 0, chunks.threads()),
-                         FillChunks(chunks, value + bytes.begin, bytes.size()));
+    launch_range("longstride::fill::chunks", exec, chunks.threads(),
+                 FillChunks(chunks, value + bytes.begin, bytes.size()));
   });
 }
 

@@ -3,7 +3,7 @@
 #include <Kokkos_Core.hpp>
 
 #include <longstride/core/geometry.hpp>
-#include <longstride/core/spaces.hpp>
+#include <longstride/core/ranges.hpp>
 #include <longstride/elementwise/traversal.hpp>
 
 namespace longstride::detail {
@@ -44,8 +44,8 @@ struct MapBatch {
 template <class To, class From, class Operation = ConvertTo<To>, class Exec>
 void map_elements(const char* label, const Exec& exec, const Traversal& traversal) {
   const Batches batches(traversal.size(), exec.concurrency());
-  Kokkos::parallel_for(label, Range<Exec>(exec, 0, batches.threads()),
-                       MapBatch<To, From, Operation>{Odometer(traversal), batches});
+  launch_range(label, exec, batches.threads(),
+               MapBatch<To, From, Operation>{Odometer(traversal), batches});
 }
 
 }  // namespace longstride::detail

@@ -2,6 +2,7 @@
 
 #include <longstride/base/unaligned.hpp>
 #include <longstride/core/allocate.hpp>
+#include <longstride/core/ranges.hpp>
 #include <longstride/core/teams.hpp>
 #include <longstride/loops.hpp>
 #include <longstride/spmv/plan.hpp>
@@ -131,8 +132,7 @@ bool try_slices(const Exec& exec, const Csr& rows, Index entry_count, Index budg
   };
   run_encoder();
   SliceStart total;
-  Kokkos::parallel_scan(label, Range<Exec>(exec, 0, slices.count + 1), SumSliceSizes{slices},
-                        total);
+  scan_range(label, exec, slices.count + 1, SumSliceSizes{slices}, total);
   const Index value_bytes = total.step * Team::lanes * element_bytes(rows.type);
   const Index delta_bytes = total.delta * Team::lanes;
   const Index column_bytes = delta_bytes + total.step * bytes_of<std::uint32_t>;
@@ -181,10 +181,9 @@ struct CopySliceValues {
 template <class Team, class Exec>
 void copy_slice_values(const Exec& exec, const Csr& rows, const SpmvFormat& format) {
   with_scalar(rows.type, [&]<class Scalar>(Scalar) {
-    Kokkos::parallel_for("longstride::spmv::values",
-                         Range<Exec>(exec, 0, format.slices.count * Team::lanes),
-                         CopySliceValues<Scalar>{rows, format.slices.starts, Team::lanes_shift,
-                                                 format.value_storage.data<Scalar>()});
+    launch_range("longstride::spmv::values", exec, format.slices.count * Team::lanes,
+                 CopySliceValues<Scalar>{rows, format.slices.starts, Team::lanes_shift,
+                                         format.value_storage.data<Scalar>()});
   });
 }
 

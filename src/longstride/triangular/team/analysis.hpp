@@ -1,5 +1,6 @@
 #pragma once
 
+#include <longstride/core/ranges.hpp>
 #include <longstride/triangular/layout.hpp>
 #include <longstride/triangular/team/copy_slices.hpp>
 #include <longstride/triangular/team/levels.hpp>
@@ -88,8 +89,8 @@ void schedule_slices(const Exec& exec, const TriangleRows& rows, Index longest,
                  CountAtPositions{sorted, schedule.position_of_row, schedule.inner_needs,
                                   triangle.offsets, arrays.first_slices});
   SumCounts::value_type total;
-  Kokkos::parallel_scan(label, Range<Exec>(exec, 0, rows.size / SumCounts::positions_per_item + 1),
-                        SumCounts{triangle.offsets, arrays.first_slices, rows.size}, total);
+  scan_range(label, exec, rows.size / SumCounts::positions_per_item + 1,
+             SumCounts{triangle.offsets, arrays.first_slices, rows.size}, total);
   schedule.slice_count = total.slices;
   schedule.slices = allocate<Slice>("longstride::triangular::slices", exec, total.slices);
   auto* slices = schedule.slices.data<Slice>();

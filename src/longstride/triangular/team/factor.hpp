@@ -2,6 +2,7 @@
 
 // The analysis and the launches of ILU(0) on teams.
 
+#include <longstride/core/ranges.hpp>
 #include <longstride/sparse/search.hpp>
 #include <longstride/triangular/team/factor_entries.hpp>
 
@@ -41,10 +42,9 @@ EntryOrder order_entries(const Exec& exec, const LuPlan& plan) {
       IndexBuffer(label, exec, size + 1, plan.entry_count), IndexBuffer(label, exec, tiles, size),
       sort_entries(label, exec, plan.factors, plan.entry_count,
                    {.keeps_lower = false, .keeps_diagonal = false, .transposes = true})};
-  Kokkos::parallel_scan(
-      label, Range<Exec>(exec, 0, size + 1),
-      RankEntries{plan.factors.offsets, plan.triangles[0].triangle.row_at_position, size,
-                  order.first_ranks.array});
+  scan_range(label, exec, size + 1,
+             RankEntries{plan.factors.offsets, plan.triangles[0].triangle.row_at_position, size,
+                         order.first_ranks.array});
   for_each_index(
       label, exec, tiles,
       LocateTiles{order.first_ranks.array, size, Team::lanes, order.tile_positions.array});

@@ -2,6 +2,7 @@
 
 // A stable radix sort of the rows, which keeps bundles together and neighbours near.
 
+#include <longstride/core/ranges.hpp>
 #include <longstride/core/teams.hpp>
 #include <longstride/sparse/offsets.hpp>
 #include <longstride/triangular/team/step_shapes.hpp>
@@ -105,7 +106,7 @@ void sort_rows(const Exec& exec, const RowKeys& keys, int key_bits, IndexArray s
     const IndexArray to = (passes - pass) % 2 == 1 ? sorted : spare;
     launch_teams<Team>(label, exec, teams,
                        Kernel{keys, warps, pass * bits, bits, from, {}, counts});
-    Kokkos::parallel_scan(label, Range<Exec>(exec, 0, warps << bits), ExclusiveSum{counts});
+    scan_range(label, exec, warps << bits, ExclusiveSum{counts});
     launch_teams<Team>(label, exec, teams,
                        Kernel{keys, warps, pass * bits, bits, from, to, counts});
     from = to;
