@@ -220,11 +220,6 @@ TEST(ContractCalls, PlansStayOnTheirDevice) {
   const_cast<detail::SelectedIndices&>(*first.checked()).home = there;
   EXPECT_THAT(
       message_of<Error>([&] { gemm(Exec(), 1, m.values(), m.values(), 0, rows(x, first)); }), both);
-
-  Workspace workspace;
-  workspace.buffers_in(there).result = detail::allocate("test", Exec(), 8);
-  EXPECT_EQ(workspace.buffers_in(there).result.bytes(), 8);
-  EXPECT_EQ(workspace.buffers_in(here).result.bytes(), 0);
 }
 
 TEST(ContractCalls, NoExceptionLeavesAParallelRegion) {

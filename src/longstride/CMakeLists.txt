@@ -28,6 +28,7 @@ longstride_add_host_code(longstride
   core/host_memory.cpp
   core/instance_lock.cpp
   core/overlap.cpp
+  core/pool.cpp
   elementwise/traversal.cpp
   exp/host/exp.cpp
   gemm/checks.cpp

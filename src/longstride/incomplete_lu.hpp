@@ -8,8 +8,8 @@
 namespace longstride {
 
 /// ILU(0): factors L and U with the pattern of a sparse matrix, whose product equals the matrix on
-/// that pattern. There is no pivoting. It keeps its own copy, is move-only, and serves one call at
-/// a time. Using an empty one, or one of another device, is an Error.
+/// that pattern. There is no pivoting. It keeps its own copy, and is move-only.
+/// Using an empty one, or one of another device, is an Error.
 ///
 ///     const ls::IncompleteLu ilu(exec, m);
 ///     ilu.solve(exec, residual, correction);

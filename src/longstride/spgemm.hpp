@@ -26,7 +26,7 @@ template <class Chosen, class A>
 using ProductType = std::conditional_t<std::is_void_v<Chosen>, OwningOf<A>, Chosen>;
 
 template <class C, class Exec>
-C single_product(const Exec& exec, const PoolLink& pool, const Csr& a, const Csr& b) {
+C single_product(const Exec& exec, const SharedPool& pool, const Csr& a, const Csr& b) {
   const ProfilingRegion region("longstride::spgemm");
   typename WritableCsr<C>::offsets_view offsets;
   const auto result_offsets = [&] {
@@ -39,8 +39,8 @@ C single_product(const Exec& exec, const PoolLink& pool, const Csr& a, const Csr
 
 }  // namespace detail
 
-/// The symbolic phase of C = A B, for products with the same two patterns. It is move-only, and
-/// serves one call at a time. Using an empty plan, or one of another device, is an Error.
+/// The symbolic phase of C = A B, for products with the same two patterns. It is move-only. Using
+/// an empty plan, or one of another device, is an Error.
 ///
 ///     const ls::SpgemmPlan plan(exec, a, b);
 ///     const auto c = plan.multiply(exec, a, b);
@@ -58,12 +58,12 @@ class SpgemmPlan {
 
   /// Analyses the patterns of `a` and `b`, and waits for `exec`. The errors are those of spgemm().
   SpgemmPlan(const Exec& exec, const A& a, const B& b)
-      : SpgemmPlan(exec, a, b, detail::PoolLink()) {}
+      : SpgemmPlan(exec, a, b, detail::SharedPool()) {}
 
-  /// The same with memory from `workspace`. The plan owns that memory, and at its end leaves it to
-  /// the workspace, if that still exists.
+  /// The same with memory from `workspace`. The plan owns that memory, at most about twice its
+  /// need, and at its end leaves it to the workspace, if that still exists.
   SpgemmPlan(const Exec& exec, const A& a, const B& b, Workspace& workspace)
-      : SpgemmPlan(exec, a, b, workspace.pool_in(detail::home_of(exec))) {}
+      : SpgemmPlan(exec, a, b, workspace.pool()) {}
 
   /// A new product, with sorted rows. Waits for `exec` to check the patterns. Throws StructureError
   /// if they are not the analysed ones, and MemoryError if the product does not fit.
@@ -101,7 +101,7 @@ class SpgemmPlan {
   }
 
  private:
-  SpgemmPlan(const Exec& exec, const A& a, const B& b, const detail::PoolLink& pool) {
+  SpgemmPlan(const Exec& exec, const A& a, const B& b, const detail::SharedPool& pool) {
     const detail::ProfilingRegion region("longstride::SpgemmPlan");
     plan_ = {detail::home_of(exec),
              detail::analyse_product("SpgemmPlan", exec, pool, detail::lower_sparse(a),
@@ -150,8 +150,7 @@ template <class C = void, detail::ExecutionSpace Exec, detail::SparseMatrixOn<Ex
   requires detail::SparseMatrixLike<detail::ProductType<C, A>, A, Exec>
 detail::ProductType<C, A> spgemm(const Exec& exec, const A& a, const B& b, Workspace& workspace) {
   return detail::single_product<detail::ProductType<C, A>>(
-      exec, workspace.pool_in(detail::home_of(exec)), detail::lower_sparse(a),
-      detail::lower_sparse(b));
+      exec, workspace.pool(), detail::lower_sparse(a), detail::lower_sparse(b));
 }
 
 }  // namespace longstride

@@ -36,7 +36,7 @@ SpmvOperands lower_spmv(const Value& alpha, const X& x, const Value& beta, const
 }  // namespace detail
 
 /// Multiplies by one sparse matrix many times. It keeps a copy of the matrix in a format of its
-/// own, is move-only, and serves one call at a time. Using an empty plan, or one of another device,
+/// own, and is move-only. Using an empty plan, or one of another device,
 /// is an Error.
 ///
 ///     const ls::SpmvPlan product(exec, m, {.operation = ls::Operation::transpose});

@@ -19,8 +19,8 @@ concept VectorsOf =
 
 }  // namespace detail
 
-/// Solves with one triangle of a sparse matrix. It keeps a copy of that triangle, is move-only,
-/// and serves one call at a time. Using an empty solver, or one of another device, is an Error.
+/// Solves with one triangle of a sparse matrix. It keeps a copy of that triangle, and is move-only.
+/// Using an empty solver, or one of another device, is an Error.
 ///
 ///     const ls::TriangularSolver upper(exec, m, {.triangle = ls::Triangle::upper});
 ///     upper.solve(exec, b, x);

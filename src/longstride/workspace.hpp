@@ -1,49 +1,36 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 
-#include <longstride/core/buffer_pool.hpp>
-#include <longstride/core/home.hpp>
+#include <longstride/core/pool.hpp>
 
 namespace longstride {
-namespace detail {
 
-struct GemmBuffers {
-  Home home;
-  Buffer panels;
-  Buffer partial_sums;
-  Buffer result;
-};
-
-}  // namespace detail
-
-/// Working memory that is kept between calls. It grows to the largest need, starts afresh when it
-/// meets another device, and serves one call at a time. Like a View, it must be gone before Kokkos
-/// is finalized.
+/// Working memory that is kept between calls. It grows to the largest need of each instance that
+/// uses it, and any number of threads and instances may share it. Like a View, it must be gone
+/// before Kokkos is finalized.
 ///
 ///     ls::Workspace workspace;
 ///     for (int step = 0; step < steps; ++step) ls::gemm(exec, 1, a, b, 1, c, workspace);
 class Workspace {
  public:
-  /// For the library.
-  detail::GemmBuffers& buffers_in(const detail::Home& home) {
-    if (buffers_.home != home) {
-      buffers_ = {home, {}, {}, {}};
-      pool_.reset();
-    }
-    return buffers_;
+  Workspace() = default;
+  /// Takes the memory of `other`, which starts afresh.
+  Workspace(Workspace&& other) noexcept { pool_.swap(other.pool_); }
+  /// Frees this workspace's memory, and takes that of `other`, which starts afresh.
+  Workspace& operator=(Workspace&& other) noexcept {
+    Workspace taken(std::move(other));
+    pool_.swap(taken.pool_);
+    return *this;
   }
+  ~Workspace() = default;
 
   /// For the library.
-  detail::PoolLink pool_in(const detail::Home& home) {
-    buffers_in(home);
-    if (!pool_) pool_ = std::make_shared<detail::BufferPool>();
-    return pool_;
-  }
+  [[nodiscard]] const detail::SharedPool& pool() const { return pool_; }
 
  private:
-  detail::GemmBuffers buffers_;
-  std::shared_ptr<detail::BufferPool> pool_;
+  detail::SharedPool pool_ = std::make_shared<detail::Pool>();
 };
 
 }  // namespace longstride

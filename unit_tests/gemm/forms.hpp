@@ -18,7 +18,7 @@ Multiply gemm_in(Form form);
 struct TeamRunner {
   detail::GemmDevice device;
   void (*run)(const checks::Exec&, const detail::Product&, const detail::GemmChoice&,
-              detail::Buffer&);
+              const detail::SharedPool&);
 };
 
 std::optional<TeamRunner> teams_in(Form form);

@@ -172,8 +172,8 @@ Run runner(const TeamRunner& teams, ScalarType factors, int kernel, bool splits)
     const bool may_split = !product.in_place && shape.method < detail::GemmMethod::direct;
     choice.parts =
         splits && may_split ? std::min<Index>(3, detail::ceil_div(product.k(), shape.depth)) : 1;
-    detail::Buffer partial_sums;
-    teams.run(Exec(), product, choice, partial_sums);
+    const Workspace workspace;
+    teams.run(Exec(), product, choice, workspace.pool());
   };
 }
 
@@ -207,9 +207,10 @@ TEST_P(GemmForms, AddRealProductsToThePartsOfC) {
     runner(GetParam())({0, 0}, a, b, beta, c);
     const detail::RealProducts parts({a.operand, b.operand, c.operand, alpha});
     int count = 0;
-    detail::Buffer partial_sums;
+    const Workspace workspace;
     parts.for_each([&](const detail::Product& part) {
-      teams->run(Exec(), part, detail::choose_kernel(parts.model(), teams->device), partial_sums);
+      teams->run(Exec(), part, detail::choose_kernel(parts.model(), teams->device),
+                 workspace.pool());
       ++count;
     });
     EXPECT_EQ(count, parts.count());

@@ -12,9 +12,9 @@ using checks::Exec;
 using namespace detail;
 
 template <class Team>
-void sum_by(const Exec& exec, const Array& result, const SumOperands& operands, Workspace&) {
-  Buffer storage;
-  if (result.size() > 0) sum_columns<Team>(exec, result, operands, storage);
+void sum_by(const Exec& exec, const Array& result, const SumOperands& operands,
+            Workspace& workspace) {
+  if (result.size() > 0) sum_columns<Team>(exec, result, operands, workspace.pool());
 }
 
 /// The device's kernel needs no team, and so runs on the host as it is.

@@ -42,7 +42,7 @@ void expect_product(Form form, const Rows& left, const Rows& right) {
     } else {
       // This spares slow, emulated teams the refresh that only finds the hash.
       if (form != Form::native)
-        plan.on_teams.product_hash = detail::scan_pattern(Exec(), product).hash;
+        plan.on_teams.product_hash.learn(detail::scan_pattern(Exec(), product).hash);
       steps.refresh(Exec(), plan, first, second, product);
     }
     ASSERT_TRUE(Rows::of(c) == expected) << "use " << use;

@@ -7,6 +7,7 @@
 #include <longstride/core/buffer.hpp>
 #include <longstride/core/home.hpp>
 #include <longstride/core/host_memory.hpp>
+#include <longstride/core/pool.hpp>
 #include <longstride/core/spaces.hpp>
 
 namespace longstride::detail {
@@ -14,6 +15,11 @@ namespace longstride::detail {
 template <class Exec>
 Home home_of(const Exec& exec) {
   return {Exec::memory_space::name(), arch::device_of(exec)};
+}
+
+template <class Exec>
+Queue queue_of(const Exec& exec) {
+  return {home_of(exec), instance_of(exec)};
 }
 
 template <class Space, class Exec>
@@ -80,14 +86,20 @@ Buffer allocate(const char* label, const Exec& exec, Index count) {
                                                   saturating_product(count, bytes_of<T>));
 }
 
-/// Makes `buffer` at least `bytes` long, without keeping its contents.
+/// At least `bytes` bytes for kernels on `exec`: an idle block of the pool, or else a new one.
 template <class Exec>
-std::byte* reserve(Buffer& buffer, const char* label, const Exec& exec, Index bytes) {
-  if (buffer.bytes() < bytes) {
-    buffer = {};
-    buffer = allocate(label, exec, bytes);
+Lease borrow(const SharedPool& pool, const char* label, const Exec& exec, Index bytes) {
+  if (bytes == 0) return {};
+  const Queue queue = queue_of(exec);
+  Pool::Blocks block = pool->take(label, queue, bytes);
+  if (!block.empty() && block.front().buffer.bytes() >= bytes) {
+    block.front().queue = queue;
+    return {pool, std::move(block)};
   }
-  return buffer.data();
+  // Spare room lets a need that grows slowly allocate seldom.
+  const Index size = block.empty() ? bytes : saturating_sum(bytes, bytes / 8);
+  block.clear();
+  return {pool, block_of(label, queue, allocate(label, exec, size))};
 }
 
 /// An uninitialized rank-1 View.

@@ -20,6 +20,11 @@ class Buffer {
   Buffer() = default;
   Buffer(void* data, Release release) : data_(data, release) {}
 
+  /// Part of another Buffer, which outlives it.
+  static Buffer within_another(void* data, Index bytes) {
+    return {data, {[](const char*, void*, Index) {}, nullptr, bytes}};
+  }
+
   [[nodiscard]] Index bytes() const { return data_ ? data_.get_deleter().bytes : 0; }
 
   template <class T = std::byte>

@@ -4,7 +4,7 @@
 
 namespace longstride::detail {
 
-/// Where a plan, a Selection or a Workspace keeps its memory; see home_of().
+/// Where a plan or a Selection keeps its memory; see home_of().
 struct Home {
   std::string_view memory_space;
   int device = 0;

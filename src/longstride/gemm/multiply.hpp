@@ -11,22 +11,23 @@
 namespace longstride::detail {
 
 template <class Scalar, class Exec>
-void multiply_on_host(const Exec& exec, const Product& product, GemmBuffers& buffers) {
+void multiply_on_host(const Exec& exec, const Product& product, const SharedPool& pool) {
   const KokkosHostExecutor<Exec> host(exec);
   const arch::InstructionSet set = arch::best_instruction_set();
   const auto panels_for = [&](const auto& plan) {
-    return reserve(buffers.panels, "longstride::gemm::panels", exec, plan.panel_bytes());
+    return borrow(pool, "longstride::gemm::panels", exec, plan.panel_bytes());
   };
   if (product.count() > 1) {
     const HostBatch batch(product, host, set);
-    if (batch.is_balanced()) return batch.run(panels_for(batch));
+    if (batch.is_balanced()) return batch.run(panels_for(batch).data());
   }
   for (Index which = 0; which < product.count(); ++which) {
     const HostGemm plan(product.single(which), host, set);
-    std::byte* panels = panels_for(plan);
-    multiply_split<HostForm, Scalar>(
-        exec, plan.product(), plan.parts(), buffers.partial_sums,
-        [&](const Product& target, const DepthSplit& split) { plan.run(target, split, panels); });
+    const Lease panels = panels_for(plan);
+    multiply_split<HostForm, Scalar>(exec, plan.product(), plan.parts(), pool,
+                                     [&](const Product& target, const DepthSplit& split) {
+                                       plan.run(target, split, panels.data());
+                                     });
   }
 }
 
@@ -39,27 +40,27 @@ void scale_result(const Exec& exec, const Product& product) {
 }
 
 template <class Team, class Scalar, class Exec>
-void multiply_on_device(const Exec& exec, const Product& product, Buffer& partial_sums) {
+void multiply_on_device(const Exec& exec, const Product& product, const SharedPool& pool) {
   const GemmDevice device = gemm_device<Team>(exec);
   const GemmChoice whole = choose_kernel(product, device);
   const std::optional<GemmChoice> real = choose_real_products(product, device, whole.nanoseconds);
-  if (!real) return multiply_in_teams<Team>(exec, product, whole, partial_sums);
+  if (!real) return multiply_in_teams<Team>(exec, product, whole, pool);
   // A MemoryError must come before C changes.
   if (real->parts > 1) {
-    reserve(partial_sums, partial_sums_label, exec,
-            real->parts * product.c.size() * bytes_of<RealOf<Scalar>>);
+    borrow(pool, partial_sums_label, exec,
+           real->parts * product.c.size() * bytes_of<RealOf<Scalar>>);
   }
   scale_result<Scalar>(exec, product);
   RealProducts(product).for_each(
-      [&](const Product& part) { multiply_in_teams<Team>(exec, part, *real, partial_sums); });
+      [&](const Product& part) { multiply_in_teams<Team>(exec, part, *real, pool); });
 }
 
 template <class Form, class Scalar, class Exec>
-void multiply(const Exec& exec, const Product& product, GemmBuffers& buffers) {
+void multiply(const Exec& exec, const Product& product, const SharedPool& pool) {
   if constexpr (TeamForm<Form>) {
-    multiply_on_device<Form, Scalar>(exec, folded(product), buffers.partial_sums);
+    multiply_on_device<Form, Scalar>(exec, folded(product), pool);
   } else {
-    multiply_on_host<Scalar>(exec, folded(product), buffers);
+    multiply_on_host<Scalar>(exec, folded(product), pool);
   }
 }
 
@@ -73,18 +74,18 @@ void check_and_multiply(const Exec& exec, const Parts& alpha, const SelectedOper
                         alpha,     beta,      aliasing == Aliasing::in_place};
   const bool only_scales = product.k() == 0 || is_zero(alpha);
   if (product.m() == 0 || product.n() == 0 || product.count() == 0) return;
-  GemmBuffers& buffers = workspace.buffers_in(home_of(exec));
+  const SharedPool& pool = workspace.pool();
 
   with_scalar(product.c.type, [&]<class Scalar>(Scalar) {
     if (only_scales) {
       scale_result<Scalar>(exec, product);
     } else if (aliasing == Aliasing::undecided) {
-      multiply_in_parts<Form, Scalar>(exec, product, 1, buffers.result,
+      multiply_in_parts<Form, Scalar>(exec, product, 1, pool,
                                       [&](const Product& temporary, const DepthSplit&) {
-                                        multiply<Form, Scalar>(exec, temporary, buffers);
+                                        multiply<Form, Scalar>(exec, temporary, pool);
                                       });
     } else {
-      multiply<Form, Scalar>(exec, product, buffers);
+      multiply<Form, Scalar>(exec, product, pool);
     }
   });
 }

@@ -25,15 +25,16 @@ struct AddPartsOnHost {
   }
 };
 
-/// Has multiply(product, split) write the plain products of `parts` shares of k to `buffer`, and
-/// then adds those into C in a fixed order.
+/// Has multiply(product, split) write the plain products of `parts` shares of k to memory from
+/// `pool`, and then adds those into C in a fixed order.
 template <class Form, class Scalar, class Exec, class Multiply>
-void multiply_in_parts(const Exec& exec, const Product& product, Index parts, Buffer& buffer,
-                       const Multiply& multiply) {
+void multiply_in_parts(const Exec& exec, const Product& product, Index parts,
+                       const SharedPool& pool, const Multiply& multiply) {
   constexpr const char* label = partial_sums_label;
   const Index part_size = product.c.size();
   const Index part_bytes = saturating_product(part_size, bytes_of<Scalar>);
-  std::byte* data = reserve(buffer, label, exec, saturating_product(parts, part_bytes));
+  const Lease memory = borrow(pool, label, exec, saturating_product(parts, part_bytes));
+  std::byte* data = memory.data();
   const ElementOrder order(product.c);
   multiply(Product{product.a, product.b, order.packed_at(data)}, DepthSplit{parts, part_bytes});
 
@@ -50,10 +51,10 @@ void multiply_in_parts(const Exec& exec, const Product& product, Index parts, Bu
 
 /// The same, but a single part goes straight to C.
 template <class Form, class Scalar, class Exec, class Multiply>
-void multiply_split(const Exec& exec, const Product& product, Index parts, Buffer& buffer,
+void multiply_split(const Exec& exec, const Product& product, Index parts, const SharedPool& pool,
                     const Multiply& multiply) {
   if (parts <= 1) return multiply(product, DepthSplit{});
-  multiply_in_parts<Form, Scalar>(exec, product, parts, buffer, multiply);
+  multiply_in_parts<Form, Scalar>(exec, product, parts, pool, multiply);
 }
 
 }  // namespace longstride::detail

@@ -40,24 +40,24 @@ struct MergedRows {
     return stored;
   }
 
-  /// Queues the sums of today's values.
+  /// Queues the sums of today's values into `sums`.
   template <class Exec>
-  void sum_values(const Exec& exec, const Csr& matrix) const {
-    if (rows.entry_count == 0 || rows.sources.array.data == nullptr) return;
-    gather_values("longstride::sparse::duplicates", exec, rows, matrix, values.data());
+  void sum_values(const Exec& exec, const Csr& matrix, void* sums) const {
+    if (rows.entry_count == 0) return;
+    gather_values("longstride::sparse::duplicates", exec, rows, matrix, sums);
   }
 
   /// in_place_of(matrix), with its values once `exec` has summed them.
   template <class Exec>
   Csr apply(const Exec& exec, const Csr& matrix) const {
-    sum_values(exec, matrix);
+    sum_values(exec, matrix, values.data());
     return in_place_of(matrix);
   }
 
   /// Sums the values for the last time, and frees what it took to do that.
   template <class Exec>
   void settle(const Exec& exec, const Csr& matrix) {
-    sum_values(exec, matrix);
+    sum_values(exec, matrix, values.data());
     rows.sources = {};
     rows.first_sources = {};
   }

@@ -49,10 +49,10 @@ class RowOwners {
 
 class RowSorter {
  public:
-  explicit RowSorter(HostCsr& matrix) : matrix_(matrix) {}
+  RowSorter(HostCsr& matrix, const SumCheck& check) : matrix_(matrix), check_(check) {}
 
   /// Returns where the row ends once its duplicates are merged.
-  Index operator()(Span entries) {
+  Index operator()(Index row, Span entries) {
     Index* columns = matrix_.columns.get();
     double* values = matrix_.values.get();
     const Index parts = matrix_.parts;
@@ -66,13 +66,16 @@ class RowSorter {
     unsorted_.assign(values + entries.begin * parts, values + entries.end * parts);
 
     Index end = entries.begin;
-    for (const auto& [column, source] : order_) {
-      const bool repeats = end > entries.begin && columns[end - 1] == column;
-      if (!repeats) columns[end++] = column;
+    for (auto first = order_.begin(), last = first; first != order_.end(); first = last, ++end) {
+      columns[end] = first->first;
+      while (last != order_.end() && last->first == columns[end]) ++last;
       for (Index part = 0; part < parts; ++part) {
-        double& value = values[(end - 1) * parts + part];
-        value =
-            repeats ? value + unsorted_[source * parts + part] : unsorted_[source * parts + part];
+        terms_.clear();
+        for (auto repeat = first; repeat != last; ++repeat)
+          terms_.push_back(unsorted_[repeat->second * parts + part]);
+        const double sum = std::accumulate(terms_.begin() + 1, terms_.end(), terms_.front());
+        values[end * parts + part] = sum;
+        if (check_ && terms_.size() > 1) check_({row, columns[end]}, terms_, sum);
       }
     }
     return end;
@@ -80,8 +83,10 @@ class RowSorter {
 
  private:
   HostCsr& matrix_;
+  const SumCheck& check_;
   std::vector<std::pair<Index, Index>> order_;
   std::vector<double> unsorted_;
+  std::vector<double> terms_;
 };
 
 void close_gaps(HostCsr& matrix, const std::vector<Index>& row_ends) {
@@ -112,7 +117,7 @@ Index assembly_bytes(Index row_count, Index entry_count, Index parts) {
 }
 
 HostCsr assemble(const HostExecutor& host, Index row_count, Index column_count, Index parts,
-                 std::vector<EntryList> lists) {
+                 std::vector<EntryList> lists, const SumCheck& check) {
   HostCsr matrix{row_count, column_count,
                  parts,     std::vector<Index>(static_cast<std::size_t>(row_count) + 1),
                  {},        {}};
@@ -132,9 +137,9 @@ HostCsr assemble(const HostExecutor& host, Index row_count, Index column_count, 
   lists.clear();
 
   host.run_shares(label, row_count, host.concurrency(), [&](Span mine) {
-    RowSorter sort(matrix);
+    RowSorter sort(matrix, check);
     for (Index row = mine.begin; row < mine.end; ++row) {
-      row_ends[row] = sort({matrix.offsets[row], row_ends[row]});
+      row_ends[row] = sort(row, {matrix.offsets[row], row_ends[row]});
     }
   });
   close_gaps(matrix, row_ends);

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include <longstride/base/index.hpp>
@@ -35,8 +37,12 @@ struct EntryList {
 /// The memory for lists of this many entries and the matrix assembled from them.
 Index assembly_bytes(Index row_count, Index entry_count, Index parts);
 
+/// Sees the terms and the sum of one part of an entry that has duplicates, on any thread. It may
+/// throw.
+using SumCheck = std::function<void(EntryList::Place, std::span<const double> terms, double sum)>;
+
 /// Sorts each row, and sums duplicates in the order they are listed.
 HostCsr assemble(const HostExecutor& host, Index row_count, Index column_count, Index parts,
-                 std::vector<EntryList> lists);
+                 std::vector<EntryList> lists, const SumCheck& check = {});
 
 }  // namespace longstride::detail

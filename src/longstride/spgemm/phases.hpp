@@ -11,6 +11,7 @@
 namespace longstride::detail {
 
 inline constexpr const char* plan_reuse = "SpgemmPlan::multiply";
+inline constexpr const char* merged_values_label = "longstride::spgemm::merged_values";
 inline constexpr const char* product_offsets_label = "longstride::spgemm::offsets";
 
 struct CountMultiplications {
@@ -40,10 +41,9 @@ void require_planned_factors(const Exec& exec, const SpgemmAnalysis& plan, const
 
 /// Gives `plan` a merged copy of each factor that has duplicates.
 template <class Exec>
-void merge_factors(const Exec& exec, const PoolLink& pool, const Csr& a, const Csr& b,
-                   SpgemmAnalysis& plan) {
+void merge_factors(const Exec& exec, const Csr& a, const Csr& b, SpgemmAnalysis& plan) {
   if (plan.a.is_ascending && plan.b.is_ascending) return;
-  const PooledBuffer word = borrow(pool, "longstride::spgemm::findings", exec, bytes_of<Index>);
+  const Lease word = borrow(plan.pool, "longstride::spgemm::findings", exec, bytes_of<Index>);
   set_bytes(exec, word.data(), bytes_of<Index>, 0);
   const int b_shift = a == b ? 0 : finding_bits;
   look_for_duplicates(exec, a, plan.a, word.data<Index>(), 0);
@@ -55,35 +55,54 @@ void merge_factors(const Exec& exec, const PoolLink& pool, const Csr& a, const C
   }
 }
 
-/// Their values are those of the last MergedRows::sum_values().
+template <class Exec>
+Borrow lender_of(const SharedPool& pool, const Exec& exec) {
+  return [&](const char* label, Index bytes) { return borrow(pool, label, exec, bytes); };
+}
+
+/// Gives a merged factor today's values, unless it has settled ones.
+template <class Exec>
+Lease sum_duplicates(const Exec& exec, const SharedPool& pool, const MergedRows& merged,
+                     const Csr& given, Csr& factor) {
+  if (merged.rows.entry_count == 0 || merged.values.bytes() > 0) return {};
+  Lease values =
+      borrow(pool, merged_values_label, exec, merged.rows.entry_count * element_bytes(given.type));
+  merged.sum_values(exec, given, values.data());
+  factor.values = values.data();
+  return values;
+}
+
+/// In a plan that serves many products, a merged factor has no values.
 inline Factors factors_of(const SpgemmAnalysis& plan, const Csr& a, const Csr& b) {
   return {plan.merged_a.in_place_of(a), plan.merged_b.in_place_of(b),
           plan.merged_a.in_place_of(plan.a), plan.merged_b.in_place_of(plan.b)};
 }
 
 template <class Form, class Exec>
-SpgemmAnalysis symbolic_phase(const char* function, const Exec& exec, const PoolLink& pool,
+SpgemmAnalysis symbolic_phase(const char* function, const Exec& exec, const SharedPool& workspace,
                               const Csr& a, const Csr& b, const ResultOffsets& result_offsets) {
   if (a.column_count != b.row_count) {
     throw ShapeError(message(function, "the extents do not fit: A is ", a.row_count, " x ",
                              a.column_count, " and B is ", b.row_count, " x ", b.column_count));
   }
   SpgemmAnalysis plan;
+  plan.pool = result_offsets && workspace ? workspace : std::make_shared<Pool>(workspace);
+  plan.queue = queue_of(exec);
   std::tie(plan.a, plan.b) = inspect_factors(function, exec, a, b, true);
   if (plan.a.entry_count == 0 || plan.b.entry_count == 0) return plan;
-  merge_factors(exec, pool, a, b, plan);
+  merge_factors(exec, a, b, plan);
 
   const Factors factors = factors_of(plan, a, b);
   ProductSize& size = plan;
   if constexpr (TeamForm<Form>) {
-    size = TeamCount<Form, Exec>(exec, pool, factors, result_offsets, plan.on_teams).run();
+    size = TeamCount<Form, Exec>(exec, plan.pool, factors, result_offsets, workspace != nullptr,
+                                 plan.on_teams)
+               .run();
   } else {
     exec.fence("longstride::spgemm::symbolic");
     size = guard_host_memory(function, [&] {
-      return count_on_host(
-          KokkosHostExecutor<Exec>(exec),
-          [&](const char* label, Index bytes) { return borrow(pool, label, exec, bytes); }, factors,
-          plan.on_host);
+      return count_on_host(KokkosHostExecutor<Exec>(exec), lender_of(plan.pool, exec), factors,
+                           plan.on_host);
     });
   }
   if (factors.a != a || factors.b != b) {
@@ -93,7 +112,13 @@ SpgemmAnalysis symbolic_phase(const char* function, const Exec& exec, const Pool
   if (result_offsets) {
     plan.merged_a.settle(exec, a);
     plan.merged_b.settle(exec, b);
+    return plan;
   }
+  for (MergedRows* merged : {&plan.merged_a, &plan.merged_b}) {
+    if (merged->rows.entry_count == 0) continue;
+    plan.pool->keep(block_of(merged_values_label, plan.queue, std::move(merged->values)));
+  }
+  exec.fence("longstride::spgemm::symbolic");  // Another instance may be the next to use the plan.
   return plan;
 }
 
@@ -102,16 +127,18 @@ SpgemmAnalysis symbolic_phase(const char* function, const Exec& exec, const Pool
 template <class Form, class Exec>
 void numeric_phase(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, const Csr& b,
                    const Csr& c, Target target, [[maybe_unused]] bool knows_columns = false) {
-  plan.merged_a.sum_values(exec, a);
-  plan.merged_b.sum_values(exec, b);
-  const Factors factors = factors_of(plan, a, b);
+  if (queue_of(exec) != plan.queue) plan.pool->forget_source();
+  Factors factors = factors_of(plan, a, b);
+  const Lease a_values = sum_duplicates(exec, plan.pool, plan.merged_a, a, factors.a);
+  const Lease b_values = sum_duplicates(exec, plan.pool, plan.merged_b, b, factors.b);
   if constexpr (TeamForm<Form>) {
     Csr written = c;
     if (target == Target::earlier) written.offsets = {};
-    multiply_on_teams<Form>(exec, plan.on_teams, factors, written, knows_columns);
+    multiply_on_teams<Form>(exec, plan.pool, plan.on_teams, factors, written, knows_columns);
   } else {
     exec.fence("longstride::spgemm::numeric");
-    multiply_on_host(KokkosHostExecutor<Exec>(exec), plan.on_host, factors, c, target);
+    multiply_on_host(KokkosHostExecutor<Exec>(exec), lender_of(plan.pool, exec), plan.on_host,
+                     factors, c, target);
   }
 }
 

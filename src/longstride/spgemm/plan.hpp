@@ -8,6 +8,9 @@
 namespace longstride::detail {
 
 struct SpgemmAnalysis : ProductSize {
+  /// Of all that a numeric phase writes besides C, so that several may run at once.
+  SharedPool pool;
+  Queue queue;  ///< Of the symbolic phase.
   Inspection a;
   Inspection b;
   MergedRows merged_a;
@@ -18,9 +21,9 @@ struct SpgemmAnalysis : ProductSize {
 };
 
 /// The symbolic phase. With `result_offsets` it serves only that one product, with today's values,
-/// and needs less memory.
+/// and needs less memory. `workspace` may be null.
 template <class Exec>
-SpgemmAnalysis analyse_product(const char* function, const Exec& exec, const PoolLink& pool,
+SpgemmAnalysis analyse_product(const char* function, const Exec& exec, const SharedPool& workspace,
                                const Csr& a, const Csr& b, const ResultOffsets& result_offsets);
 
 /// Throws StructureError unless A and B have the analysed patterns.

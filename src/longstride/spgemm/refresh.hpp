@@ -40,8 +40,7 @@ void refresh_only_values(const Exec& exec, const SpgemmAnalysis& plan, const Csr
         message(plan_reuse, "C shares its ", plan.entry_count,
                 " columns with a factor, but they are not the sorted columns of the product"));
   }
-  copy_bytes(exec, Array{static_cast<std::byte*>(c.values), 1, 1, {bytes}, {1}},
-             Array{values.data(), 1, 1, {bytes}, {1}});
+  copy_contiguous(exec, c.values, values.data(), bytes);
 }
 
 template <class Form, class Exec>
@@ -58,10 +57,10 @@ void refill_product(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, 
   require_index_range(plan_reuse, c, c.column_count, entries);
 
   // A C whose pattern has the hash of an earlier product's needs only its values.
-  std::optional<std::uint64_t>& product_hash = plan.on_teams.product_hash;
-  if (product_hash && c.offset_count > 0) {
+  const LearnedHash& product_hash = plan.on_teams.product_hash;
+  if (product_hash.is_known() && c.offset_count > 0) {
     const PatternScan found = scan_pattern(exec, c);
-    if (found.is_valid() && found.hash == *product_hash) {
+    if (found.is_valid() && product_hash.is(found.hash)) {
       return numeric_phase<Form>(exec, plan, a, b, c, Target::earlier, true);
     }
   }
@@ -76,8 +75,8 @@ void refill_product(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, 
     return refresh_only_values<Form>(exec, plan, a, b, c);
   }
   numeric_phase<Form>(exec, plan, a, b, c, Target::earlier);
-  if (!product_hash && profits_from_known_columns(plan.on_teams)) {
-    product_hash = scan_pattern(exec, c).hash;
+  if (!product_hash.is_known() && profits_from_known_columns(plan.on_teams)) {
+    product_hash.learn(scan_pattern(exec, c).hash);
   }
 }
 

@@ -3,9 +3,9 @@
 namespace longstride::detail {
 
 template <class Exec>
-SpgemmAnalysis analyse_product(const char* function, const Exec& exec, const PoolLink& pool,
+SpgemmAnalysis analyse_product(const char* function, const Exec& exec, const SharedPool& workspace,
                                const Csr& a, const Csr& b, const ResultOffsets& result_offsets) {
-  return symbolic_phase<FormOf<Exec>>(function, exec, pool, a, b, result_offsets);
+  return symbolic_phase<FormOf<Exec>>(function, exec, workspace, a, b, result_offsets);
 }
 
 template <class Exec>
@@ -25,13 +25,13 @@ void refresh_product(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a,
   refill_product<FormOf<Exec>>(exec, plan, a, b, c);
 }
 
-#define LONGSTRIDE_INSTANTIATE(Exec)                                                             \
-  template SpgemmAnalysis analyse_product(const char*, const Exec&, const PoolLink&, const Csr&, \
-                                          const Csr&, const ResultOffsets&);                     \
-  template void check_factors(const Exec&, const SpgemmAnalysis&, const Csr&, const Csr&);       \
-  template void write_product(const Exec&, const SpgemmAnalysis&, const Csr&, const Csr&,        \
-                              const Csr&, Target);                                               \
-  template void refresh_product(const Exec&, const SpgemmAnalysis&, const Csr&, const Csr&,      \
+#define LONGSTRIDE_INSTANTIATE(Exec)                                                               \
+  template SpgemmAnalysis analyse_product(const char*, const Exec&, const SharedPool&, const Csr&, \
+                                          const Csr&, const ResultOffsets&);                       \
+  template void check_factors(const Exec&, const SpgemmAnalysis&, const Csr&, const Csr&);         \
+  template void write_product(const Exec&, const SpgemmAnalysis&, const Csr&, const Csr&,          \
+                              const Csr&, Target);                                                 \
+  template void refresh_product(const Exec&, const SpgemmAnalysis&, const Csr&, const Csr&,        \
                                 const Csr&);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 

@@ -35,8 +35,7 @@ void copy_values(const Exec& exec, const Csr& rows, SpmvFormat& format) {
   if (format.slices.count > 0) {
     if constexpr (TeamForm<Form>) copy_slice_values<Form>(exec, rows, format);
   } else if (const Index bytes = format.value_storage.bytes(); bytes > 0) {
-    copy_bytes(exec, Array{format.value_storage.data(), 1, 1, {bytes}, {1}},
-               Array{static_cast<std::byte*>(rows.values), 1, 1, {bytes}, {1}});
+    copy_contiguous(exec, format.value_storage.data(), rows.values, bytes);
   }
   exec.fence("longstride::spmv::values");
 }

@@ -22,7 +22,8 @@ void run_pass(const Exec& exec, const SpmvFormat& format, const SpmvPass<Scalar>
   if constexpr (!TeamForm<Form>) {
     multiply_tiles_on_host(KokkosHostExecutor<Exec>(exec), format,
                            {to_parts(pass.alpha), pass.x.as_array(bytes_of<Scalar>),
-                            to_parts(pass.beta), pass.y.as_array(bytes_of<Scalar>)});
+                            to_parts(pass.beta), pass.y.as_array(bytes_of<Scalar>)},
+                           reinterpret_cast<std::byte*>(pass.carries));
   } else if (format.slices.count > 0) {
     multiply_slices<Form>(exec, format, pass);
   } else {
@@ -32,7 +33,7 @@ void run_pass(const Exec& exec, const SpmvFormat& format, const SpmvPass<Scalar>
 
 /// Each pass over the matrix serves a few columns. All memory is taken before the first.
 template <class Form, class Scalar, class Exec>
-void run_passes(const Exec& exec, SpmvFormat& format, const SpmvOperands& operands) {
+void run_passes(const Exec& exec, const SpmvFormat& format, const SpmvOperands& operands) {
   constexpr Index bytes = bytes_of<Scalar>;
   const auto x = DenseColumns::of(operands.x);
   const auto y = DenseColumns::of(operands.y);
@@ -40,18 +41,18 @@ void run_passes(const Exec& exec, SpmvFormat& format, const SpmvOperands& operan
   const auto packs = [&](Index columns) {
     return format.packs_x && !x.is_row_major() && columns >= spmv_tuning::fewest_across;
   };
-  if (format.tiles.splits_rows) {
-    reserve(format.carries, "longstride::spmv::carries", exec, format.tiles.count * width * bytes);
-  }
-  if (packs(width)) reserve(format.packed_x, "longstride::spmv::x", exec, x.rows * width * bytes);
+  const Lease carries = borrow(format.pool, "longstride::spmv::carries", exec,
+                               format.tiles.splits_rows ? format.tiles.count * width * bytes : 0);
+  const Lease packed_x =
+      borrow(format.pool, "longstride::spmv::x", exec, packs(width) ? x.rows * width * bytes : 0);
 
   for_each_tile({0, x.count}, width, [&](Span columns) {
     const Index count = columns.size();
     SpmvPass<Scalar> pass{from_parts<Scalar>(operands.alpha), from_parts<Scalar>(operands.beta),
                           x.part(columns.begin, count), y.part(columns.begin, count),
-                          format.carries.data<Scalar>()};
+                          carries.data<Scalar>()};
     if (packs(count)) {
-      const DenseColumns packed{format.packed_x.data(), x.rows, count, count * bytes, bytes};
+      const DenseColumns packed{packed_x.data(), x.rows, count, count * bytes, bytes};
       copy_bytes(exec, packed.as_array(bytes), pass.x.as_array(bytes));
       pass.x = packed;
     }
@@ -60,7 +61,8 @@ void run_passes(const Exec& exec, SpmvFormat& format, const SpmvOperands& operan
 }
 
 template <class Form, class Exec>
-void multiply_checked(const Exec& exec, SpmvFormat& format, SpmvOperands operands, bool copies_x) {
+void multiply_checked(const Exec& exec, const SpmvFormat& format, SpmvOperands operands,
+                      bool copies_x) {
   if (operands.y.size() == 0) return;
   std::optional<Temporary> copy;
   if (copies_x) operands.x = copy.emplace("longstride::spmv::temporary", exec, operands.x).array;
@@ -69,7 +71,7 @@ void multiply_checked(const Exec& exec, SpmvFormat& format, SpmvOperands operand
 }
 
 template <class Form, class Exec>
-void multiply_planned(const Exec& exec, SpmvFormat& format, const SpmvOperands& operands) {
+void multiply_planned(const Exec& exec, const SpmvFormat& format, const SpmvOperands& operands) {
   multiply_checked<Form>(exec, format, operands,
                          check_spmv_operands("SpmvPlan::multiply", format.row_count(),
                                              format.column_count(), operands));

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include <longstride/core/array.hpp>
-#include <longstride/core/buffer.hpp>
+#include <longstride/core/pool.hpp>
 #include <longstride/sparse/csr.hpp>
 
 namespace longstride::detail {
@@ -80,8 +80,7 @@ struct SpmvFormat {
   Buffer row_storage;
   Buffer column_storage;
   Buffer value_storage;
-  Buffer carries;
-  Buffer packed_x;
+  SharedPool pool = std::make_shared<Pool>();  ///< For what each product writes.
 
   [[nodiscard]] Index row_count() const {
     return orientation.transposes ? given.column_count : given.row_count;
@@ -98,7 +97,7 @@ template <class Exec>
 void update_spmv_format(const Exec& exec, SpmvFormat& format, const Csr& matrix);
 
 template <class Exec>
-void multiply_by_format(const Exec& exec, SpmvFormat& format, const SpmvOperands& operands);
+void multiply_by_format(const Exec& exec, const SpmvFormat& format, const SpmvOperands& operands);
 
 template <class Exec>
 void multiply_once(const Exec& exec, const Csr& matrix, Orientation orientation,

@@ -41,7 +41,7 @@ void update_spmv_format(const Exec& exec, SpmvFormat& format, const Csr& matrix)
 }
 
 template <class Exec>
-void multiply_by_format(const Exec& exec, SpmvFormat& format, const SpmvOperands& operands) {
+void multiply_by_format(const Exec& exec, const SpmvFormat& format, const SpmvOperands& operands) {
   multiply_planned<FormOf<Exec>>(exec, format, operands);
 }
 
@@ -51,10 +51,10 @@ void multiply_once(const Exec& exec, const Csr& matrix, Orientation orientation,
   multiply_unplanned<FormOf<Exec>>(exec, matrix, orientation, operands);
 }
 
-#define LONGSTRIDE_INSTANTIATE(Exec)                                               \
-  template SpmvFormat make_spmv_format(const Exec&, const Csr&, Orientation);      \
-  template void update_spmv_format(const Exec&, SpmvFormat&, const Csr&);          \
-  template void multiply_by_format(const Exec&, SpmvFormat&, const SpmvOperands&); \
+#define LONGSTRIDE_INSTANTIATE(Exec)                                                     \
+  template SpmvFormat make_spmv_format(const Exec&, const Csr&, Orientation);            \
+  template void update_spmv_format(const Exec&, SpmvFormat&, const Csr&);                \
+  template void multiply_by_format(const Exec&, const SpmvFormat&, const SpmvOperands&); \
   template void multiply_once(const Exec&, const Csr&, Orientation, const SpmvOperands&);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 

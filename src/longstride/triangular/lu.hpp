@@ -58,10 +58,8 @@ void factor(const char* function, const Exec& exec, const LuPlan& plan, const Cs
                 found % 2 == 0 ? "diagonal entry is missing" : "pivot is zero"),
         found / 2);
   }
-  const auto bytes_at = [bytes = plan.entry_count * element_bytes(matrix.type)](void* data) {
-    return Array{static_cast<std::byte*>(data), 1, 1, {bytes}, {1}};
-  };
-  copy_bytes(exec, bytes_at(plan.factors.values), bytes_at(plan.work.data()));
+  copy_contiguous(exec, plan.factors.values, plan.work.data(),
+                  plan.entry_count * element_bytes(matrix.type));
 }
 
 template <class Form, class Exec>

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <longstride/core/array.hpp>
+#include <longstride/core/pool.hpp>
 #include <longstride/sparse/csr.hpp>
 #include <longstride/sparse/groups.hpp>
 #include <longstride/triangular/host/pipeline.hpp>
@@ -36,7 +37,7 @@ struct TriangularPlan {
   OrderedTriangle triangle;
   Pipeline pipeline;
   SliceSchedule schedule;
-  Buffer unknowns;  ///< For several right-hand sides.
+  SharedPool pool = std::make_shared<Pool>();  ///< For the unknowns of each solve.
 };
 
 /// Whether the triangle is an upper one once the operation is applied.
@@ -75,7 +76,7 @@ void update_triangular_plan(const Exec& exec, TriangularPlan& plan, const Csr& m
 
 /// Solves with each of the triangles in turn. They have one size and type.
 template <class Exec>
-void solve_with_plans(const Exec& exec, const char* function, std::span<TriangularPlan> plans,
+void solve_with_plans(const Exec& exec, const char* function, std::span<const TriangularPlan> plans,
                       const Array& b, const Array& x);
 
 }  // namespace longstride::detail

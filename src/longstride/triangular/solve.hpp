@@ -10,8 +10,8 @@ namespace longstride::detail {
 
 /// The vectors and all the arithmetic have the type Scalar, and the plans' values the type Stored.
 template <class Form, class Scalar, class Stored, class Exec>
-void solve_as(const Exec& exec, std::span<TriangularPlan> plans, const Vectors& b, const Vectors& x,
-              Index columns) {
+void solve_as(const Exec& exec, std::span<const TriangularPlan> plans, const Vectors& b,
+              const Vectors& x, Index columns) {
   if constexpr (!TeamForm<Form>) {
     solve_on_threads<Scalar, Stored>(exec, plans, b, x, columns);
   } else if (!plans.front().schedule.is_narrow || !plans.back().schedule.is_narrow) {
@@ -25,7 +25,7 @@ void solve_as(const Exec& exec, std::span<TriangularPlan> plans, const Vectors& 
 }
 
 template <class Form, class Exec>
-void check_and_solve(const Exec& exec, const char* function, std::span<TriangularPlan> plans,
+void check_and_solve(const Exec& exec, const char* function, std::span<const TriangularPlan> plans,
                      const Array& b, const Array& x) {
   const TriangularPlan& plan = plans.front();
   require_same_shape(function, x, b);

@@ -10,17 +10,17 @@ namespace longstride::detail {
 /// The operands have been checked, and have at least one column.
 template <class Form, class Exec>
 void sum_columns(const Exec& exec, const Array& result, const SumOperands& operands,
-                 Buffer& storage) {
+                 const SharedPool& pool) {
   const auto x = DenseColumns::of(operands.x);
   const auto y = DenseColumns::of(operands.y.value_or(operands.x));
   const DenseColumns results{result.data, 1, x.count, 0, result.stride[0]};
   with_scalar(operands.type, [&]<class Scalar>(Scalar) {
     if constexpr (TeamForm<Form>) {
       (operands.y ? sum_on_teams<Form, Scalar, false, Exec>
-                  : sum_on_teams<Form, Scalar, true, Exec>)(exec, results, x, y, storage);
+                  : sum_on_teams<Form, Scalar, true, Exec>)(exec, results, x, y, pool);
     } else {
       (operands.y ? sum_on_host<Scalar, false, Exec>
-                  : sum_on_host<Scalar, true, Exec>)(exec, results, x, y, storage);
+                  : sum_on_host<Scalar, true, Exec>)(exec, results, x, y, pool);
     }
   });
 }

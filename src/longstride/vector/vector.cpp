@@ -47,23 +47,25 @@ void sum_into(const Exec& exec, const Array& result, const SumOperands& operands
   const bool may_meet_y = is_undecided(function, "the result", result, "y", y);
   if (result.size() == 0) return;
 
-  Buffer& storage = workspace.buffers_in(home_of(exec)).partial_sums;
-  if (!may_meet_x && !may_meet_y) return sum_columns<FormOf<Exec>>(exec, result, operands, storage);
+  const SharedPool& pool = workspace.pool();
+  if (!may_meet_x && !may_meet_y) return sum_columns<FormOf<Exec>>(exec, result, operands, pool);
   const Temporary apart(temporary_label, exec, result);
-  sum_columns<FormOf<Exec>>(exec, apart.array, operands, storage);
+  sum_columns<FormOf<Exec>>(exec, apart.array, operands, pool);
   copy_bytes(exec, result, apart.array);
 }
 
 template <class Exec>
 Parts sum_and_wait(const Exec& exec, const SumOperands& operands, Workspace& workspace) {
   check_vectors(function_of(operands), operands.x, operands.y.value_or(operands.x));
-  auto& buffers = workspace.buffers_in(home_of(exec));
+
   alignas(Chunk) std::byte value[sizeof(Chunk)] = {};
   Array result{value};
+  Lease on_device;
   if constexpr (!runs_on_host<Exec>) {
-    result.data = reserve(buffers.result, "longstride::vector::result", exec, bytes_of<Chunk>);
+    on_device = borrow(workspace.pool(), "longstride::vector::result", exec, bytes_of<Chunk>);
+    result.data = on_device.data();
   }
-  sum_columns<FormOf<Exec>>(exec, result, operands, buffers.partial_sums);
+  sum_columns<FormOf<Exec>>(exec, result, operands, workspace.pool());
 
   const ScalarType real_type = operands.type == ScalarType::complex64    ? ScalarType::float32
                                : operands.type == ScalarType::complex128 ? ScalarType::float64

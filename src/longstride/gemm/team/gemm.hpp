@@ -71,10 +71,9 @@ class TeamGemm {
 
   template <class Exec>
   static void run(const Exec& exec, const Product& given, const GemmChoice& choice,
-                  Buffer& partial_sums) {
+                  const SharedPool& pool) {
     multiply_split<Team, Scalar>(exec, choice.transposed ? given.transposed() : given, choice.parts,
-                                 partial_sums,
-                                 [&](const Product& product, const DepthSplit& split) {
+                                 pool, [&](const Product& product, const DepthSplit& split) {
                                    launch<0>(exec, product, choice, split);
                                  });
   }
@@ -112,14 +111,14 @@ GemmDevice gemm_device(const Exec& exec) {
 
 template <class Team, class Exec>
 void multiply_in_teams(const Exec& exec, const Product& product, const GemmChoice& choice,
-                       Buffer& partial_sums) {
+                       const SharedPool& pool) {
   with_team_gemm<Team>(choice.factors, product.c.type,
-                       [&](auto family) { family.run(exec, product, choice, partial_sums); });
+                       [&](auto family) { family.run(exec, product, choice, pool); });
 }
 
 #define LONGSTRIDE_TEAM_GEMM(Exec)                                               \
   template void multiply_in_teams<arch::DeviceTeam>(const Exec&, const Product&, \
-                                                    const GemmChoice&, Buffer&);
+                                                    const GemmChoice&, const SharedPool&);
 #define LONGSTRIDE_EXTERN_TEAM_GEMM(Exec) extern LONGSTRIDE_TEAM_GEMM(Exec)
 LONGSTRIDE_DEVICE(LONGSTRIDE_EXTERN_TEAM_GEMM)
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
 #include <longstride/arch/bits.hpp>
 #include <longstride/spgemm/host/phases.hpp>
@@ -67,11 +68,11 @@ struct ThreadMemory {
   Index bytes = 0;
 
   /// Without memory, it only finds `bytes`.
-  ThreadMemory(const Accumulators& all, ScalarType type, Index worker)
+  ThreadMemory(const Accumulators& all, const Lease& memory, ScalarType type, Index worker)
       : dense_columns(all.dense_columns), hashed_entries(all.hashed_entries) {
     const auto cut = [&]<class T>(T*& array, Index count) {
       if (all.bytes_each > 0)
-        array = reinterpret_cast<T*>(all.memory.data() + worker * all.bytes_each + bytes);
+        array = reinterpret_cast<T*>(memory.data() + worker * all.bytes_each + bytes);
       bytes += round_up(count * bytes_of<T>, 128);
     };
     const Index slots =
@@ -90,19 +91,21 @@ struct ThreadMemory {
 };
 
 /// Accumulators of the wanted sizes, or as near as `budget` allows.
-inline Accumulators allocate_accumulators(const char* label, const Borrow& borrow, ScalarType type,
-                                          Index workers, Index budget, Index dense_columns,
-                                          Index hashed_entries) {
-  Accumulators all{dense_columns, hashed_entries, 0, {}};
-  const auto bytes_each = [&] { return ThreadMemory(all, type, 0).bytes; };
+inline Accumulators size_accumulators(const char* label, ScalarType type, Index workers,
+                                      Index budget, Index dense_columns, Index hashed_entries) {
+  Accumulators all{dense_columns, hashed_entries, 0, label};
+  const auto bytes_each = [&] { return ThreadMemory(all, {}, type, 0).bytes; };
   while (bytes_each() > larger<Index>(budget / workers, Index{1} << 16)) {
     Index& greater =
         all.dense_columns > 4 * all.hashed_entries ? all.dense_columns : all.hashed_entries;
     greater -= ceil_div(greater, 4);
   }
   all.bytes_each = bytes_each();
-  all.memory = borrow(label, workers * all.bytes_each);
   return all;
+}
+
+inline Lease borrow_accumulators(const Borrow& borrow, const Accumulators& all, Index workers) {
+  return borrow(all.label, workers * all.bytes_each);
 }
 
 /// Hands out tasks one at a time, since they differ so much in work.

@@ -206,14 +206,15 @@ std::vector<ProductTask> count_long_rows(const HostExecutor& host, const Borrow&
   }
   const Index dense =
       std::min({factors.b.column_count, spgemm_tuning::widest_dense_row, 16 * most_products});
-  plan.for_pieces = allocate_accumulators(
-      "longstride::spgemm::piece_tables", borrow, factors.a.type, plan.workers,
-      spgemm_tuning::host_piece_bytes, dense, dense < factors.b.column_count ? most_products : 0);
+  plan.for_pieces = size_accumulators("longstride::spgemm::piece_tables", factors.a.type,
+                                      plan.workers, spgemm_tuning::host_piece_bytes, dense,
+                                      dense < factors.b.column_count ? most_products : 0);
+  const Lease tables = borrow_accumulators(borrow, plan.for_pieces, plan.workers);
 
   std::vector<std::vector<ProductTask>> counted(static_cast<std::size_t>(plan.workers));
   TaskQueue queue(std::ssize(pieces));
   host.run(label, plan.workers, [&](Index worker) {
-    RowCounter counter({plan.for_pieces, factors.a.type, worker}, factors.seed());
+    RowCounter counter({plan.for_pieces, tables, factors.a.type, worker}, factors.seed());
     queue.drain([&](Index i) { count_piece(factors, plan, counter, pieces[i], counted[worker]); });
   });
   pieces.clear();

@@ -83,28 +83,30 @@ void write_offsets(IndexArray shapes, const ProductTask& task, IndexArray offset
 
 }  // namespace
 
-void multiply_on_host(const HostExecutor& host, const HostProductPlan& plan, const Factors& factors,
-                      const Csr& c, Target target) {
+void multiply_on_host(const HostExecutor& host, const Borrow& borrow, const HostProductPlan& plan,
+                      const Factors& factors, const Csr& c, Target target) {
   const auto multiply = multiplier_for(c.type);
+  const Lease row_tables = borrow_accumulators(borrow, plan.for_rows, plan.workers);
+  const Lease piece_tables = borrow_accumulators(borrow, plan.for_pieces, plan.workers);
   if (target != Target::earlier) prefer_huge_pages(c, plan.tasks.back().entries.end);
   const bool writes_offsets = target != Target::earlier && c.offsets.data != nullptr;
   if (writes_offsets) c.offsets.set(c.row_count, plan.tasks.back().entries.end);
 
   TaskQueue queue(std::ssize(plan.tasks));
   host.run("longstride::spgemm::numeric", plan.workers, [&](Index worker) {
-    const ThreadMemory memories[] = {{plan.for_rows, c.type, worker},
-                                     {plan.for_pieces, c.type, worker}};
+    const ThreadMemory memories[] = {{plan.for_rows, row_tables, c.type, worker},
+                                     {plan.for_pieces, piece_tables, c.type, worker}};
     ClearedPart cleared[2];
     queue.drain([&](Index which) {
       const ProductTask& task = plan.tasks[which];
       if (writes_offsets) write_offsets(plan.shapes, task, c.offsets);
       if (task.entries.size() == 0) return;
       const bool knows_columns =
-          target == Target::earlier && task.hash == hash_indices(c.columns, task.entries);
+          target == Target::earlier && task.hash.is(hash_indices(c.columns, task.entries));
       const int kind = task.is_piece() ? 1 : 0;
       multiply({plan, factors, c, task, memories[kind], cleared[kind]}, knows_columns);
-      if (target != Target::single_use && !task.hash)
-        task.hash = hash_indices(c.columns, task.entries);
+      if (target != Target::single_use && !task.hash.is_known())
+        task.hash.learn(hash_indices(c.columns, task.entries));
     });
   });
 }

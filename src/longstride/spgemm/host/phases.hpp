@@ -11,7 +11,7 @@
 
 namespace longstride::detail {
 
-using Borrow = std::function<PooledBuffer(const char* label, Index bytes)>;
+using Borrow = std::function<Lease(const char* label, Index bytes)>;
 
 /// The symbolic phase.
 ProductSize count_on_host(const HostExecutor& host, const Borrow& borrow, const Factors& factors,
@@ -20,7 +20,7 @@ ProductSize count_on_host(const HostExecutor& host, const Borrow& borrow, const 
 bool has_planned_offsets(const HostExecutor& host, const HostProductPlan& plan, IndexArray offsets);
 
 /// The numeric phase. It sets the offsets of a new C, if that has any.
-void multiply_on_host(const HostExecutor& host, const HostProductPlan& plan, const Factors& factors,
-                      const Csr& c, Target target);
+void multiply_on_host(const HostExecutor& host, const Borrow& borrow, const HostProductPlan& plan,
+                      const Factors& factors, const Csr& c, Target target);
 
 }  // namespace longstride::detail

@@ -3,12 +3,12 @@
 // What the symbolic phase of host threads leaves for the numeric one.
 
 #include <cstdint>
-#include <optional>
 #include <vector>
 
-#include <longstride/core/buffer_pool.hpp>
 #include <longstride/core/geometry.hpp>
 #include <longstride/core/index_array.hpp>
+#include <longstride/core/pool.hpp>
+#include <longstride/spgemm/learned_hash.hpp>
 
 namespace longstride::detail {
 
@@ -22,7 +22,7 @@ struct ProductTask {
   Index list = -1;        ///< If the piece has one; see HostProductPlan::entry_lists.
   Span reached{};         ///< From the least column of a piece to beyond its greatest.
   /// Of its columns of C, once they have been written.
-  mutable std::optional<std::uint64_t> hash{};
+  LearnedHash hash{};
 
   [[nodiscard]] bool is_piece() const { return columns.size() > 0; }
 };
@@ -32,7 +32,7 @@ struct Accumulators {
   Index dense_columns = 0;
   Index hashed_entries = 0;
   Index bytes_each = 0;
-  PooledBuffer memory;
+  const char* label = nullptr;
 };
 
 struct HostProductPlan {
@@ -42,7 +42,7 @@ struct HostProductPlan {
 
   /// Twice the length of each row of C, plus 1 if its columns are those of the row before, shifted.
   IndexArray shapes;
-  PooledBuffer shape_memory;
+  Lease shape_memory;
   Accumulators for_rows;
   Accumulators for_pieces;
   /// The columns that each block of a long row's entries of A reaches, so that a piece can skip it.

@@ -116,13 +116,14 @@ template <class Columns>
 }
 
 Findings count_ordinary_rows(const HostExecutor& host, const Factors& factors,
-                             const HostProductPlan& plan, Index shares, Index thread_share) {
+                             const HostProductPlan& plan, const Lease& tables, Index shares,
+                             Index thread_share) {
   const bool is_narrow = !factors.a.columns.wide && !factors.b.columns.wide;
   const auto count = is_narrow ? count_rows<NarrowColumns> : count_rows<IndexArray>;
   std::vector<Findings> found(static_cast<std::size_t>(plan.workers));
   TaskQueue queue(shares);
   host.run(label, plan.workers, [&](Index worker) {
-    RowCounter counter({plan.for_rows, factors.a.type, worker}, factors.seed());
+    RowCounter counter({plan.for_rows, tables, factors.a.type, worker}, factors.seed());
     queue.drain([&](Index which) {
       Span rows{first_row_of(factors, shares, which), first_row_of(factors, shares, which + 1)};
       while (rows.size() > 0) {
@@ -172,9 +173,9 @@ ProductSize count_on_host(const HostExecutor& host, const Borrow& borrow, const 
   plan.shapes.data = plan.shape_memory.data();
   // Clearing a dense accumulator must not cost more than the work that it serves.
   const Index dense = std::min({columns, tuning::widest_dense_row, 1024 + work / plan.workers});
-  plan.for_rows = allocate_accumulators("longstride::spgemm::tables", borrow, factors.a.type,
-                                        plan.workers, tuning::host_row_bytes, dense,
-                                        smaller(most_products, tuning::most_hashed_entries));
+  plan.for_rows = size_accumulators("longstride::spgemm::tables", factors.a.type, plan.workers,
+                                    tuning::host_row_bytes, dense,
+                                    smaller(most_products, tuning::most_hashed_entries));
 
   const bool is_alone = plan.workers == 1;
   const Index shares = is_alone ? 1
@@ -183,7 +184,9 @@ ProductSize count_on_host(const HostExecutor& host, const Borrow& borrow, const 
   const Index thread_share =
       is_alone ? largest_index
                : larger(tuning::least_shared_work, work / plan.workers / tuning::thread_shares);
-  Findings found = count_ordinary_rows(host, factors, plan, shares, thread_share);
+  Findings found = count_ordinary_rows(host, factors, plan,
+                                       borrow_accumulators(borrow, plan.for_rows, plan.workers),
+                                       shares, thread_share);
   plan.tasks = std::move(found.tasks);
   if (!found.long_rows.empty()) {
     const auto pieces = count_long_rows(host, borrow, factors, found.long_rows, thread_share, plan);

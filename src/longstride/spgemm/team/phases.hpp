@@ -37,9 +37,14 @@ void with_merged_ways(const Factors& factors, const Body& body) {
 template <class Team, class Exec>
 class TeamCount {
  public:
-  TeamCount(const Exec& exec, const PoolLink& pool, const Factors& factors,
-            const ResultOffsets& result_offsets, TeamProductPlan& plan)
-      : exec_(exec), pool_(pool), factors_(factors), result_offsets_(result_offsets), plan_(plan) {}
+  TeamCount(const Exec& exec, const SharedPool& pool, const Factors& factors,
+            const ResultOffsets& result_offsets, bool has_workspace, TeamProductPlan& plan)
+      : exec_(exec),
+        pool_(pool),
+        factors_(factors),
+        result_offsets_(result_offsets),
+        has_workspace_(has_workspace),
+        plan_(plan) {}
 
   ProductSize run() {
     allocate();
@@ -88,10 +93,10 @@ class TeamCount {
   }
 
   /// One buffer, with what must start as zeros first. Merged rows need only offsets, and without a
-  /// pool those of the result save a large allocation. If they overflow, it is refused anyway.
+  /// workspace those of the result save a large allocation. If they overflow, it is refused anyway.
   void allocate() {
     RowArrays& arrays = plan_.arrays;
-    const bool counts_in_result = merges_all() && result_offsets_ && pool_.expired();
+    const bool counts_in_result = merges_all() && result_offsets_ && !has_workspace_;
     arrays.offsets.wide = !merges_all() || saturating_product(rows_, factors_.most_row_products()) >
                                                Index{UINT32_MAX};
     arrays.binned.wide = rows_ > Index{UINT32_MAX};
@@ -166,9 +171,10 @@ class TeamCount {
   }
 
   const Exec& exec_;
-  const PoolLink& pool_;
+  const SharedPool& pool_;
   const Factors& factors_;
   const ResultOffsets& result_offsets_;
+  bool has_workspace_;
   TeamProductPlan& plan_;
   Index rows_ = factors_.a.row_count;
   Index tiles_ = ceil_div(rows_ + 1, RowTile::threads);
@@ -187,14 +193,14 @@ inline bool profits_from_known_columns(const TeamProductPlan& plan) {
 /// The numeric phase. Without `knows_columns`, it writes those too, and the offsets if `product`
 /// has any.
 template <class Team, class Exec>
-void multiply_on_teams(const Exec& exec, const TeamProductPlan& plan, const Factors& factors,
-                       const Csr& product, bool knows_columns) {
+void multiply_on_teams(const Exec& exec, const SharedPool& pool, const TeamProductPlan& plan,
+                       const Factors& factors, const Csr& product, bool knows_columns) {
   constexpr const char* label = "longstride::spgemm::numeric";
   const Operands in = operands_of(factors, plan.arrays, knows_columns);
   Entries c = Entries::of(product);
   if (product.offsets == plan.arrays.offsets) c.offsets = {};
   const bool spills = plan.spilled.row_count > 0;
-  if (spills && !knows_columns) write_spilled_columns<Team>(exec, plan.spilled, in, c);
+  if (spills && !knows_columns) write_spilled_columns<Team>(exec, pool, plan.spilled, in, c);
   with_scalar(product.type, [&]<class Scalar>(Scalar) {
     if (spills) write_spilled_values<Team, Scalar>(exec, plan.spilled, in, c);
     launch_teams<Team>(label, exec, plan.bins.rows[window_bin],

@@ -3,12 +3,12 @@
 // What the symbolic phase of the teams leaves for the numeric one.
 
 #include <cstdint>
-#include <optional>
 #include <vector>
 
-#include <longstride/core/buffer_pool.hpp>
 #include <longstride/core/geometry.hpp>
 #include <longstride/core/index_array.hpp>
+#include <longstride/core/pool.hpp>
+#include <longstride/spgemm/learned_hash.hpp>
 #include <longstride/spgemm/tuning.hpp>
 
 namespace longstride::detail {
@@ -60,20 +60,21 @@ struct SpilledPlan {
   Index row_count = 0;
   Index tile_count = 0;
   Index longest = 0;
+  Index table_words = 0;
   std::vector<SpilledBatch> batches;
-  PooledBuffer rows;
-  PooledBuffer pieces;
-  PooledBuffer table;
-  PooledBuffer tiles;
+  Lease rows;
+  Lease pieces;
+
+  Lease tiles;
 };
 
 struct TeamProductPlan {
-  PooledBuffer memory;
+  Lease memory;
   RowArrays arrays{};
   Tally bins{};
   SpilledPlan spilled;
   /// Of the offsets and columns of C, once a call has needed it.
-  mutable std::optional<std::uint64_t> product_hash;
+  LearnedHash product_hash;
 };
 
 }  // namespace longstride::detail

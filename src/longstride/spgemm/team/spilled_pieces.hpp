@@ -181,15 +181,11 @@ struct FindSpilledColumns {
   }
 };
 
-/// Moves each row's count to `lengths`, if those are given, and starts it again.
 struct TakeSpilledCounts {
-  SpilledRow* rows;
+  const SpilledRow* rows;
   Index* lengths;
 
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    if (lengths != nullptr) lengths[rows[i].row] = rows[i].found;
-    rows[i].found = 0;
-  }
+  KOKKOS_FUNCTION void operator()(Index i) const { lengths[rows[i].row] = rows[i].found; }
 };
 
 template <class Scalar>

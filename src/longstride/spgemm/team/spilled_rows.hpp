@@ -23,20 +23,26 @@ inline Index choose_column_set(SpilledRow& row, Index column_count) {
   return ceil_div(words, row.words.size());
 }
 
-/// Counts the columns of each row in `found`, and lists them in C if that is given.
+/// Counts the columns of each row, and lists them in C if that is given. The memory that it returns
+/// begins with a copy of the rows, which has the counts in `found`.
 template <class Team, class Exec>
-void find_spilled_columns(const Exec& exec, const SpilledPlan& plan, const Operands& in,
-                          const Entries& c) {
-  auto* table = plan.table.data<std::uint64_t>();
+Lease find_spilled_columns(const Exec& exec, const SharedPool& pool, const SpilledPlan& plan,
+                           const Operands& in, const Entries& c) {
+  const Index row_bytes = plan.row_count * bytes_of<SpilledRow>;
+  Lease memory = borrow(pool, "longstride::spgemm::tables", exec,
+                        row_bytes + plan.table_words * bytes_of<std::uint64_t>);
+  copy_contiguous(exec, memory.data(), plan.rows.data(), row_bytes);
+  auto* table = reinterpret_cast<std::uint64_t*>(memory.data() + row_bytes);
   for (const SpilledBatch& batch : plan.batches) {
     for (Index pass = 0; pass < batch.passes; ++pass) {
       set_bytes(exec, table, batch.table_words * bytes_of<std::uint64_t>, 0);
       launch_teams<Team>(spilled_label, exec, batch.pieces.size(),
-                         FindSpilledColumns{in, c, plan.rows.data<SpilledRow>(),
+                         FindSpilledColumns{in, c, memory.data<SpilledRow>(),
                                             plan.pieces.data<Piece>() + batch.pieces.begin, table,
                                             pass, batch.passes});
     }
   }
+  return memory;
 }
 
 /// Sets the batches of `plan`, and each row's place in them. Returns the number of blocks.
@@ -66,7 +72,7 @@ inline Index batch_spilled_rows(std::vector<SpilledRow>& rows, Index column_coun
 
 /// Sets the lengths of the first `count` binned rows.
 template <class Team, class Exec>
-SpilledPlan count_spilled_rows(const Exec& exec, const PoolLink& pool, const Operands& in,
+SpilledPlan count_spilled_rows(const Exec& exec, const SharedPool& pool, const Operands& in,
                                Index count) {
   SpilledPlan plan;
   plan.row_count = count;
@@ -88,12 +94,11 @@ SpilledPlan count_spilled_rows(const Exec& exec, const PoolLink& pool, const Ope
   set_bytes(exec, plan.pieces.data(), piece_bytes, 0);
   launch_teams<Team>(spilled_label, exec, blocks,
                      ListPieces{in, on_device, count, plan.pieces.data<Piece>(), piece_size});
-  const Index words = std::ranges::max(plan.batches, {}, &SpilledBatch::table_words).table_words;
-  plan.table = borrow(pool, "longstride::spgemm::tables", exec, words * bytes_of<std::uint64_t>);
-  find_spilled_columns<Team>(exec, plan, in, {});
-  download(exec, rows.data(), on_device, count);
+  plan.table_words = std::ranges::max(plan.batches, {}, &SpilledBatch::table_words).table_words;
+  const Lease counted = find_spilled_columns<Team>(exec, pool, plan, in, {});
+  download(exec, rows.data(), counted.data<SpilledRow>(), count);
   for_each_index(spilled_label, exec, count,
-                 TakeSpilledCounts{on_device, in.arrays.wide_offsets()});
+                 TakeSpilledCounts{counted.data<SpilledRow>(), in.arrays.wide_offsets()});
 
   std::vector<GroupTile> tiles;
   for (const SpilledRow& row : rows) {
@@ -109,11 +114,9 @@ SpilledPlan count_spilled_rows(const Exec& exec, const PoolLink& pool, const Ope
 }
 
 template <class Team, class Exec>
-void write_spilled_columns(const Exec& exec, const SpilledPlan& plan, const Operands& in,
-                           const Entries& c) {
-  find_spilled_columns<Team>(exec, plan, in, c);
-  for_each_index(spilled_label, exec, plan.row_count,
-                 TakeSpilledCounts{plan.rows.data<SpilledRow>(), nullptr});
+void write_spilled_columns(const Exec& exec, const SharedPool& pool, const SpilledPlan& plan,
+                           const Operands& in, const Entries& c) {
+  find_spilled_columns<Team>(exec, pool, plan, in, c);
   const SortableGroups groups{{in.arrays.offsets, c.columns.array(), {}}, {}};
   sort_tiles<Team>(spilled_label, exec, groups, plan.tiles.data<GroupTile>(), plan.tile_count,
                    plan.longest);

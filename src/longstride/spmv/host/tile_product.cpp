@@ -63,6 +63,7 @@ struct Pack {
 struct TileJob {
   const SpmvFormat& format;
   const SpmvOperands& pass;
+  std::byte* carries;
   Index tile;
   Index vector;
 };
@@ -133,9 +134,8 @@ class TileProduct {
 #pragma GCC unroll 8
     for (Index p = 0; p < packs; ++p) {
       const Index vector = job.vector + p * pack_columns;
-      sums[0][p].store(
-          job.format.carries.data() + (vector * tiles.count + job.tile) * element_bytes,
-          tiles.count * element_bytes);
+      sums[0][p].store(job.carries + (vector * tiles.count + job.tile) * element_bytes,
+                       tiles.count * element_bytes);
     }
   }
 
@@ -217,7 +217,7 @@ void multiply_columns(TileJob job, bool has_wide_vectors) {
 }
 
 template <class Real, int Count>
-void add_carries(const SpmvFormat& format, const SpmvOperands& pass) {
+void add_carries(const SpmvFormat& format, const SpmvOperands& pass, const Real* all_carries) {
   using Element = Pack<Real, Count, Count * sizeof(Real)>;
   const RowTiles& tiles = format.tiles;
   const Real alpha[2] = {static_cast<Real>(pass.alpha.real),
@@ -225,7 +225,7 @@ void add_carries(const SpmvFormat& format, const SpmvOperands& pass) {
   for (Index tile = 0; tile < tiles.count; ++tile) {
     const Index count = tiles.carries_from(tile);
     for (Index vector = 0; count > 0 && vector < pass.y.extent[1]; ++vector) {
-      const Real* carries = format.carries.data<Real>() + (vector * tiles.count + tile) * Count;
+      const Real* carries = all_carries + (vector * tiles.count + tile) * Count;
       Real totals[Count];
       for (int part = 0; part < Count; ++part) {
         double total = 0;
@@ -246,31 +246,34 @@ void add_carries(const SpmvFormat& format, const SpmvOperands& pass) {
 }
 
 template <class Real, int Count>
-void multiply(const HostExecutor& host, const SpmvFormat& format, const SpmvOperands& pass) {
+void multiply(const HostExecutor& host, const SpmvFormat& format, const SpmvOperands& pass,
+              std::byte* carries) {
   constexpr int width = spmv_tuning::pass_width<Real[Count]>;
   const bool has_wide_vectors = arch::best_instruction_set() != InstructionSet::generic;
   const auto multiply_tile =
       format.near_columns != nullptr ? multiply_columns<Real, Count, std::int16_t, width>
       : format.columns.wide          ? multiply_columns<Real, Count, Index, width>
                                      : multiply_columns<Real, Count, std::uint32_t, width>;
-  for_each_row_tile("longstride::spmv::tile_product", host, format.tiles, pass.x.extent[1],
-                    [&](Index tile) { multiply_tile({format, pass, tile, 0}, has_wide_vectors); });
-  if (format.tiles.splits_rows && !is_zero(pass.alpha)) add_carries<Real, Count>(format, pass);
+  for_each_row_tile(
+      "longstride::spmv::tile_product", host, format.tiles, pass.x.extent[1],
+      [&](Index tile) { multiply_tile({format, pass, carries, tile, 0}, has_wide_vectors); });
+  if (format.tiles.splits_rows && !is_zero(pass.alpha))
+    add_carries<Real, Count>(format, pass, reinterpret_cast<const Real*>(carries));
 }
 
 }  // namespace
 
 void multiply_tiles_on_host(const HostExecutor& host, const SpmvFormat& format,
-                            const SpmvOperands& pass) {
+                            const SpmvOperands& pass, std::byte* carries) {
   switch (format.type) {
     case ScalarType::float32:
-      return multiply<float, 1>(host, format, pass);
+      return multiply<float, 1>(host, format, pass, carries);
     case ScalarType::float64:
-      return multiply<double, 1>(host, format, pass);
+      return multiply<double, 1>(host, format, pass, carries);
     case ScalarType::complex64:
-      return multiply<float, 2>(host, format, pass);
+      return multiply<float, 2>(host, format, pass, carries);
     default:
-      return multiply<double, 2>(host, format, pass);
+      return multiply<double, 2>(host, format, pass, carries);
   }
 }
 

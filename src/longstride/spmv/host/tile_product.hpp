@@ -15,8 +15,8 @@ void for_each_row_tile(const char* label, const HostExecutor& host, const RowTil
   });
 }
 
-/// One pass. Its vectors have rank 2, and `format` has room for the carries of their columns.
+/// One pass. Its vectors have rank 2, and `carries` has room for those of their columns.
 void multiply_tiles_on_host(const HostExecutor& host, const SpmvFormat& format,
-                            const SpmvOperands& pass);
+                            const SpmvOperands& pass, std::byte* carries);
 
 }  // namespace longstride::detail

@@ -34,13 +34,12 @@ struct alignas(64) Progress {
 struct Pipeline {
   std::vector<Stretch> stretches;
   Index useful_threads = 1;  ///< More would mostly wait.
-  mutable std::vector<Progress> progress;
 };
 
 /// What one thread knows of the stretches before its own.
 class Predecessors {
  public:
-  explicit Predecessors(const Pipeline& pipeline) : progress_(pipeline.progress.data()) {}
+  explicit Predecessors(const Progress* progress) : progress_(progress) {}
 
   void move_to(Index stretch) {
     unfinished_.end = stretch;
@@ -63,15 +62,16 @@ void run_pipeline(const char* label, const HostExecutor& host, const Pipeline& p
                   const Work& work) {
   const Index count = std::ssize(pipeline.stretches);
   const Index threads = smaller(host.concurrency(), pipeline.useful_threads);
+  std::vector<Progress> all_progress(pipeline.stretches.size());
   for (Index s = 0; s < count; ++s) {
-    pipeline.progress[s].level.store(pipeline.stretches[s].levels.begin, std::memory_order_relaxed);
+    all_progress[s].level.store(pipeline.stretches[s].levels.begin, std::memory_order_relaxed);
   }
   std::atomic<Index> tickets = 0;
   host.run(label, threads, [&](Index) {
-    Predecessors predecessors(pipeline);
+    Predecessors predecessors(all_progress.data());
     for (Index s = tickets++; s < count; s = tickets++) {
       const Stretch& stretch = pipeline.stretches[s];
-      std::atomic<Index>& progress = pipeline.progress[s].level;
+      std::atomic<Index>& progress = all_progress[s].level;
       predecessors.move_to(s);
       work.open(stretch.steps);
       for (const Segment& segment : stretch.segments) {

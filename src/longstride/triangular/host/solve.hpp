@@ -113,7 +113,7 @@ void solve_pass(const HostExecutor& host, const TriangularPlan& plan, const Host
 
 /// A pass over the matrix serves a cache line's worth of columns, half of that, or one.
 template <class Scalar, class Stored, class Exec>
-void solve_on_threads(const Exec& exec, std::span<TriangularPlan> plans, const Vectors& b,
+void solve_on_threads(const Exec& exec, std::span<const TriangularPlan> plans, const Vectors& b,
                       const Vectors& x, Index columns) {
   constexpr int full = host_pass_bytes / static_cast<int>(sizeof(Scalar));
   const auto width_for = [](Index count) {
@@ -124,15 +124,16 @@ void solve_on_threads(const Exec& exec, std::span<TriangularPlan> plans, const V
                           x.column_stride == bytes_of<Scalar>);
   };
   const Index widest = smaller<Index>(columns, full);
+  Lease side_by_side;
   if (!is_direct(widest) || !is_direct((columns - 1) % full + 1)) {
-    reserve(plans[0].unknowns, "longstride::triangular::unknowns", exec,
-            plans[0].pattern.row_count * width_for(widest) * bytes_of<Scalar>);
+    side_by_side = borrow(plans[0].pool, "longstride::triangular::unknowns", exec,
+                          plans[0].pattern.row_count * width_for(widest) * bytes_of<Scalar>);
   }
   const KokkosHostExecutor<Exec> host(exec);
   for_each_tile({0, columns}, full, [&](Span tile) {
     const int width = width_for(tile.size());
     HostPass pass{b.from_column(tile.begin), x.from_column(tile.begin), tile.size(),
-                  is_direct(tile.size()) ? nullptr : plans[0].unknowns.data()};
+                  is_direct(tile.size()) ? nullptr : side_by_side.data()};
     for (const TriangularPlan& plan : plans) {
       pass.is_first = &plan == &plans.front();
       pass.is_last = &plan == &plans.back();

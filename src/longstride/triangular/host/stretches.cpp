@@ -178,7 +178,6 @@ Pipeline make_pipeline(const HostExecutor& host, const TriangleRows& rows, Index
                   });
   pipeline.useful_threads =
       count_useful_threads(pipeline.stretches, pattern.offsets, host.concurrency());
-  pipeline.progress = std::vector<Progress>(pipeline.stretches.size());
   return pipeline;
 }
 

@@ -33,13 +33,8 @@ struct AnalysisArrays {
   StepShapes shapes;
   Index* digit_counts;
   IndexArray first_slices;
+  std::byte* unknowns = nullptr;  ///< Of the first instance that solves for one column.
 };
-
-template <class Team>
-Index bytes_of_unknowns(const TriangularPlan& plan) {
-  return counter_bytes +
-         (Team::may_wait ? 2 : 1) * plan.schedule.unknown_count * element_bytes(plan.type);
-}
 
 template <class Team, class Exec>
 AnalysisArrays allocate_for_slices(const Exec& exec, Index longest, TriangularPlan& plan) {
@@ -61,7 +56,7 @@ AnalysisArrays allocate_for_slices(const Exec& exec, Index longest, TriangularPl
                 layout.take<Index>(sorting_warps(size) << most_digit_bits),
                 layout.take_indices(size + 1, schedule.unknown_count)};
     });
-    schedule.unknowns = layout.take(bytes_of_unknowns<Team>(plan));
+    arrays.unknowns = layout.take(one_column_bytes<Team>(schedule, element_bytes(plan.type)));
   });
   return arrays;
 }
@@ -97,14 +92,18 @@ void schedule_slices(const Exec& exec, const TriangleRows& rows, Index longest,
   for_each_index(label, exec, total.slices, MakeSlices{sorted, arrays.first_slices, slices});
   copy_slices<Team>("longstride::triangular::keys", exec, plan, rows,
                     CopyKeys{rows, schedule.position_of_row, schedule.inner_needs, triangle.keys});
+  const Index unknown_bytes = one_column_bytes<Team>(schedule, element_bytes(plan.type));
   if constexpr (Team::may_wait) {
     for_each_index(label, exec, total.slices, FindGates{slices});
-    set_bytes(exec, schedule.unknowns, bytes_of_unknowns<Team>(plan), 0xff);
+    set_bytes(exec, arrays.unknowns, unknown_bytes, 0xff);
   } else {
     std::vector<Slice> on_host(static_cast<std::size_t>(total.slices));
     download(exec, on_host.data(), slices, total.slices);
     schedule.stages = stages_of(on_host);
   }
+  // A constructor ends with a wait, so any instance may take them.
+  plan.pool->keep(block_of(one_column_label, {home_of(exec)},
+                           Buffer::within_another(arrays.unknowns, unknown_bytes), true));
 }
 
 }  // namespace longstride::detail

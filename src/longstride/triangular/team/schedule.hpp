@@ -50,12 +50,20 @@ struct SliceSchedule {
 
   /// One for each position, and then one for the sum of each piece.
   Index unknown_count = 0;
-  std::byte* unknowns = nullptr;  ///< A ticket counter, and the sets for one column.
-  bool is_narrow =
-      false;  ///< Whether `int` counts the entries and the unknowns, with room to spare.
+  /// Whether `int` counts the entries and the unknowns, with room to spare.
+  bool is_narrow = false;
   Index cached_bytes = 0;
 };
 
 inline constexpr Index counter_bytes = 128;
+
+/// A block of this label has a ticket counter, and then the unknowns of one column: in two sets
+/// where teams may wait.
+inline constexpr const char* one_column_label = "longstride::triangular::one_column";
+
+template <class Team>
+Index one_column_bytes(const SliceSchedule& schedule, Index value_bytes) {
+  return counter_bytes + (Team::may_wait ? 2 : 1) * schedule.unknown_count * value_bytes;
+}
 
 }  // namespace longstride::detail

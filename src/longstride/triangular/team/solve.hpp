@@ -12,7 +12,6 @@
 namespace longstride::detail {
 
 inline constexpr const char* solve_label = "longstride::triangular::solve";
-inline constexpr const char* unknowns_label = "longstride::triangular::unknowns";
 
 /// A launch for each wide level, and one team for each run of narrow ones.
 template <class Team, class Exec, class Arrays>
@@ -44,7 +43,7 @@ void launch_levels(const Exec& exec, const Arrays& arrays, const std::vector<Sta
 
 /// A pass solves for as many packs of columns as a team has warps.
 template <class Team, class Scalar, class Stored, int Count, class Int, class Exec>
-void solve_on_teams(const Exec& exec, std::span<TriangularPlan> plans, const Vectors& b,
+void solve_on_teams(const Exec& exec, std::span<const TriangularPlan> plans, const Vectors& b,
                     const Vectors& x, Index columns) {
   using Arrays = SolveArrays<Scalar, Stored, Count, Int>;
   using Unknown = typename Arrays::Unknown;
@@ -66,25 +65,30 @@ void solve_on_teams(const Exec& exec, std::span<TriangularPlan> plans, const Vec
     if (fits_plans) return Team::may_wait ? plan.schedule.unknown_count : 0;
     return is_small ? plan.schedule.unknown_count * widest_bytes / bytes_of<Unknown> : 0;
   };
-  if (!fits_plans && is_small) {
-    for (TriangularPlan& plan : plans) {
-      if (plan.unknowns.bytes() > 0) continue;
-      plan.unknowns =
-          allocate(unknowns_label, exec, counter_bytes + 2 * set_size_of(plan) * bytes_of<Unknown>);
-      set_bytes(exec, plan.unknowns.data(), plan.unknowns.bytes(), 0xff);
+  // Sets belong to one triangle. Unknowns that are reset before each launch serve both in turn.
+  const bool are_shared = !fits_plans && !is_small;
+  const auto borrow_for = [&](const TriangularPlan& plan) {
+    if (fits_plans) {
+      return borrow(plan.pool, one_column_label, exec,
+                    one_column_bytes<Team>(plan.schedule, bytes_of<Stored>));
     }
-  } else if (!fits_plans) {
-    reserve(plans[0].unknowns, unknowns_label, exec,
-            larger(bytes_for(plans.front(), shift_for(columns)),
-                   bytes_for(plans.back(), shift_for(columns))));
-  }
+    if (is_small) {
+      return borrow(plan.pool, "longstride::triangular::sets", exec,
+                    counter_bytes + 2 * set_size_of(plan) * bytes_of<Unknown>);
+    }
+    return borrow(plan.pool, "longstride::triangular::unknowns", exec,
+                  larger(bytes_for(plans.front(), shift_for(columns)),
+                         bytes_for(plans.back(), shift_for(columns))));
+  };
+  Lease leases[] = {borrow_for(plans.front()),
+                    plans.size() > 1 && !are_shared ? borrow_for(plans.back()) : Lease()};
 
   for_each_tile({0, columns}, Count * most_packs, [&](Span pass) {
     const int packs_shift = shift_for(pass.size());
     for (const TriangularPlan& plan : plans) {
       const SliceSchedule& schedule = plan.schedule;
-      std::byte* memory =
-          fits_plans ? schedule.unknowns : (is_small ? plan : plans[0]).unknowns.data();
+      Lease& lease = leases[are_shared ? 0 : &plan - plans.data()];
+      std::byte* memory = lease.data();
       const Index set_size = set_size_of(plan);
       const Arrays arrays{schedule.slices.data<Slice>(),
                           plan.triangle,
@@ -99,10 +103,15 @@ void solve_on_teams(const Exec& exec, std::span<TriangularPlan> plans, const Vec
                           reinterpret_cast<Unknown*>(memory + counter_bytes)};
       if constexpr (Team::may_wait) {
         const Index teams = ceil_div(schedule.slice_count << packs_shift, most_packs);
-        if (set_size == 0) set_bytes(exec, memory, bytes_for(plan, packs_shift), 0xff);
+        if (set_size == 0) {
+          set_bytes(exec, memory, bytes_for(plan, packs_shift), 0xff);
+        } else if (!std::exchange(lease.is_prepared(), false)) {
+          set_bytes(exec, memory, counter_bytes + 2 * set_size * bytes_of<Unknown>, 0xff);
+        }
         launch_teams<Team>(solve_label, exec, teams,
                            Kernel{arrays, schedule.slice_count, teams, set_size,
                                   round_up(ceil_div(set_size, teams), Team::lanes)});
+        lease.is_prepared() = true;
       } else {
         launch_levels<Team>(exec, arrays, schedule.stages);
       }

@@ -125,14 +125,14 @@ Sum pairwise_sum(Sum* sums, Index count) {
 /// `results` has one row. For a norm, `y` is `x`.
 template <class Scalar, bool IsNorm, class Exec>
 void sum_on_host(const Exec& exec, const DenseColumns& results, const DenseColumns& x,
-                 const DenseColumns& y, Buffer& storage) {
+                 const DenseColumns& y, const SharedPool& pool) {
   using Sum = SumFor<Scalar, IsNorm>;
   using namespace vector_tuning;
   const SumGrid grid(x.rows, x.count, x.is_row_major() ? host_group_columns : 1, host_part_rows,
                      host_most_tasks);
   const Index partial_bytes = grid.parts > 1 ? grid.parts * x.count * bytes_of<Sum> : 0;
-  auto* partial = reinterpret_cast<Sum*>(
-      reserve(storage, "longstride::vector::partial_sums", exec, partial_bytes));
+  const Lease memory = borrow(pool, "longstride::vector::partial_sums", exec, partial_bytes);
+  auto* partial = memory.data<Sum>();
 
   const KokkosHostExecutor<Exec> host(exec);
   const Index tasks = grid.groups * grid.parts;

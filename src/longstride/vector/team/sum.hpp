@@ -130,7 +130,7 @@ struct SumColumns {
 /// `results` has one row.
 template <class Team, class Scalar, bool IsNorm, class Exec>
 void sum_on_teams(const Exec& exec, const DenseColumns& results, const DenseColumns& x,
-                  const DenseColumns& y, Buffer& storage) {
+                  const DenseColumns& y, const SharedPool& pool) {
   using Sum = SumFor<Scalar, IsNorm>;
   constexpr const char* label = "longstride::vector::partial_sums";
   const auto launch = [&](const char* name, auto kernel, const DenseColumns& output) {
@@ -143,8 +143,8 @@ void sum_on_teams(const Exec& exec, const DenseColumns& results, const DenseColu
   if (parts == 1) return launch("longstride::vector::sum", first, results);
 
   const Index column_bytes = parts * bytes_of<Sum>;
-  const DenseColumns partial{reserve(storage, label, exec, x.count * column_bytes), parts, x.count,
-                             bytes_of<Sum>, column_bytes};
+  const Lease memory = borrow(pool, label, exec, x.count * column_bytes);
+  const DenseColumns partial{memory.data(), parts, x.count, bytes_of<Sum>, column_bytes};
   launch("longstride::vector::sum", first, partial);
   launch(label, SumColumns<Team, Sum, Sum, SumTerms::partial_sums>::over(partial, {}, false),
          results);
