@@ -30,7 +30,7 @@ class StructureError : public Error {
   using Error::Error;
 };
 
-/// A triangle with a missing or zero diagonal entry.
+/// A missing or zero diagonal entry or pivot, or factors that are not finite.
 class SingularError : public Error {
  public:
   SingularError(const std::string& message, std::int64_t row) : Error(message), row_(row) {}

@@ -26,7 +26,8 @@ class IncompleteLu {
 
   /// Analyses and factors `matrix`, and waits for `exec`. Throws ShapeError if the matrix is not
   /// square, StructureError if it is invalid, SingularError with the first row whose diagonal entry
-  /// is missing or whose pivot is zero, and MemoryError if the factors do not fit.
+  /// is missing, whose pivot is zero or whose factors are not finite, and MemoryError if the
+  /// factors do not fit.
   IncompleteLu(const Exec& exec, const Matrix& matrix) {
     const detail::ProfilingRegion region("longstride::IncompleteLu");
     const auto allocate_factors = [&](Index entry_count) {

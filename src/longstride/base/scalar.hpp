@@ -75,6 +75,15 @@ LONGSTRIDE_INLINE Scalar from_parts(const PartsOf<Part>& parts) {
 }
 
 template <class Scalar>
+LONGSTRIDE_INLINE bool is_finite(const Scalar& value) {
+  if constexpr (is_complex<Scalar>) {
+    return Kokkos::isfinite(value.real()) && Kokkos::isfinite(value.imag());
+  } else {
+    return Kokkos::isfinite(value);
+  }
+}
+
+template <class Scalar>
 LONGSTRIDE_INLINE Scalar conjugate_if([[maybe_unused]] bool wanted, const Scalar& value) {
   if constexpr (is_complex<Scalar>) {
     return {value.real(), wanted ? -value.imag() : value.imag()};

@@ -23,21 +23,30 @@ struct CopyRows {
   }
 };
 
-/// Finds the least of 2 row + (whether a diagonal entry is stored) over the singular rows. A row
-/// needs only earlier ones, so what follows from a bad pivot never hides it.
+/// Why a row is singular, in the order in which they are reported.
+enum RowFault : std::uint8_t { missing_diagonal, zero_pivot, not_finite, row_fault_count };
+
+/// Finds the least of row_fault_count * row + fault over the singular rows. A row needs only
+/// earlier ones, so what follows from a bad one never hides it.
 template <class Scalar>
-struct FindBadPivot {
+struct FindSingularRow {
   LuRows rows;
   const Scalar* values;
+  const FactorStatus* status;
 
   LONGSTRIDE_INLINE void operator()(Index row, Index& first) const {
     const Index pivot = rows.pivot(row);
-    if (pivot != LuRows::missing && values[pivot] != Scalar{}) return;
-    first = smaller(first, 2 * row + (pivot != LuRows::missing ? 1 : 0));
+    const bool reaches_bad_entry =
+        status->first_not_finite < static_cast<std::uint64_t>(rows.offsets[row + 1]);
+    if (pivot != LuRows::missing && values[pivot] != Scalar{} && !reaches_bad_entry) return;
+    const RowFault fault = pivot == LuRows::missing    ? missing_diagonal
+                           : values[pivot] == Scalar{} ? zero_pivot
+                                                       : not_finite;
+    first = smaller(first, row * row_fault_count + fault);
   }
 };
 
-/// Sets the values of the factors, unless a pivot is bad. Waits for `exec`.
+/// Sets the values of the factors, unless a row is singular. Waits for `exec`.
 template <class Form, class Exec>
 void factor(const char* function, const Exec& exec, const LuPlan& plan, const Csr& matrix) {
   Index found = largest_index;
@@ -49,14 +58,16 @@ void factor(const char* function, const Exec& exec, const LuPlan& plan, const Cs
       factor_on_threads(KokkosHostExecutor<Exec>(exec), plan, given);
     }
     reduce_indices("longstride::incomplete_lu::pivots", exec, matrix.row_count,
-                   FindBadPivot<Scalar>{LuRows(plan), plan.work.data<Scalar>()},
+                   FindSingularRow<Scalar>{LuRows(plan), plan.work.data<Scalar>(), status_of(plan)},
                    Kokkos::Min<Index>(found));
   });
   if (found != largest_index) {
-    throw SingularError(
-        message(function, "the factors are singular at row ", found / 2, " (counted from 0): its ",
-                found % 2 == 0 ? "diagonal entry is missing" : "pivot is zero"),
-        found / 2);
+    constexpr const char* causes[] = {"its diagonal entry is missing", "its pivot is zero",
+                                      "it holds Inf or NaN, from the matrix or from an overflow"};
+    const Index row = found / row_fault_count;
+    throw SingularError(message(function, "the factors are singular at row ", row,
+                                " (counted from 0): ", causes[found % row_fault_count]),
+                        row);
   }
   copy_contiguous(exec, plan.factors.values, plan.work.data(),
                   plan.entry_count * element_bytes(matrix.type));
@@ -106,8 +117,8 @@ LuPlan analyse_and_factor(const Exec& exec, const Csr& matrix,
                         .is_ascending = true};
   lower = plan_triangle<Form>(function, exec, plan.factors, pattern, {.diagonal = Diagonal::unit});
   if constexpr (TeamForm<Form>) plan.order = order_entries<Form>(exec, plan);
-  plan.work =
-      allocate("longstride::incomplete_lu::work", exec, counter_offset(plan) + bytes_of<Index>);
+  plan.work = allocate("longstride::incomplete_lu::work", exec,
+                       status_offset(plan) + bytes_of<FactorStatus>);
   factor<Form>(function, exec, plan, matrix);
   upper = plan_triangle<Form>(function, exec, plan.factors, pattern, {.triangle = Triangle::upper});
   load_triangles<Form>(exec, plan);

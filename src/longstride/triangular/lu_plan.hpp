@@ -29,6 +29,20 @@ struct LuPlan {
   std::array<TriangularPlan, 2> triangles;  ///< L and U.
 };
 
+/// The end of the work buffer. Both start as all ones.
+struct FactorStatus {
+  Index ticket_counter;
+  std::uint64_t first_not_finite;  ///< Among the entries of the factors.
+};
+
+inline Index status_offset(const LuPlan& plan) {
+  return round_up(plan.entry_count * element_bytes(plan.factors.type), bytes_of<Index>);
+}
+
+inline FactorStatus* status_of(const LuPlan& plan) {
+  return reinterpret_cast<FactorStatus*>(plan.work.data() + status_offset(plan));
+}
+
 /// Makes the matrix for so many entries of the factors. It outlives the plan.
 using AllocateFactors = std::function<Csr(Index entry_count)>;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <longstride/base/scalar.hpp>
 #include <longstride/triangular/lu_plan.hpp>
 #include <longstride/triangular/search.hpp>
 
@@ -24,5 +25,11 @@ struct LuRows {
     return entry < offsets[row + 1] && columns[entry] == row ? entry : Index{missing};
   }
 };
+
+template <class Scalar>
+LONGSTRIDE_INLINE void note_unless_finite(const Scalar& value, Index entry, FactorStatus* status) {
+  if (!is_finite(value))
+    Kokkos::atomic_min(&status->first_not_finite, static_cast<std::uint64_t>(entry));
+}
 
 }  // namespace longstride::detail

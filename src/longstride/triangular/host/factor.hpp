@@ -21,6 +21,7 @@ struct FactorRows {
   IndexArray row_at_position;
   SortedValues<Scalar> given;
   Scalar* values;
+  FactorStatus* status;
 
   void open(Span) const {}
   void close(Span) const {}
@@ -40,6 +41,8 @@ struct FactorRows {
       values[entry] = divide(values[entry], values[pivot]);
       subtract(values[entry], {pivot + 1, rows.offsets[earlier + 1]}, {entry + 1, own.end});
     }
+    for (Index entry = own.begin; entry < own.end; ++entry)
+      note_unless_finite(values[entry], entry, status);
   }
 
   void subtract(Scalar multiple, Span from, Span to) const {
@@ -65,10 +68,11 @@ template <class Scalar>
 void factor_on_threads(const HostExecutor& host, const LuPlan& plan,
                        const SortedValues<Scalar>& given) {
   const TriangularPlan& lower = plan.triangles[0];
+  status_of(plan)->first_not_finite = UINT64_MAX;
   const auto factor = [&]<class Column>(const Column* columns) {
     run_pipeline("longstride::incomplete_lu::factor", host, lower.pipeline,
                  FactorRows<Scalar, Column>{LuRows(plan), columns, lower.triangle.row_at_position,
-                                            given, plan.work.data<Scalar>()});
+                                            given, plan.work.data<Scalar>(), status_of(plan)});
   };
   if (plan.factors.columns.wide)
     return factor(static_cast<const Index*>(plan.factors.columns.data));

@@ -51,11 +51,6 @@ EntryOrder order_entries(const Exec& exec, const LuPlan& plan) {
   return order;
 }
 
-/// The work buffer ends with a counter, for tickets.
-inline Index counter_offset(const LuPlan& plan) {
-  return round_up(plan.entry_count * element_bytes(plan.factors.type), bytes_of<Index>);
-}
-
 template <class Team, class Scalar, class Exec>
 void factor_on_teams(const Exec& exec, const LuPlan& plan, const SortedValues<Scalar>& given) {
   constexpr const char* label = "longstride::incomplete_lu::factor";
@@ -69,7 +64,7 @@ void factor_on_teams(const Exec& exec, const LuPlan& plan, const SortedValues<Sc
                 plan.entry_count,
                 given,
                 plan.work.data<typename Kernel::Value>(),
-                reinterpret_cast<Index*>(plan.work.data() + counter_offset(plan)),
+                status_of(plan),
                 nullptr,
                 0};
   set_bytes(exec, plan.work.data(), plan.work.bytes(), 0xff);

@@ -34,7 +34,7 @@ struct FactorEntries {
   Index entry_count;
   SortedValues<Scalar> given;
   Value* values;
-  Index* counter;
+  FactorStatus* status;
   const Slice* slices;
   Index slice_count;
 
@@ -61,7 +61,8 @@ struct FactorEntries {
     auto* scratch = team.template scratch<Value>();
     Value* near = scratch + (team.thread() - team.lane());
     if constexpr (Team::may_wait) {
-      const Index ticket = take_ticket(team, counter, reinterpret_cast<Index*>(scratch + threads));
+      const Index ticket =
+          take_ticket(team, &status->ticket_counter, reinterpret_cast<Index*>(scratch + threads));
       factor(team, {ticket * threads + (team.thread() - team.lane()), entry_count}, near);
     } else {
       const Index which = team.rank() * (threads / Team::lanes) + team.warp();
@@ -230,6 +231,7 @@ struct FactorEntries {
     } else {
       values[entry.place] = value;
     }
+    note_unless_finite(value.value[0], entry.place, status);
   }
 };
 
