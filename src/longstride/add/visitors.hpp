@@ -4,6 +4,7 @@
 // its own copy, and ends a tile by telling it the place after the last entry.
 
 #include <longstride/add/plan.hpp>
+#include <longstride/base/scaling.hpp>
 #include <longstride/elementwise/dense_columns.hpp>
 
 namespace longstride::detail {
@@ -32,8 +33,8 @@ struct SumWriter {
   [[nodiscard]] LONGSTRIDE_INLINE Scalar value(Index in_m, Index in_n) const {
     const bool reads_m = in_m >= 0 && alpha != Scalar{};
     const bool reads_n = in_n >= 0 && beta != Scalar{};
-    return (reads_m ? alpha * load_value<Scalar>(m_values, in_m) : Scalar{}) +
-           (reads_n ? beta * load_value<Scalar>(n_values, in_n) : Scalar{});
+    return (reads_m ? times(alpha, load_value<Scalar>(m_values, in_m)) : Scalar{}) +
+           (reads_n ? times(beta, load_value<Scalar>(n_values, in_n)) : Scalar{});
   }
 
   LONGSTRIDE_INLINE void entry(Index place, Index column, const Scalar& value) const {

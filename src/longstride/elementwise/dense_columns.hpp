@@ -39,10 +39,4 @@ struct DenseColumns {
   }
 };
 
-/// a x, in which a zero `a` wins over an x that is not finite.
-template <class Scalar>
-LONGSTRIDE_INLINE Scalar scaled(const Scalar& a, const Scalar& x) {
-  return a == Scalar{} ? Scalar{} : a * x;
-}
-
 }  // namespace longstride::detail

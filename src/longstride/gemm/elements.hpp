@@ -80,13 +80,25 @@ LONGSTRIDE_INLINE void to_factors(const Operand& operand, const Scalar* values,
 
 /// Four fused operations for complex numbers, where sum += a * b takes six.
 template <class Sum>
-LONGSTRIDE_INLINE void add_product(Sum& sum, const Sum& a, const Sum& b) {
+LONGSTRIDE_INLINE void add_product(Sum& sum, const Sum& a, const Sum& b,
+                                   [[maybe_unused]] ImaginaryParts has) {
   if constexpr (is_complex<Sum>) {
-    sum = Sum{sum.real() + a.real() * b.real() - a.imag() * b.imag(),
-              sum.imag() + a.real() * b.imag() + a.imag() * b.real()};
+    sum.real() += a.real() * b.real();
+    if (has.b) sum.imag() += a.real() * b.imag();
+    if (has.both()) sum.real() -= a.imag() * b.imag();
+    if (has.a) sum.imag() += a.imag() * b.real();
   } else {
     sum += a * b;
   }
+}
+
+/// Calls body(has), with a constant for complex operands so that their loop has no tests.
+template <class Sum, class Body>
+LONGSTRIDE_INLINE void with_imaginary_parts(ImaginaryParts has, const Body& body) {
+  if constexpr (is_complex<Sum>) {
+    if (!has.both()) return body(has);
+  }
+  body(ImaginaryParts());
 }
 
 /// C = alpha sum + beta C for one element. It holds no double unless Sum does.

@@ -75,6 +75,19 @@ LONGSTRIDE_INLINE bool is_zero(const Parts& value) {
   return value.real == 0 && value.imaginary == 0;
 }
 
+inline bool has_imaginary_part(const Operand& operand) {
+  return operand.type >= ScalarType::complex64;
+}
+
+/// Which of A and B have imaginary parts. The zeros that a real operand gets as it is widened must
+/// not be multiplied, or an infinity in the other would become NaN.
+struct ImaginaryParts {
+  bool a = true;
+  bool b = true;
+
+  [[nodiscard]] LONGSTRIDE_INLINE bool both() const { return a && b; }
+};
+
 /// C may be A itself only if B is square with at most this many columns.
 inline constexpr Index widest_in_place = 64;
 
@@ -102,6 +115,9 @@ struct Product : Operands {
   Parts beta;
   bool in_place;
 
+  [[nodiscard]] ImaginaryParts imaginary_parts() const {
+    return {has_imaginary_part(a), has_imaginary_part(b)};
+  }
   [[nodiscard]] bool converts() const { return a.type != c.type || b.type != c.type; }
 
   [[nodiscard]] Product transposed() const {

@@ -7,10 +7,6 @@
 
 namespace longstride::detail {
 
-inline bool has_imaginary_part(const Operand& operand) {
-  return operand.type >= ScalarType::complex64;
-}
-
 /// Part 0 is the real one, and part 1 the imaginary one as it is stored.
 inline Operand part_of(Operand operand, Index part) {
   if (has_imaginary_part(operand)) {

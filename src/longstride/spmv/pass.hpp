@@ -1,5 +1,6 @@
 #pragma once
 
+#include <longstride/base/scaling.hpp>
 #include <longstride/elementwise/dense_columns.hpp>
 #include <longstride/spmv/tuning.hpp>
 
@@ -38,9 +39,8 @@ struct SpmvPass {
   }
 
   LONGSTRIDE_INLINE void finish_row(Index row, Index column, const Scalar& sum) const {
-    Scalar result = scaled(alpha, sum);
-    if (beta != Scalar{}) result += beta * y.load<Scalar>(row, column);
-    store_value(result, y.address(row, column));
+    const Scalar old = beta != Scalar{} ? y.load<Scalar>(row, column) : Scalar{};
+    store_value(linear_combination(alpha, sum, beta, old), y.address(row, column));
   }
 
   /// `column` is even.
@@ -50,13 +50,10 @@ struct SpmvPass {
       finish_row(row, column + 1, sums.second);
       return;
     }
-    Pair result{scaled(alpha, sums.first), scaled(alpha, sums.second)};
-    if (beta != Scalar{}) {
-      const Pair old = pair_at(y.address(row, column));
-      result.first += beta * old.first;
-      result.second += beta * old.second;
-    }
-    *reinterpret_cast<Pair*>(y.address(row, column)) = result;
+    const Pair old = beta != Scalar{} ? pair_at(y.address(row, column)) : Pair{};
+    *reinterpret_cast<Pair*>(y.address(row, column)) = {
+        linear_combination(alpha, sums.first, beta, old.first),
+        linear_combination(alpha, sums.second, beta, old.second)};
   }
 
   LONGSTRIDE_INLINE void add_to_row(Index row, Index column, const Scalar& sum) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <longstride/base/scaling.hpp>
 #include <longstride/elementwise/dense_columns.hpp>
 #include <longstride/elementwise/traversal.hpp>
 #include <longstride/vector/calls.hpp>
@@ -71,14 +72,9 @@ struct Combination {
     const Index column = varies_within_runs ? i : run;
     const Scalar left = a[column];
     const Scalar right = b[column];
-    return combine(left, left != Scalar{} ? load_value<Scalar>(x_at(run, i)) : Scalar{}, right,
-                   right != Scalar{} ? load_value<Scalar>(y_at(run, i)) : Scalar{});
-  }
-
-  /// A vector whose factor is zero is given as zero.
-  LONGSTRIDE_INLINE static Scalar combine(const Scalar& a, const Scalar& x, const Scalar& b,
-                                          const Scalar& y) {
-    return a * x + b * y;
+    return linear_combination(left, left != Scalar{} ? load_value<Scalar>(x_at(run, i)) : Scalar{},
+                              right,
+                              right != Scalar{} ? load_value<Scalar>(y_at(run, i)) : Scalar{});
   }
 };
 

@@ -34,13 +34,17 @@ struct Scaling {
   Parts beta;
   bool conjugates_a;
   bool conjugates_b;
+  ImaginaryParts imaginary_parts{};
 
   /// For sums that go to a buffer first.
-  [[nodiscard]] Scaling unscaled() const { return {{1, 0}, {0, 0}, conjugates_a, conjugates_b}; }
+  [[nodiscard]] Scaling unscaled() const {
+    return {{1, 0}, {0, 0}, conjugates_a, conjugates_b, imaginary_parts};
+  }
 };
 
 inline Scaling scaling_of(const Product& product) {
-  return {product.alpha, product.beta, product.a.conjugate, product.b.conjugate};
+  return {product.alpha, product.beta, product.a.conjugate, product.b.conjugate,
+          product.imaginary_parts()};
 }
 
 /// A matrix as a micro-kernel walks it. All steps are in bytes.

@@ -40,11 +40,23 @@ class Factor {
     Lanes swapped;
     alternate(straight, 1, a_sign);
     alternate(crossed, -a_sign * b_sign, b_sign);
-    arch::swap_pairs(swapped, by_imaginary);
+    Lanes present = by_imaginary;
+    if (!scaling.imaginary_parts.both()) [[unlikely]] {
+      if (!scaling.imaginary_parts.b) present = Lanes{};
+      if (!scaling.imaginary_parts.a) clear_odd_lanes(by_real);
+      if (!scaling.imaginary_parts.a) clear_odd_lanes(present);
+    }
+    arch::swap_pairs(swapped, present);
     by_real = by_real * straight + swapped * crossed;
   }
 
  private:
+  static constexpr int even_lane_or_other(int lane, int count) { return lane + lane % 2 * count; }
+
+  LONGSTRIDE_INLINE static void clear_odd_lanes(Lanes& lanes) {
+    arch::shuffle<even_lane_or_other>(lanes, lanes, Lanes{});
+  }
+
   LONGSTRIDE_INLINE static void alternate(Lanes& lanes, Real even, Real odd) {
     arch::shuffle<arch::interleaved_lane<1, 0>>(lanes, even - Lanes{}, odd - Lanes{});
   }

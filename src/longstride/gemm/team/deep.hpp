@@ -33,6 +33,7 @@ class DeepProduct {
       : update_(product),
         product_(product),
         split_(split),
+        imaginary_parts_(product.imaginary_parts()),
         tiles_(ceil_div(product.m(), tile_rows)),
         is_plain_(!product.converts() && product.a.columns.selection == nullptr &&
                   product.b.rows.selection == nullptr),
@@ -47,7 +48,7 @@ class DeepProduct {
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
     Index part = team.rank();
     const Index first_row = tiles_.take_digit(part) * tile_rows;
-    Sums sums;
+    Sums sums(imaginary_parts_);
     const Span depths = split_.depths(product_.k(), 512, part);
     if (is_plain_) {
       accumulate<true>(team, first_row, depths, sums);
@@ -169,6 +170,7 @@ class DeepProduct {
   Update<Scalar, Sum> update_;
   Operands product_;
   DepthSplit split_;
+  ImaginaryParts imaginary_parts_;
   Divisor tiles_;
   bool is_plain_;  ///< No load then stands between one address and the next.
   int fold_shift_;

@@ -23,7 +23,8 @@ class DirectProduct {
         down_(ceil_div(product.m(), Rows)),
         across_(ceil_div(product.n(), Columns)),
         shift_(arch::ceil_log2(neighbours)),
-        converts_(product.converts()) {}
+        converts_(product.converts()),
+        imaginary_parts_(product.imaginary_parts()) {}
 
   [[nodiscard]] Index teams() const {
     return ceil_div(
@@ -94,7 +95,7 @@ class DirectProduct {
       for (int i = 0; i < Depth * Rows; ++i) {
         LONGSTRIDE_UNROLL
         for (int j = 0; j < Columns; ++j) {
-          add_product(sums[i % Rows][j], left[i / Rows][i % Rows], right[i / Rows][j]);
+          add_product(sums[i % Rows][j], left[i / Rows][i % Rows], right[i / Rows][j], {});
         }
       }
     }
@@ -137,7 +138,7 @@ class DirectProduct {
       for (int i = 0; i < Depth * Rows; ++i) {
         LONGSTRIDE_UNROLL
         for (int j = 0; j < Columns; ++j)
-          add_product(sums[i % Rows][j], left[i], right[i / Rows * Columns + j]);
+          add_product(sums[i % Rows][j], left[i], right[i / Rows * Columns + j], imaginary_parts_);
       }
     }
   }
@@ -148,6 +149,7 @@ class DirectProduct {
   Divisor across_;
   int shift_;
   bool converts_;
+  ImaginaryParts imaginary_parts_;
 };
 
 }  // namespace longstride::detail

@@ -29,7 +29,8 @@ class SmallBatchProduct {
         threads_across_(static_cast<int>(ceil_div(block.columns, Columns))),
         shares_(block.matrices * threads_down_ * threads_across_),
         by_matrices_(block.matrices),
-        by_threads_down_(threads_down_) {}
+        by_threads_down_(threads_down_),
+        imaginary_parts_(product.imaginary_parts()) {}
 
   [[nodiscard]] Index teams() const {
     return ceil_div(c_.operand().matrices.extent, block_.matrices) * blocks_down_.value() *
@@ -132,7 +133,9 @@ class SmallBatchProduct {
     const int row = by_threads_down_.take_digit(column);
     if (matrix >= present.matrices) return;
     Scalar sums[Rows][Columns]{};
-    accumulate(scratch, matrix, row, column, present, depths, sums);
+    with_imaginary_parts<Scalar>(imaginary_parts_, [&](ImaginaryParts has) {
+      accumulate(scratch, matrix, row, column, present, depths, has, sums);
+    });
     results += matrix * c_.matrix_pitch + row * c_.row_pitch + column * c_.column_pitch;
     LONGSTRIDE_UNROLL
     for (int j = 0; j < Columns; ++j, results += threads_across_ * c_.column_pitch) {
@@ -149,7 +152,7 @@ class SmallBatchProduct {
 
   /// Rows and columns past the end repeat the last.
   LONGSTRIDE_INLINE void accumulate(const Scalar* scratch, int matrix, int row, int column,
-                                    BoxExtents present, int depths,
+                                    BoxExtents present, int depths, ImaginaryParts has,
                                     Scalar (&sums)[Rows][Columns]) const {
     int rows[Rows];
     int columns[Columns];
@@ -176,7 +179,7 @@ class SmallBatchProduct {
       for (int r = 0; r < Rows; ++r) {
         const auto left = to_factor<Scalar>(a_.operand().conjugate, a[rows[r]]);
         LONGSTRIDE_UNROLL
-        for (int j = 0; j < Columns; ++j) add_product(sums[r][j], left, right[j]);
+        for (int j = 0; j < Columns; ++j) add_product(sums[r][j], left, right[j], has);
       }
     }
   }
@@ -193,6 +196,7 @@ class SmallBatchProduct {
   int shares_;
   SmallDivisor by_matrices_;
   SmallDivisor by_threads_down_;
+  ImaginaryParts imaginary_parts_;
 };
 
 }  // namespace longstride::detail

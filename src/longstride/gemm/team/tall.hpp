@@ -32,6 +32,7 @@ class TallProduct {
   TallProduct(const Product& product, Index rows_per_team)
       : update_(product),
         product_(product),
+        imaginary_parts_(product.imaginary_parts()),
         rows_per_team_(smaller(round_up(rows_per_team, rows_per_round), Index{most_rows})) {}
 
   [[nodiscard]] Index teams() const { return ceil_div(product_.m(), rows_per_team_); }
@@ -123,7 +124,7 @@ class TallProduct {
     b += team.lane();
     LONGSTRIDE_NO_UNROLL
     for (int first_column = 0; first_column < n; first_column += side, b += block_size) {
-      WarpTile<Team, Scalar, blocks, 1> sums;
+      WarpTile<Team, Scalar, blocks, 1> sums(imaginary_parts_);
       LONGSTRIDE_UNROLL
       for (int step = 0; step < Steps; ++step) {
         Sum left[blocks];
@@ -148,6 +149,7 @@ class TallProduct {
 
   Update<Scalar, Scalar> update_;
   Operands product_;
+  ImaginaryParts imaginary_parts_;
   Index rows_per_team_;
 };
 

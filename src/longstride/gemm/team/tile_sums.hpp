@@ -59,15 +59,16 @@ class MatrixUnitSums {
 
   template <class Meanwhile>
   LONGSTRIDE_INLINE void multiply(const Team& team, const Fragments& fragments, int columns,
-                                  bool conjugate_a, const Meanwhile& meanwhile) {
+                                  bool conjugate_a, [[maybe_unused]] ImaginaryParts has,
+                                  const Meanwhile& meanwhile) {
     Sum left[2 * pairs];
     LONGSTRIDE_UNROLL
     for (int i = 0; i < 2 * pairs; ++i) left[i] = to_factor<Sum>(conjugate_a, fragments.left[i]);
-    const auto add = [&](int j, int part, const auto& part_of_a, double b) {
+    const auto add = [&](int j, int part, const auto& part_of_a, double b, bool exists) {
       LONGSTRIDE_UNROLL
       for (int r = 0; r < pairs; ++r) {
         team.multiply_add(sums_[r][j][part], part_of_a(left[2 * r]), part_of_a(left[2 * r + 1]), b,
-                          j == 0 || j * side < columns);
+                          exists && (j == 0 || j * side < columns));
       }
     };
     const auto real = [](const Sum& value) { return Kokkos::real(value); };
@@ -75,11 +76,11 @@ class MatrixUnitSums {
     LONGSTRIDE_UNROLL
     for (int j = 0; j < blocks; ++j) {
       const Sum right(fragments.right[j]);
-      add(j, 0, real, real(right));
+      add(j, 0, real, real(right), true);
       if constexpr (is_complex<Scalar>) {
-        add(j, 1, real, imaginary(right));
-        add(j, 0, imaginary, -imaginary(right));
-        add(j, 1, imaginary, real(right));
+        add(j, 1, real, imaginary(right), has.b);
+        add(j, 0, imaginary, -imaginary(right), has.both());
+        add(j, 1, imaginary, real(right), has.a);
       }
       meanwhile(j, blocks);
     }
@@ -139,7 +140,7 @@ class HalfUnitSums {
 
   template <class Meanwhile>
   LONGSTRIDE_INLINE void multiply(const Team& team, const Fragments& fragments, int, bool,
-                                  const Meanwhile& meanwhile) {
+                                  ImaginaryParts, const Meanwhile& meanwhile) {
     LONGSTRIDE_UNROLL
     for (int j = 0; j < Columns / 16; ++j) {
       LONGSTRIDE_UNROLL
@@ -230,7 +231,8 @@ class LaneSums {
   }
 
   template <class A, class B>
-  LONGSTRIDE_INLINE void add(const PanelReader<A>& a, const PanelReader<B>& b, bool conjugate_a) {
+  LONGSTRIDE_INLINE void add(const PanelReader<A>& a, const PanelReader<B>& b, bool conjugate_a,
+                             ImaginaryParts has) {
     LONGSTRIDE_UNROLL
     for (int depth = 0; depth < step; ++depth) {
       Scalar left[Down::count];
@@ -241,7 +243,7 @@ class LaneSums {
       for (int r = 0; r < Down::count; ++r) {
         const auto factor = to_factor<Scalar>(conjugate_a, left[r]);
         LONGSTRIDE_UNROLL
-        for (int j = 0; j < Across::count; ++j) add_product(sums_[r][j], factor, right[j]);
+        for (int j = 0; j < Across::count; ++j) add_product(sums_[r][j], factor, right[j], has);
       }
     }
   }

@@ -98,7 +98,8 @@ class TiledProduct {
         full_bands_(ceil_div(m_, tile_rows) / band_height),
         teams_(tiles_.value() * split.parts * product.count()),
         columns_(columns),
-        conjugate_a_(product.a.conjugate != product.b.conjugate) {
+        conjugate_a_(product.a.conjugate != product.b.conjugate),
+        imaginary_parts_(product.imaginary_parts()) {
     // More copies in a loop of one kind are quicker than a loop that serves both kinds.
     if (is_large && a_.is_plain && b_.is_plain && a_.is_in_chunks() != b_.is_in_chunks()) {
       a_ = {product.a, tile_rows, false};
@@ -253,9 +254,10 @@ class TiledProduct {
         }
         LONGSTRIDE_UNROLL
         for (const auto& half : halves)
-          sums.multiply(team, half, columns, conjugate_a_, [](int, int) {});
+          sums.multiply(team, half, columns, conjugate_a_, imaginary_parts_, [](int, int) {});
       } else {
-        sums.add(a, b, conjugate_a_);
+        with_imaginary_parts<Element>(
+            imaginary_parts_, [&](ImaginaryParts has) { sums.add(a, b, conjugate_a_, has); });
       }
       if constexpr (depth == step_stride) break;
       a = a.after(step_stride);
@@ -302,8 +304,8 @@ class TiledProduct {
     stream<Copies>(team, turns, Shape::columns, pipeline, sums);
   }
 
-  /// Whole stages. Fragments are read half a step ahead, so that the matrix units have work on both
-  /// sides of a barrier.
+  /// Whole stages of operands that are not widened. Fragments are read half a step ahead, so that
+  /// the matrix units have work on both sides of a barrier.
   template <StageCopies Copies>
   LONGSTRIDE_INLINE void stream(const Team& team, Index turns, int columns, Pipeline& pipeline,
                                 Sums& sums) const {
@@ -332,7 +334,7 @@ class TiledProduct {
       for (int half = 0; half < half_steps; ++half) {
         const int done = half / 2 * step_stride + half % 2 * Sums::step / 2;
         Sums::read(team, a.after(done), b.after(done), halves[half % 2]);
-        sums.multiply(team, halves[1 - half % 2], columns, conjugate_a_,
+        sums.multiply(team, halves[1 - half % 2], columns, conjugate_a_, {},
                       [&](int which, int shares) {
                         if (!refills_early && half == 0) copy(pipeline.filling, which, shares);
                         if (refills_early && half == half_steps - 1 && which == 0) {
@@ -343,7 +345,7 @@ class TiledProduct {
       }
       team.commit_copies();
     }
-    sums.multiply(team, halves[1], columns, conjugate_a_, [](int, int) {});
+    sums.multiply(team, halves[1], columns, conjugate_a_, {}, [](int, int) {});
   }
 
   template <int First>
@@ -393,6 +395,7 @@ class TiledProduct {
   Index teams_;
   int columns_;
   bool conjugate_a_;
+  ImaginaryParts imaginary_parts_;
 };
 
 }  // namespace longstride::detail

@@ -33,6 +33,8 @@ class WarpTile {
   using Sum = SumOn<Team, Scalar>;
   static constexpr int pairs = (Rows + 1) / 2;
 
+  LONGSTRIDE_INLINE explicit WarpTile(ImaginaryParts has) : has_(has) {}
+
   /// Adds one step of four depths.
   LONGSTRIDE_INLINE void add_products(const Team& team, const Sum (&a)[Rows],
                                       const Sum (&b)[Columns]) {
@@ -64,13 +66,13 @@ class WarpTile {
  private:
   using Pair = RealOf<Sum>[is_complex<Scalar> ? 2 : 1][2 * results];
 
-  LONGSTRIDE_INLINE static void add_by_instruction(const Team& team, Pair& pair, const Sum& top,
-                                                   const Sum& bottom, const Sum& b) {
+  LONGSTRIDE_INLINE void add_by_instruction(const Team& team, Pair& pair, const Sum& top,
+                                            const Sum& bottom, const Sum& b) const {
     if constexpr (is_complex<Scalar>) {
       team.multiply_add(pair[0], top.real(), bottom.real(), b.real());
-      team.multiply_add(pair[1], top.real(), bottom.real(), b.imag());
-      team.multiply_add(pair[0], top.imag(), bottom.imag(), -b.imag());
-      team.multiply_add(pair[1], top.imag(), bottom.imag(), b.real());
+      team.multiply_add(pair[1], top.real(), bottom.real(), b.imag(), has_.b);
+      team.multiply_add(pair[0], top.imag(), bottom.imag(), -b.imag(), has_.both());
+      team.multiply_add(pair[1], top.imag(), bottom.imag(), b.real(), has_.a);
     } else {
       team.multiply_add(pair[0], top, bottom, b);
     }
@@ -105,14 +107,15 @@ class WarpTile {
     const int which = r % 2 * results + result;
     if constexpr (is_complex<Scalar>) {
       pair[0][which] += a.real() * b.real();
-      pair[1][which] += a.real() * b.imag();
-      pair[0][which] -= a.imag() * b.imag();
-      pair[1][which] += a.imag() * b.real();
+      if (has_.b) pair[1][which] += a.real() * b.imag();
+      if (has_.both()) pair[0][which] -= a.imag() * b.imag();
+      if (has_.a) pair[1][which] += a.imag() * b.real();
     } else {
       pair[0][which] += a * b;
     }
   }
 
+  ImaginaryParts has_;
   Pair sums_[pairs][Columns]{};
 };
 

@@ -1,5 +1,7 @@
 #include <longstride/spmv/host/tile_product.hpp>
 
+#include <cmath>
+
 #include <longstride/arch/host/vectors.hpp>
 
 namespace longstride::detail {
@@ -52,10 +54,31 @@ struct Pack {
     lanes += signs * swapped;
   }
 
+  /// A real factor scales each part alone, so that an infinite part does not spoil the other.
   LONGSTRIDE_INLINE void scale(const Real (&factor)[2]) {
     const Lanes before = lanes;
     lanes *= factor[0];
-    if constexpr (Count == 2) add_i_times(factor[1] * before);
+    if constexpr (Count == 2) {
+      if (factor[1] != 0) add_i_times(factor[1] * before);
+    }
+  }
+
+  [[nodiscard]] LONGSTRIDE_INLINE bool has_nan() const {
+    bool found = false;
+    for (int lane = 0; lane < lane_count; ++lane) found |= std::isnan(lanes[lane]);
+    return found;
+  }
+
+  /// Adds a complex entry times `x`, and leaves out the products with a zero imaginary part.
+  void add_exactly(const Real* entry, const Pack& x) {
+    for (int real = 0; real < lane_count; real += 2) {
+      const bool has_x_part = x.lanes[real + 1] != 0;
+      lanes[real] += entry[0] * x.lanes[real];
+      if (has_x_part) lanes[real + 1] += entry[0] * x.lanes[real + 1];
+      if (entry[1] == 0) continue;
+      if (has_x_part) lanes[real] -= entry[1] * x.lanes[real + 1];
+      lanes[real + 1] += entry[1] * x.lanes[real];
+    }
   }
 };
 
@@ -143,6 +166,7 @@ class TileProduct {
   /// Advances `entry` to `end`, and leaves the whole sums in the first of their parts.
   LONGSTRIDE_INLINE void add_row(Index row, Index& entry, Index end, Sums& sums) const {
     std::byte* x = x_ + (is_near ? row * row_stride_ : 0);
+    [[maybe_unused]] const Index begin = entry;
     // With few sums, each addition would wait for the one before.
     constexpr int ways = larger(4 / (packs * Count), 1);
     if (ways > 1 && end - entry >= 4) {
@@ -161,8 +185,24 @@ class TileProduct {
     for (; entry < end; ++entry) add_entry(x, entry, sums);
     if constexpr (Count == 2) {
 #pragma GCC unroll 8
-      for (int p = 0; p < packs; ++p) sums[0][p].add_i_times(sums[1][p].lanes);
+      for (int p = 0; p < packs; ++p) {
+        sums[0][p].add_i_times(sums[1][p].lanes);
+        if (sums[0][p].has_nan()) [[unlikely]]
+          add_again(x, {begin, end}, p, sums[0][p]);
+      }
     }
+  }
+
+  /// A NaN may only be an infinity times a zero imaginary part.
+  LONGSTRIDE_INLINE void add_again(std::byte* x, Span entries, Index pack, Elements& result) const {
+    Elements sum;
+    for (Index entry = entries.begin; entry < entries.end; ++entry) {
+      Elements loaded;
+      loaded.gather(x + columns_[entry] * row_stride_ + pack * pack_columns * column_stride_,
+                    column_stride_);
+      sum.add_exactly(values_ + entry * Count, loaded);
+    }
+    result = sum;
   }
 
   LONGSTRIDE_INLINE void add_entry(std::byte* x, Index entry, Sums& sums) const {

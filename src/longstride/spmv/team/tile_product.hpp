@@ -134,7 +134,8 @@ struct TileTimesVector {
     LONGSTRIDE_UNROLL
     for (int j = 0; j < Tile::batch; ++j) {
       const bool is_present = j * Team::lanes < tile.entries - lane;
-      products[j] *= is_present ? pass.x.template load<Scalar>(indices[j], 0) : Scalar{};
+      products[j] =
+          times(products[j], is_present ? pass.x.template load<Scalar>(indices[j], 0) : Scalar{});
     }
     LONGSTRIDE_UNROLL
     for (int j = 0; j < Tile::batch; ++j) shared.products[lane + j * Team::lanes] = products[j];
@@ -234,14 +235,14 @@ struct TileTimesColumns {
         if constexpr (Pack == 2) {
           const auto pair = is_present && is_wanted(vector) ? pass.pair_at(x + entry.row_of_x)
                                                             : typename SpmvPass<Scalar>::Pair{};
-          sums[0] += entry.value * pair.first;
-          sums[1] += entry.value * pair.second;
+          sums[0] += times(entry.value, pair.first);
+          sums[1] += times(entry.value, pair.second);
         } else {
           LONGSTRIDE_UNROLL
           for (int s = 0; s < width; ++s) {
             const std::byte* element = x + entry.row_of_x + s * Across * pass.x.column_stride;
             const bool reads = is_present && is_wanted(vector + s * Across);
-            sums[s] += entry.value * (reads ? load_value<Scalar>(element) : Scalar{});
+            sums[s] += times(entry.value, reads ? load_value<Scalar>(element) : Scalar{});
           }
         }
       }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include <longstride/elementwise/host/runs.hpp>
 #include <longstride/vector/combination.hpp>
 
@@ -14,16 +16,25 @@ void combine_piece(const Combination<Scalar>& given, Index run, Span piece) {
     const Scalar b = terms.b[run];
     const std::byte* x = terms.x_at(run, 0);
     std::byte* y = terms.y_at(run, 0);
-    const auto combine_all = [&]<bool ReadsX, bool ReadsY>() {
-      for (Index i = piece.begin; i < piece.end; ++i) {
-        store_value(terms.combine(a, ReadsX ? load_value<Scalar>(x, i) : Scalar{}, b,
-                                  ReadsY ? load_value<Scalar>(y, i) : Scalar{}),
-                    y, i);
-      }
+    const auto store_all = [&](const auto& value_at) {
+      for (Index i = piece.begin; i < piece.end; ++i) store_value(value_at(i), y, i);
     };
-    if (a != Scalar{} && b != Scalar{}) return combine_all.template operator()<true, true>();
-    if (a != Scalar{}) return combine_all.template operator()<true, false>();
-    if (b != Scalar{}) return combine_all.template operator()<false, true>();
+    const auto combine_all = [&](const auto& left, const auto& right, const auto& multiply) {
+      const auto x_term = [&](Index i) { return multiply(left, load_value<Scalar>(x, i)); };
+      const auto y_term = [&](Index i) { return multiply(right, load_value<Scalar>(y, i)); };
+      if (a == Scalar{}) return store_all(y_term);
+      if (b == Scalar{}) return store_all(x_term);
+      store_all([&](Index i) { return x_term(i) + y_term(i); });
+    };
+    if (a == Scalar{} && b == Scalar{}) return store_all([](Index) { return Scalar{}; });
+    // Real factors need no test for each element.
+    if (Kokkos::imag(a) == 0 && Kokkos::imag(b) == 0) {
+      return combine_all(Kokkos::real(a), Kokkos::real(b), std::multiplies<>());
+    }
+    if constexpr (is_complex<Scalar>) {
+      return combine_all(
+          a, b, [](const Scalar& factor, const Scalar& value) { return times(factor, value); });
+    }
   }
   for (Index i = piece.begin; i < piece.end; ++i) store_value(terms.at(run, i), terms.y_at(run, i));
 }

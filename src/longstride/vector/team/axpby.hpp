@@ -39,7 +39,7 @@ struct CombinePack {
     if (a != Scalar{}) x = *reinterpret_cast<const Pack*>(terms.x_at(run, i));
     if (b != Scalar{}) y = *output;
     LONGSTRIDE_UNROLL
-    for (int j = 0; j < pack; ++j) y.values[j] = terms.combine(a, x.values[j], b, y.values[j]);
+    for (int j = 0; j < pack; ++j) y.values[j] = linear_combination(a, x.values[j], b, y.values[j]);
     *output = y;
   }
 };
