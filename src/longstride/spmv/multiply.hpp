@@ -41,8 +41,9 @@ void run_passes(const Exec& exec, const SpmvFormat& format, const SpmvOperands& 
   const auto packs = [&](Index columns) {
     return format.packs_x && !x.is_row_major() && columns >= spmv_tuning::fewest_across;
   };
-  const Lease carries = borrow(format.pool, "longstride::spmv::carries", exec,
-                               format.tiles.splits_rows ? format.tiles.count * width * bytes : 0);
+  const Lease carries =
+      borrow(format.pool, "longstride::spmv::carries", exec,
+             format.tiles.splits_rows ? 2 * format.tiles.count * width * bytes : 0);
   const Lease packed_x =
       borrow(format.pool, "longstride::spmv::x", exec, packs(width) ? x.rows * width * bytes : 0);
 

@@ -21,7 +21,7 @@ struct SpmvPass {
   Scalar beta;
   DenseColumns x;
   DenseColumns y;
-  Scalar* carries;  ///< By column and then by tile. Null if no row is split.
+  Scalar* carries;  ///< And tails; see RowTiles. Null if no row is split.
 
   /// Whether neighbouring lanes should take the neighbouring elements of a row of x.
   [[nodiscard]] bool reads_rows_of_x() const {
@@ -54,10 +54,6 @@ struct SpmvPass {
     *reinterpret_cast<Pair*>(y.address(row, column)) = {
         linear_combination(alpha, sums.first, beta, old.first),
         linear_combination(alpha, sums.second, beta, old.second)};
-  }
-
-  LONGSTRIDE_INLINE void add_to_row(Index row, Index column, const Scalar& sum) const {
-    store_value(y.load<Scalar>(row, column) + scaled(alpha, sum), y.address(row, column));
   }
 };
 

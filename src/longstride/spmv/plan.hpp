@@ -21,7 +21,8 @@ struct SpmvOperands {
 };
 
 /// Compressed rows, cut into tiles that have nearly equal sums of rows and entries. A tile writes
-/// the rows that end in it, and leaves a carry for a long row that goes on.
+/// the rows that lie in it. For a long row that goes on it leaves a carry, and for one that ends in
+/// it a tail, so that a row is whole before it is scaled.
 struct RowTiles {
   Index count = 0;
   bool splits_rows = false;
@@ -35,7 +36,18 @@ struct RowTiles {
   }
   /// If a split row begins in `tile`, the number of tiles from there on that leave a carry for it.
   [[nodiscard]] LONGSTRIDE_INLINE Index carries_from(Index tile) const {
-    return marks[3 * tile + 5];
+    return marks[3 * tile + 5] >> 1;
+  }
+  /// Whether its first row began in an earlier tile.
+  [[nodiscard]] LONGSTRIDE_INLINE bool continues_row(Index tile) const {
+    return (marks[3 * tile + 2] & 1) != 0;
+  }
+  /// Among the partial sums of a pass, which has 2 * count for each column.
+  [[nodiscard]] LONGSTRIDE_INLINE Index carry_place(Index tile, Index vector) const {
+    return 2 * vector * count + tile;
+  }
+  [[nodiscard]] LONGSTRIDE_INLINE Index tail_place(Index tile, Index vector) const {
+    return carry_place(tile, vector) + count;
   }
   /// Counted from the first entry of the tile in which it ends.
   [[nodiscard]] LONGSTRIDE_INLINE int end_of(Index row, Index first_entry) const {

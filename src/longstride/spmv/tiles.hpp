@@ -28,7 +28,8 @@ struct MarkRowTiles {
     const bool is_first_split = entry > begin && entry - begin <= size.items;
     tiles.marks.set(3 * tile, row);
     tiles.marks.set(3 * tile + 1, entry);
-    tiles.marks.set(3 * tile + 2, is_first_split ? (end - entry) / size.items + 1 : 0);
+    const Index carries = is_first_split ? (end - entry) / size.items + 1 : 0;
+    tiles.marks.set(3 * tile + 2, 2 * carries + (entry > begin ? 1 : 0));
     split_rows += is_first_split ? 1 : 0;
   }
 };

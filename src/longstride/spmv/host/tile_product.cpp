@@ -93,6 +93,33 @@ struct TileJob {
 
 bool is_zero(const Parts& value) { return value.real == 0 && value.imaginary == 0; }
 
+/// y = alpha sum + beta y.
+template <class Real>
+struct Update {
+  Real alpha[2];
+  Real beta[2];
+  bool multiplies;
+  bool reads_y;
+
+  explicit Update(const SpmvOperands& pass)
+      : alpha{static_cast<Real>(pass.alpha.real), static_cast<Real>(pass.alpha.imaginary)},
+        beta{static_cast<Real>(pass.beta.real), static_cast<Real>(pass.beta.imaginary)},
+        multiplies(!is_zero(pass.alpha)),
+        reads_y(!is_zero(pass.beta)) {}
+
+  template <class Elements>
+  LONGSTRIDE_INLINE void operator()(Elements& sum, std::byte* y, Index stride) const {
+    sum.scale(alpha);
+    if (reads_y) {
+      Elements old;
+      old.load(y, stride);
+      old.scale(beta);
+      sum.lanes = multiplies ? sum.lanes + old.lanes : old.lanes;
+    }
+    sum.store(y, stride);
+  }
+};
+
 /// One tile times Width columns of x. With IsDense, neighbouring elements of x are contiguous:
 /// those of a column if there is one, and otherwise those of a row.
 template <class Real, int Count, class Column, int Width, bool IsDense, int VectorBytes>
@@ -122,47 +149,43 @@ class TileProduct {
     // Local copies stay in registers, whatever is stored to y.
     const RowTiles tiles = job.format.tiles;
     const SpmvOperands& pass = job.pass;
-    const Real alpha[2] = {static_cast<Real>(pass.alpha.real),
-                           static_cast<Real>(pass.alpha.imaginary)};
-    const Real beta[2] = {static_cast<Real>(pass.beta.real),
-                          static_cast<Real>(pass.beta.imaginary)};
-    const bool reads_y = !is_zero(pass.beta);
-    const int kept_bits = is_zero(pass.alpha) ? 0 : UINT16_MAX;  // Then all rows count as empty.
+    const Update<Real> update(pass);
+    const int kept_bits = update.multiplies ? UINT16_MAX : 0;  // Else all rows count as empty.
     const Index down = pass.y.stride[0];
     const Index across = pass.y.stride[1];
-    const Span rows{tiles.first_row(job.tile), tiles.first_row(job.tile + 1)};
+    Span rows{tiles.first_row(job.tile), tiles.first_row(job.tile + 1)};
     std::byte* const y = pass.y.data + job.vector * across;
 
     Index entry = 0;
+    if (update.multiplies && rows.size() > 0 && tiles.continues_row(job.tile)) {
+      leave_partial_sums(job, rows.begin, entry, tiles.end_of(rows.begin, first_entry_),
+                         tiles.tail_place(job.tile, job.vector));
+      ++rows.begin;
+    }
     for (Index row = rows.begin; row < rows.end; ++row) {
       Sums sums;
       add_row(row, entry, tiles.end_of(row, first_entry_) & kept_bits, sums);
 #pragma GCC unroll 8
-      for (Index p = 0; p < packs; ++p) {
-        std::byte* place = y + row * down + p * pack_columns * across;
-        sums[0][p].scale(alpha);
-        if (reads_y) {
-          Elements old;
-          old.load(place, across);
-          old.scale(beta);
-          sums[0][p].lanes += old.lanes;
-        }
-        sums[0][p].store(place, across);
-      }
+      for (Index p = 0; p < packs; ++p)
+        update(sums[0][p], y + row * down + p * pack_columns * across, across);
     }
     const Index end = (tiles.first_entry(job.tile + 1) - first_entry_) & kept_bits;
-    if (entry == end) return;
-    Sums sums;
-    add_row(rows.end, entry, end, sums);
-#pragma GCC unroll 8
-    for (Index p = 0; p < packs; ++p) {
-      const Index vector = job.vector + p * pack_columns;
-      sums[0][p].store(job.carries + (vector * tiles.count + job.tile) * element_bytes,
-                       tiles.count * element_bytes);
-    }
+    if (entry < end)
+      leave_partial_sums(job, rows.end, entry, end, tiles.carry_place(job.tile, job.vector));
   }
 
  private:
+  LONGSTRIDE_INLINE void leave_partial_sums(const TileJob& job, Index row, Index& entry, Index end,
+                                            Index place) const {
+    const Index stride = job.format.tiles.carry_place(0, 1) * element_bytes;
+    Sums sums;
+    add_row(row, entry, end, sums);
+#pragma GCC unroll 8
+    for (Index p = 0; p < packs; ++p) {
+      sums[0][p].store(job.carries + place * element_bytes + p * pack_columns * stride, stride);
+    }
+  }
+
   /// Advances `entry` to `end`, and leaves the whole sums in the first of their parts.
   LONGSTRIDE_INLINE void add_row(Index row, Index& entry, Index end, Sums& sums) const {
     std::byte* x = x_ + (is_near ? row * row_stride_ : 0);
@@ -260,27 +283,23 @@ template <class Real, int Count>
 void add_carries(const SpmvFormat& format, const SpmvOperands& pass, const Real* all_carries) {
   using Element = Pack<Real, Count, Count * sizeof(Real)>;
   const RowTiles& tiles = format.tiles;
-  const Real alpha[2] = {static_cast<Real>(pass.alpha.real),
-                         static_cast<Real>(pass.alpha.imaginary)};
+  const Update<Real> update(pass);
   for (Index tile = 0; tile < tiles.count; ++tile) {
     const Index count = tiles.carries_from(tile);
     for (Index vector = 0; count > 0 && vector < pass.y.extent[1]; ++vector) {
-      const Real* carries = all_carries + (vector * tiles.count + tile) * Count;
+      const Real* carries = all_carries + tiles.carry_place(tile, vector) * Count;
+      const Real* tail = all_carries + tiles.tail_place(tile + count, vector) * Count;
       Real totals[Count];
       for (int part = 0; part < Count; ++part) {
         double total = 0;
         for (Index i = 0; i < count; ++i) total += carries[i * Count + part];
-        totals[part] = static_cast<Real>(total);
+        totals[part] = static_cast<Real>(total + tail[part]);
       }
       std::byte* place =
           pass.y.data + tiles.first_row(tile + 1) * pass.y.stride[0] + vector * pass.y.stride[1];
       Element sum;
-      Element old;
       sum.gather(reinterpret_cast<std::byte*>(totals), 0);
-      old.gather(place, 0);
-      sum.scale(alpha);
-      sum.lanes += old.lanes;
-      sum.store(place, 0);
+      update(sum, place, 0);
     }
   }
 }

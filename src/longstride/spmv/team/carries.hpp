@@ -27,7 +27,7 @@ struct AddCarries {
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
     const Index vector = team.rank() % pass.y.count;
     const Index tile = team.rank() / pass.y.count * threads + team.thread();
-    const Scalar* carries = pass.carries + vector * tiles.count;
+    const Scalar* carries = pass.carries + tiles.carry_place(0, vector);
     const Index count = tile < tiles.count ? tiles.carries_from(tile) : 0;
     const Index row = tile < tiles.count ? tiles.first_row(tile + 1) : 0;
     Shared& shared = *team.template scratch<Shared>();
@@ -54,7 +54,8 @@ struct AddCarries {
         sum += shared.sums[warp];
       }
     }
-    if (count > 0) pass.add_to_row(row, vector, sum);
+    if (count > 0)
+      pass.finish_row(row, vector, sum + pass.carries[tiles.tail_place(tile + count, vector)]);
   }
 
   LONGSTRIDE_INLINE static Scalar sum_of(const Scalar* carries, Span span, Index step) {

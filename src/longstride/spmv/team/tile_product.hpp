@@ -18,6 +18,7 @@ struct WarpTile {
   int rows;
   int entries;
   int pieces;
+  int first_whole;  ///< 1 if the first piece is the tail of a row.
 
   LONGSTRIDE_INLINE WarpTile(const RowTiles& tiles, Index tile)
       : number(tile),
@@ -25,7 +26,12 @@ struct WarpTile {
         first_entry(tiles.first_entry(tile)),
         rows(static_cast<int>(tiles.first_row(tile + 1) - first_row)),
         entries(static_cast<int>(tiles.first_entry(tile + 1) - first_entry)),
-        pieces(rows + (tiles.splits_rows ? 1 : 0)) {}
+        pieces(rows + (tiles.splits_rows ? 1 : 0)),
+        first_whole(tiles.splits_rows && tiles.continues_row(tile) ? 1 : 0) {}
+
+  [[nodiscard]] LONGSTRIDE_INLINE bool is_whole_row(int piece) const {
+    return piece >= first_whole && piece < rows;
+  }
 
   /// A lane's entries, a warp's width apart, and zeros beyond the last.
   template <class To, class From>
@@ -53,10 +59,11 @@ struct WarpTile {
   template <class Scalar>
   LONGSTRIDE_INLINE void finish(const RowTiles& tiles, const SpmvPass<Scalar>& pass, int piece,
                                 int vector, const Scalar& sum) const {
-    if (piece < rows) {
+    if (is_whole_row(piece)) {
       pass.finish_row(first_row + piece, vector, sum);
     } else {
-      pass.carries[vector * tiles.count + number] = sum;
+      pass.carries[piece < rows ? tiles.tail_place(number, vector)
+                                : tiles.carry_place(number, vector)] = sum;
     }
   }
 };
@@ -252,7 +259,7 @@ struct TileTimesColumns {
   LONGSTRIDE_INLINE void finish(const Tile& tile, int piece, int vector,
                                 const Scalar (&sums)[width]) const {
     if constexpr (Pack == 2) {
-      if (piece < tile.rows && is_wanted(vector)) {
+      if (tile.is_whole_row(piece) && is_wanted(vector)) {
         return pass.finish_pair(tile.first_row + piece, vector, {sums[0], sums[1]});
       }
     }
