@@ -67,6 +67,9 @@ Report solve_as(const SolveOptions& options, const HostCsr& loaded,
   if (std::isinf(largest)) {
     report.failure =
         "the solution is not finite: the input holds Inf or NaN, or the solve overflows";
+  } else if (!std::isfinite(error)) {
+    report.failure =
+        "the solution cannot be verified: the input holds Inf or NaN, or its residual overflows";
   } else if (options.output) {
     write_matrix_market(exec, *options.output, x);
   }

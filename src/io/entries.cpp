@@ -21,7 +21,6 @@ Index parse_index(Words& words, const char* what, Index extent) {
 }
 
 double parse_value(Words& words, const char* what, bool for_float) {
-  constexpr double rounds_to_infinite_float = 0x1.ffffffp127;
   const double value = words.real(what);
   if (for_float && std::abs(value) >= rounds_to_infinite_float && std::isfinite(value)) {
     throw BadLine(concatenate(what, " ", value, " is beyond the range of float"));
@@ -45,7 +44,7 @@ double parse_integer(Words& words, Field field, bool for_float, ParsedLines& par
       parsed.first_rounded = {
           parsed.line_count,
           concatenate(for_float ? "float" : "double", " cannot hold the integer ", quoted(given),
-                      ", which is read as ", in_full(kept))};
+                      ", whose nearest value is ", in_full(kept))};
     }
   }
   return value;

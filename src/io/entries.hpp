@@ -9,6 +9,8 @@
 
 namespace longstride::io {
 
+inline constexpr double rounds_to_infinite_float = 0x1.ffffffp127;
+
 struct Warning {
   Index line = 0;
   std::string cause;  ///< Empty if there is nothing to warn of.

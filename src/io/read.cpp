@@ -1,6 +1,8 @@
 #include <longstride/base/message.hpp>
 #include <longstride/core/host_memory.hpp>
+#include <longstride/errors.hpp>
 #include <longstride/matrix_io/matrix_files.hpp>
+#include "io/duplicates.hpp"
 #include "io/symmetry.hpp"
 
 namespace longstride::detail {
@@ -89,16 +91,25 @@ HostCsr read(const HostExecutor& host, const std::filesystem::path& path, Scalar
   refuse_false_promises(file, header);
   const bool for_float = type == ScalarType::float32 || type == ScalarType::complex64;
   std::vector<io::ParsedLines> pieces = read_entries(host, file, header, for_float, progress);
-  const io::Warning warnings[] = {first_rounded(pieces),
-                                  io::complete_symmetry(host, header, pieces)};
+  // Nobody would learn how an ambiguous file was read.
+  const auto report = [&](const std::string& place, const std::string& cause) {
+    if (cause.empty()) return;
+    if (!warn) throw FileError(place + ": " + cause);
+    warn(place + ": " + cause);
+  };
+  for (const auto& [line, cause] :
+       {first_rounded(pieces), io::complete_symmetry(host, header, pieces)}) {
+    report(file.place(line), cause);
+  }
   std::vector<EntryList> lists;
   lists.reserve(pieces.size());
   for (io::ParsedLines& piece : pieces) lists.push_back(std::move(piece.entries));
-  HostCsr matrix =
-      assemble(host, header.row_count, header.column_count, header.parts(), std::move(lists));
-  for (const auto& [line, cause] : warnings) {
-    if (warn && !cause.empty()) warn(concatenate(file.place(line), ": ", cause));
-  }
+  io::DuplicateSums sums(header.field, for_float);
+  HostCsr matrix = assemble(host, header.row_count, header.column_count, header.parts(),
+                            std::move(lists), std::bind_front(&io::DuplicateSums::check, &sums));
+  const std::string whole_file = message("read_matrix_market", file.name());
+  if (!sums.overflowed.cause.empty()) throw FileError(whole_file + ": " + sums.overflowed.cause);
+  report(whole_file, sums.rounded.cause);
   return matrix;
 }
 

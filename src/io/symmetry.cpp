@@ -63,7 +63,7 @@ Warning find_mirrored_pair(const std::vector<ParsedLines>& pieces) {
     first = {later, detail::concatenate(
                         "this line and line ", earlier, " list both (", row + 1, ", ", column + 1,
                         ") and (", column + 1, ", ", row + 1,
-                        "), so each is added to the other; a file that lists both triangles "
+                        "), so each would be added to the other; a file that lists both triangles "
                         "should say general in its banner")};
   });
   return first;

@@ -14,7 +14,8 @@ namespace longstride {
 /// Waits for `exec`.
 ///
 /// `progress`, if given, is called now and then with the fraction of the file that has been read.
-/// `warn`, if given, gets a message for each way in which the file is ambiguous.
+/// `warn`, if given, gets a message for each way in which the file is ambiguous. Without it, such
+/// a file is refused.
 ///
 /// Throws FileError if the file cannot be read or understood, OverflowError if the index types are
 /// too narrow for it, and MemoryError if it does not fit. Each names the file.

@@ -93,9 +93,10 @@ std::vector<std::string> warnings_of(const std::string& rest,
 TEST(MatrixMarketReader, WarnsOfRoundedIntegers) {
   const std::string exact = "array integer general\n1 5\n9007199254740992\n-1e22\n+016777217.0\n";
   EXPECT_THAT(warnings_of(exact + "9007199254740994\n0\n"), ElementsAre());
-  EXPECT_THAT(warnings_of(exact + "9007199254740993\n9007199254740995\n"),
-              ElementsAre(HasSubstr("m.mtx: line 6: double cannot hold the integer "
-                                    "'9007199254740993', which is read as 9007199254740992")));
+  EXPECT_THAT(
+      warnings_of(exact + "9007199254740993\n9007199254740995\n"),
+      ElementsAre(HasSubstr("m.mtx: line 6: double cannot hold the integer "
+                            "'9007199254740993', whose nearest value is 9007199254740992")));
   EXPECT_THAT(warnings_of("array integer general\n1 1\n16777217\n", ScalarType::float32),
               ElementsAre(HasSubstr("line 3: float cannot hold")));
 }
@@ -106,12 +107,48 @@ TEST(MatrixMarketReader, WarnsOfEntriesInBothTriangles) {
   EXPECT_THAT(
       warnings_of(start + "1 2 5\n3 1 1\n"),
       ElementsAre(HasSubstr("m.mtx: line 7: this line and line 3 list both (2, 1) and (1, 2)")));
-  EXPECT_EQ(read_kind(start + "1 2 5\n3 1 1\n"), "3x3 0,1=10 0,2=2 1,0=10 2,0=2");
+  const TemporaryFolder folder;
+  folder.write("both.mtx", "%%MatrixMarket matrix " + start + "1 2 5\n3 1 1\n");
+  EXPECT_EQ(listing(detail::read_matrix_file(PretendThreads(3), folder.path / "both.mtx",
+                                             ScalarType::float64, {}, [](const std::string&) {})),
+            "3x3 0,1=10 0,2=2 1,0=10 2,0=2");
 
   std::string far = "coordinate pattern skew-symmetric\n3 3 400002\n1 2\n";
   for (int i = 0; i < 400'000; ++i) far += "3 1\n";
   EXPECT_THAT(warnings_of(far + "2 1\n"),
               ElementsAre(HasSubstr("line 400004: this line and line 3 ")));
+}
+
+std::string refusal_of(const std::string& rest, ScalarType type = ScalarType::float64) {
+  return message_of<FileError>([&] { read_text("%%MatrixMarket matrix " + rest, type); });
+}
+
+TEST(MatrixMarketReader, RefusesAmbiguousFilesIfNobodyIsWarned) {
+  EXPECT_THAT(refusal_of("coordinate real symmetric\n2 2 2\n2 1 5\n1 2 5\n"),
+              HasSubstr("m.mtx: line 4: this line and line 3 list both (2, 1) and (1, 2)"));
+  EXPECT_THAT(refusal_of("array integer general\n1 1\n9007199254740993\n"),
+              HasSubstr("m.mtx: line 3: double cannot hold the integer '9007199254740993'"));
+  EXPECT_THAT(refusal_of("array integer general\n1 1\n16777217\n", ScalarType::float32),
+              HasSubstr("line 3: float cannot hold"));
+
+  const std::string twice = "coordinate integer general\n1 2 2\n1 2 1\n1 2 ";
+  EXPECT_THAT(refusal_of(twice + "9007199254740992\n"),
+              HasSubstr("m.mtx: the sum of the 2 values of (1, 2) is rounded in double"));
+  EXPECT_THAT(refusal_of(twice + "16777216\n", ScalarType::float32), HasSubstr("rounded in float"));
+  EXPECT_THAT(warnings_of(twice + "16777216\n", ScalarType::float32),
+              ElementsAre(HasSubstr("rounded in float")));
+  EXPECT_EQ(refusal_of(twice + "16777216\n"), "no error");
+}
+
+TEST(MatrixMarketReader, RefusesDuplicatesThatOverflow) {
+  const std::string doubles = "coordinate real general\n1 1 2\n1 1 1e308\n1 1 1e308\n";
+  EXPECT_THAT(refusal_of(doubles),
+              HasSubstr("m.mtx: the sum of the 2 values of (1, 1) is beyond the range of double"));
+  EXPECT_THROW(warnings_of(doubles), FileError);
+  EXPECT_THAT(refusal_of("coordinate complex general\n1 1 2\n1 1 0 -3e38\n1 1 0 -3e38\n",
+                         ScalarType::complex64),
+              HasSubstr("beyond the range of float"));
+  EXPECT_EQ(read_kind("coordinate real general\n1 1 2\n1 1 inf\n1 1 1\n"), "1x1 0,0=inf");
 }
 
 TEST(MatrixMarketReader, NamesTheFileTheLineAndTheCause) {
@@ -196,7 +233,9 @@ TEST(MatrixMarketReader, SurvivesMutations) {
       for (Index i = 0; i < matrix.entry_count(); ++i)
         ASSERT_TRUE(matrix.columns[i] >= 0 && matrix.columns[i] < matrix.column_count) << seed;
     });
-    ASSERT_THAT(refusal, testing::AnyOf("no error", HasSubstr("m.mtx: line "))) << seed;
+    ASSERT_THAT(refusal, testing::AnyOf("no error", HasSubstr("m.mtx: line "),
+                                        HasSubstr("m.mtx: the sum of")))
+        << seed;
   }
   EXPECT_GT(accepted, 100);
 }

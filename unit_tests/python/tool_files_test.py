@@ -110,6 +110,16 @@ class ToolFiles(Test):
             self.assertEqual(json.loads(done.stdout)["inner_size"], count)
             self.assertEqual((self.folder / "c.mtx").read_text(), f"{BANNER}2 2 2\n1 1 4\n2 2 9\n")
 
+    def test_solve_writes_nothing_that_it_cannot_verify(self):
+        for body, cause in (
+            ("1 1 2\n1 1 1e308\n1 1 1e308\n", "beyond the range of double"),
+            ("1 1 1\n1 1 inf\n", "cannot be verified"),
+        ):
+            self.write("a.mtx", BANNER + body)
+            done = self.call(TOOL, "solve", "a.mtx", "--output", "x.mtx", status=1)
+            self.assertIn(cause, done.stderr)
+            self.assertFalse((self.folder / "x.mtx").exists())
+
     def test_solve_takes_any_number_of_empty_right_hand_sides(self):
         sizes = f"0 {4 * 10**18}"
         self.write("a.mtx", BANNER + "0 0 0\n")
