@@ -17,6 +17,15 @@ Index fitting(Index wanted, Index item_bytes) {
   return std::clamp<Index>(usable_memory() / item_bytes, 1, wanted);
 }
 
+/// Zeros. Unlike a View's own constructor, it throws a MemoryError if they do not fit.
+template <class View, class... Extents>
+View zeros(Extents... extents) {
+  using Space = typename View::memory_space;
+  const Index bytes = (detail::bytes_of<typename View::value_type> * ... * extents);
+  return detail::guard_allocation<Space>("checks::zeros", Exec(), bytes,
+                                         [&] { return View("checks::zeros", extents...); });
+}
+
 Outcome fill_large_array() {
   constexpr Index original = 1'960'173'568;
   const Index count = fitting(original, detail::bytes_of<int>);
@@ -55,7 +64,7 @@ Outcome multiply_column_blocks(bool row_major, bool pass_transposed) {
   const Index across = row_major ? 1 : m;
   const auto storage = make_vector<float>(m * width);
   const auto x = strided(storage.data(), m, down, width, across);
-  const Kokkos::View<float**, Memory> b("checks::b", depth, 2);
+  const auto b = zeros<Kokkos::View<float**, Memory>>(depth, 2);
   set_small_integers(x);
   set_small_integers(b);
 
@@ -85,8 +94,8 @@ Outcome multiply_column_blocks(bool row_major, bool pass_transposed) {
 Outcome exp_of_large_angles() {
   using Complex = Kokkos::complex<double>;
   const Index count = Index{1} << 20;
-  const Kokkos::View<Complex*, Kokkos::HostSpace> given("checks::given", count);
-  const Kokkos::View<Complex*, Kokkos::HostSpace> found("checks::found", count);
+  const auto given = zeros<Kokkos::View<Complex*, Kokkos::HostSpace>>(count);
+  const auto found = zeros<Kokkos::View<Complex*, Kokkos::HostSpace>>(count);
   for (Index i = 0; i < count; ++i) {
     given(i) = Complex(
         0, i < 2 ? std::pow(10, 6 + i) : std::pow(10, 6 + 302.0 * static_cast<double>(i) / count));
@@ -121,7 +130,7 @@ struct Strides {
 Index count_wrong_after_solve(const TriangularSolver<CsrMatrix<double>>& solver, Strides in,
                               Strides out, double& seconds) {
   constexpr double poison = -7;
-  const Kokkos::View<double*, Memory> input("checks::b", 4 * in.down + 2 * in.across);
+  const auto input = zeros<Vector<double>>(4 * in.down + 2 * in.across);
   const auto b = strided(input.data(), 4, in.down, 2, in.across);
   const auto right_side = vector_of({1.0, 8.0, 23.0, 52.0});
   for_all(8, KOKKOS_LAMBDA(Index i) { b(i % 4, i / 4) = right_side(i % 4); });
@@ -158,9 +167,9 @@ Outcome multiply_chosen_columns() {
   constexpr Index size = 1024;
   constexpr Index chosen_count = 240;
   using Matrix = Kokkos::View<float**, Kokkos::LayoutLeft, Memory>;
-  const Matrix a("checks::a", m, size);
-  const Matrix b("checks::b", size, size);
-  const Matrix c("checks::c", m, size);
+  const auto a = zeros<Matrix>(m, size);
+  const auto b = zeros<Matrix>(size, size);
+  const auto c = zeros<Matrix>(m, size);
   for (const Matrix& matrix : {a, b, c}) set_small_integers(matrix);
   const auto indices = make_vector<int>(chosen_count);
   for_all(

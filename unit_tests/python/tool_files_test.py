@@ -110,6 +110,20 @@ class ToolFiles(Test):
             self.assertEqual(json.loads(done.stdout)["inner_size"], count)
             self.assertEqual((self.folder / "c.mtx").read_text(), f"{BANNER}2 2 2\n1 1 4\n2 2 9\n")
 
+    def test_check_states_its_need_under_a_tight_memory_cap(self):
+        if self.call(TOOL, "info", "chain:1").stdout.count("Cuda"):
+            self.skipTest("a GPU's driver needs more address space than any of these caps")
+
+        def run(command, megabytes):
+            script = f'ulimit -v {megabytes * 1024}; exec "$0" {command} --kokkos-num-threads=2'
+            return subprocess.run(["sh", "-c", script, TOOL], capture_output=True, text=True)
+
+        least = next(size for size in range(8, 2000, 4) if not run("info chain:1", size).returncode)
+        errors = {run("check", least + more).stderr for more in range(4, 60, 6)} - {""}
+        self.assertTrue(errors)
+        for error in errors:
+            self.assertRegex(error, r"\Aerror: .*needs .* memory.*\n\Z")
+
     def test_solve_writes_nothing_that_it_cannot_verify(self):
         for body, cause in (
             ("1 1 2\n1 1 1e308\n1 1 1e308\n", "beyond the range of double"),
