@@ -34,6 +34,7 @@ configure_package_config_file(cmake/LongstrideConfig.cmake.in LongstrideConfig.c
 write_basic_package_version_file(LongstrideConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/LongstrideConfig.cmake
               ${PROJECT_BINARY_DIR}/LongstrideConfigVersion.cmake
+              cmake/LongstrideKokkosTraits.cmake
         DESTINATION ${package_folder})
 
 if(PROJECT_IS_TOP_LEVEL)

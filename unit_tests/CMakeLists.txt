@@ -88,6 +88,7 @@ function(add_python_test name module label)
   set_tests_properties(${name} PROPERTIES
     LABELS ${label} ENVIRONMENT LONGSTRIDE_BUILD_DIR=${PROJECT_BINARY_DIR})
 endfunction()
+add_python_test(Configure configure_test scripts)
 add_python_test(Layout layout_test scripts)
 add_python_test(Nightly nightly_test scripts)
 if(LONGSTRIDE_BUILD_BENCHMARKS)

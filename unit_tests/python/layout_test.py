@@ -64,15 +64,3 @@ class Layout(Test):
         self.call("cmake", "--install", BUILD, "--prefix", self.folder)
         prefix = self.folder / "include/longstride"
         self.assertEqual({str(path.relative_to(prefix)) for path in prefix.rglob("*.hpp")}, reached)
-
-    def test_back_ends_without_kernels_are_refused(self):
-        for backend in ("OpenACC", "OpenMPTarget"):
-            self.write(
-                f"{backend}/KokkosConfig.cmake",
-                f"set(Kokkos_VERSION 4.7)\nset(Kokkos_DEVICES SERIAL {backend.upper()})\n",
-            )
-            package = self.folder / backend
-            done = self.call(
-                "cmake", "-S", ROOT, "-B", package / "build", f"-DKokkos_DIR={package}", status=1
-            )
-            self.assertIn(f"no kernels for Kokkos' {backend} back end", done.stderr)

@@ -4,6 +4,9 @@
 
 #include <Kokkos_Core.hpp>
 
+// CMake cannot tell the version of a Kokkos that a function has found.
+static_assert(KOKKOS_VERSION >= 40500, "Longstride needs Kokkos 4.5 or newer");
+
 // clang-format off
 #ifdef KOKKOS_ENABLE_SERIAL
 #define LONGSTRIDE_SERIAL(X) X(Kokkos::Serial)

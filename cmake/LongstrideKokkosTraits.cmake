@@ -1,0 +1,17 @@
+# Sets VERSION, DEVICES and ARCHITECTURES to those of Kokkos::kokkos. They are read in the folder
+# that made the target, because a parent project may have found or built Kokkos anywhere.
+function(longstride_read_kokkos_traits version devices architectures)
+  get_target_property(folder Kokkos::kokkos SOURCE_DIR)
+  get_target_property(is_installed Kokkos::kokkos IMPORTED)
+  if(is_installed)
+    set(names Kokkos_VERSION Kokkos_DEVICES Kokkos_ARCH)
+  else()
+    set(names Kokkos_VERSION KOKKOS_ENABLED_DEVICES KOKKOS_ENABLED_ARCH_LIST)
+  endif()
+  set(results ${version} ${devices} ${architectures})
+  foreach(name result IN ZIP_LISTS names results)
+    get_directory_property(value DIRECTORY ${folder} DEFINITION ${name})
+    list(SORT value)
+    set(${result} "${value}" PARENT_SCOPE)
+  endforeach()
+endfunction()
