@@ -94,7 +94,13 @@ bool solve(int rank, int rank_count) {
 }
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
+  // Kokkos has threads of its own, but only this one calls MPI.
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+  if (provided < MPI_THREAD_FUNNELED) {
+    std::cerr << "this MPI does not allow threads\n";
+    MPI_Abort(MPI_COMM_WORLD, 1);
+  }
   int rank = 0;
   int rank_count = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
