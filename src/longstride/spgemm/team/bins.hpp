@@ -108,7 +108,7 @@ template <int Ways>
 struct MeasureRows : RowTile {
   static constexpr int teams_per_processor = Ways < spgemm_tuning::merged_ways ? 8 : 5;
 
-  Operands in;
+  Inputs in;
   Tally* tally;
   Index row_count;
   Sums entries;

@@ -63,7 +63,7 @@ struct CountHashedRows {
   static constexpr int scratch_bytes = 4 * ((threads << slots_shift) + threads);
   static_assert(spgemm_tuning::counted_work_per_lane < 1 << slots_shift);
 
-  Operands in;
+  Inputs in;
   HashedBins bins;
 
   template <class Team>
@@ -104,7 +104,7 @@ struct MultiplyHashedRows {
       slots * static_cast<int>(sizeof(Scalar) + sizeof(Key)) +
       4 * (threads * hashed_entries_per_lane + (threads >> spgemm_tuning::fewest_lanes_shift));
 
-  Operands in;
+  Inputs in;
   HashedBins bins;
   Entries c;
 

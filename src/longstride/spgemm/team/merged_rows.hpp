@@ -95,7 +95,7 @@ struct MultiplyMergedRows {
   };
   static constexpr int scratch_bytes = threads / Team::lanes * sizeof(Stage);
 
-  Operands in;
+  Inputs in;
   Entries c;
   Index row_count;
 

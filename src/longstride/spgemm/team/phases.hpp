@@ -12,7 +12,7 @@
 
 namespace longstride::detail {
 
-inline Operands operands_of(const Factors& factors, const RowArrays& arrays, bool knows_columns) {
+inline Inputs operands_of(const Factors& factors, const RowArrays& arrays, bool knows_columns) {
   return {Entries::of(factors.a),
           Entries::of(factors.b),
           arrays,
@@ -76,7 +76,7 @@ class TeamCount {
   static constexpr const char* bin_label = "longstride::spgemm::bin";
   enum Round : std::uint8_t { to_count, to_multiply, after_spilling, rounds };
 
-  [[nodiscard]] Operands operands() const { return operands_of(factors_, plan_.arrays, false); }
+  [[nodiscard]] Inputs operands() const { return operands_of(factors_, plan_.arrays, false); }
 
   [[nodiscard]] bool has_long_rows() const {
     return factors_.a_pattern.longest_row > spgemm_tuning::longest_walked_row;
@@ -119,7 +119,7 @@ class TeamCount {
 
   /// If all rows are merged, this counts them too.
   void measure_rows() const {
-    const Operands in = operands();
+    const Inputs in = operands();
     if (has_long_rows()) {
       for_each_row_piece("longstride::spgemm::multiplications", exec_, factors_.a,
                          factors_.a_pattern.entry_count,
@@ -196,7 +196,7 @@ template <class Team, class Exec>
 void multiply_on_teams(const Exec& exec, const SharedPool& pool, const TeamProductPlan& plan,
                        const Factors& factors, const Csr& product, bool knows_columns) {
   constexpr const char* label = "longstride::spgemm::numeric";
-  const Operands in = operands_of(factors, plan.arrays, knows_columns);
+  const Inputs in = operands_of(factors, plan.arrays, knows_columns);
   Entries c = Entries::of(product);
   if (product.offsets == plan.arrays.offsets) c.offsets = {};
   const bool spills = plan.spilled.row_count > 0;

@@ -178,7 +178,7 @@ LONGSTRIDE_INLINE bool goes_on([[maybe_unused]] const Team& team, bool has_more)
 }
 
 /// What every kernel of a product sees.
-struct Operands {
+struct Inputs {
   Entries a;
   Entries b;
   RowArrays arrays;

@@ -40,7 +40,7 @@ struct BlockProducts {
 
   /// Returns the number of products.
   template <class Team>
-  LONGSTRIDE_INLINE Index load(const Team& team, const Operands& in, Span a_entries) {
+  LONGSTRIDE_INLINE Index load(const Team& team, const Inputs& in, Span a_entries) {
     const Index entry = a_entries.begin + team.thread();
     const Span theirs = entry < a_entries.end ? in.b.row(in.a.columns[entry]) : Span{};
     const auto scan = scan_over_team<Piece::threads>(team, theirs.size(), warp_totals);
@@ -63,7 +63,7 @@ struct BlockProducts {
 };
 
 struct DescribeSpilledRows {
-  Operands in;
+  Inputs in;
   SpilledRow* rows;
 
   KOKKOS_FUNCTION void operator()(Index i) const {
@@ -88,7 +88,7 @@ struct ListPieces {
     LONGSTRIDE_INLINE Index operator[](Index i) const { return rows[i].first_block; }
   };
 
-  Operands in;
+  Inputs in;
   SpilledRow* rows;
   Index row_count;
   Piece* pieces;
@@ -117,7 +117,7 @@ struct FindSpilledColumns {
   static constexpr int teams_per_processor = 6;
   static constexpr int scratch_bytes = sizeof(BlockProducts);
 
-  Operands in;
+  Inputs in;
   Entries c;
   SpilledRow* rows;
   const Piece* pieces;
@@ -218,7 +218,7 @@ struct AddSpilledProducts {
   };
   static constexpr int scratch_bytes = sizeof(Scratch);
 
-  Operands in;
+  Inputs in;
   Entries c;
   const SpilledRow* rows;
   const Piece* pieces;

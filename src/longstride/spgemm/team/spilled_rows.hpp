@@ -27,7 +27,7 @@ inline Index choose_column_set(SpilledRow& row, Index column_count) {
 /// begins with a copy of the rows, which has the counts in `found`.
 template <class Team, class Exec>
 Lease find_spilled_columns(const Exec& exec, const SharedPool& pool, const SpilledPlan& plan,
-                           const Operands& in, const Entries& c) {
+                           const Inputs& in, const Entries& c) {
   const Index row_bytes = plan.row_count * bytes_of<SpilledRow>;
   Lease memory = borrow(pool, "longstride::spgemm::tables", exec,
                         row_bytes + plan.table_words * bytes_of<std::uint64_t>);
@@ -72,7 +72,7 @@ inline Index batch_spilled_rows(std::vector<SpilledRow>& rows, Index column_coun
 
 /// Sets the lengths of the first `count` binned rows.
 template <class Team, class Exec>
-SpilledPlan count_spilled_rows(const Exec& exec, const SharedPool& pool, const Operands& in,
+SpilledPlan count_spilled_rows(const Exec& exec, const SharedPool& pool, const Inputs& in,
                                Index count) {
   SpilledPlan plan;
   plan.row_count = count;
@@ -115,7 +115,7 @@ SpilledPlan count_spilled_rows(const Exec& exec, const SharedPool& pool, const O
 
 template <class Team, class Exec>
 void write_spilled_columns(const Exec& exec, const SharedPool& pool, const SpilledPlan& plan,
-                           const Operands& in, const Entries& c) {
+                           const Inputs& in, const Entries& c) {
   find_spilled_columns<Team>(exec, pool, plan, in, c);
   const SortableGroups groups{{in.arrays.offsets, c.columns.array(), {}}, {}};
   sort_tiles<Team>(spilled_label, exec, groups, plan.tiles.data<GroupTile>(), plan.tile_count,
@@ -123,7 +123,7 @@ void write_spilled_columns(const Exec& exec, const SharedPool& pool, const Spill
 }
 
 template <class Team, class Scalar, class Exec>
-void write_spilled_values(const Exec& exec, const SpilledPlan& plan, const Operands& in,
+void write_spilled_values(const Exec& exec, const SpilledPlan& plan, const Inputs& in,
                           const Entries& c) {
   for_each_index(spilled_label, exec, plan.tile_count * ClearTiles<Scalar>::lanes,
                  ClearTiles<Scalar>{in.arrays.wide_offsets(), plan.tiles.data<GroupTile>(),

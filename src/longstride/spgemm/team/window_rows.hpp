@@ -44,7 +44,7 @@ struct WindowRows {
   static constexpr int scratch_bytes = sizeof(Scratch);
   static_assert(slots <= 4 * most_chunks);
 
-  Operands in;
+  Inputs in;
   Entries c;
   Index first;       ///< In the list of binned rows.
   Index team_share;  ///< The most work that a team should take.

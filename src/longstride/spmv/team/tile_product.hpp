@@ -7,7 +7,7 @@ namespace longstride::detail {
 
 /// The tile of a warp. Its pieces are the rows that end in it, and then the carry if there is one.
 template <class Team>
-struct WarpTile {
+struct TileOfWarp {
   static constexpr int capacity = spmv_tuning::team_tile.capacity();
   static constexpr int batch = capacity / Team::lanes;
   using Bounds = std::uint16_t[capacity];
@@ -20,7 +20,7 @@ struct WarpTile {
   int pieces;
   int first_whole;  ///< 1 if the first piece is the tail of a row.
 
-  LONGSTRIDE_INLINE WarpTile(const RowTiles& tiles, Index tile)
+  LONGSTRIDE_INLINE TileOfWarp(const RowTiles& tiles, Index tile)
       : number(tile),
         first_row(tiles.first_row(tile)),
         first_entry(tiles.first_entry(tile)),
@@ -72,7 +72,7 @@ struct WarpTile {
 /// many reads of x in flight, and then sums them by rows: long ones all together.
 template <class Team, class Scalar>
 struct TileTimesVector {
-  using Tile = WarpTile<Team>;
+  using Tile = TileOfWarp<Team>;
   struct Shared {
     Scalar products[Tile::capacity];
     typename Tile::Bounds bounds;
@@ -154,7 +154,7 @@ struct TileTimesVector {
 /// With a Pack of 2, the columns of a lane are one pair.
 template <class Team, class Scalar, int Across, int Pack = 1>
 struct TileTimesColumns {
-  using Tile = WarpTile<Team>;
+  using Tile = TileOfWarp<Team>;
   struct alignas(16) Entry {
     Scalar value;
     Index row_of_x;  ///< In bytes.
