@@ -4,7 +4,7 @@ if(Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL" OR NOT CMAKE_CXX_COMPILER_ID MATCHES "
   return()
 endif()
 
-set(LONGSTRIDE_LIGHT_TARGETS "^longstride_(tests|test_support|kokkos_kernels_tests)"
+set(LONGSTRIDE_LIGHT_TARGETS "^longstride_(tests|thread_tests|test_support|kokkos_kernels_tests)"
     CACHE STRING "Regular expression for the targets that a quick build optimizes lightly")
 
 # GCC's -Og takes no longer than its -O0, but clang's is -O1.
@@ -42,7 +42,7 @@ endfunction()
 
 longstride_list_targets(targets ${PROJECT_SOURCE_DIR})
 foreach(target IN LISTS targets)
-  if(target MATCHES "${LONGSTRIDE_LIGHT_TARGETS}")
+  if(target MATCHES "${LONGSTRIDE_LIGHT_TARGETS}" AND NOT target MATCHES "unoptimized")
     target_compile_options(${target} PRIVATE ${light_optimization})
   endif()
   precompile_shared_headers(${target})

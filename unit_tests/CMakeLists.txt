@@ -13,29 +13,45 @@ target_include_directories(longstride_test_support PUBLIC ${CMAKE_CURRENT_SOURCE
 target_link_libraries(longstride_test_support PUBLIC
   longstride_checks longstride_generators longstride_io GTest::gmock Threads::Threads)
 
-add_executable(longstride_tests
+set(LONGSTRIDE_EMULATED_TEAMS 2 CACHE STRING "How many of the four emulated teams a host build tests")
+
+# These instantiate much and run little, or emulate warps, which spend their time switching stacks.
+# A target of their own lets them share a precompiled header.
+add_library(longstride_unoptimized_tests OBJECT
   calls_test.cpp
+  copy/drop_in_test.cpp
+  gemm/forms.cpp
+  krylov/calls_test.cpp
+  krylov/extremes_test.cpp
+  krylov/forms.cpp
+  krylov/property_test.cpp
+  sparse/extremes_test.cpp
+  spgemm/forms.cpp
+  std_complex_test.cpp
+  triangular/forms.cpp
+)
+# It runs no kernel, so builds that emulate fewer teams to save time go without it.
+if(LONGSTRIDE_EMULATED_TEAMS GREATER 1 AND NOT longstride_kokkos_devices MATCHES "CUDA|HIP|SYCL")
+  target_sources(longstride_unoptimized_tests PRIVATE core/architectures_test.cpp)
+endif()
+target_compile_options(longstride_unoptimized_tests PRIVATE -O0)
+target_compile_definitions(longstride_unoptimized_tests PUBLIC
+  LONGSTRIDE_EMULATED_TEAMS=${LONGSTRIDE_EMULATED_TEAMS})
+target_link_libraries(longstride_unoptimized_tests PUBLIC longstride_test_support)
+
+add_executable(longstride_tests
   contract_test.cpp
   copy/deep_copy_test.cpp
-  copy/drop_in_test.cpp
   copy/forms_test.cpp
   core/loops_test.cpp
   core/teams_test.cpp
   exp/exp_test.cpp
   gemm/arguments_test.cpp
-  gemm/forms.cpp
   gemm/property_test.cpp
   io/matrix_market_test.cpp
-  krylov/calls_test.cpp
-  krylov/forms.cpp
-  krylov/property_test.cpp
-  sparse/extremes_test.cpp
   sparse/transpose_test.cpp
-  spgemm/forms.cpp
   spgemm/hostile_test.cpp
   spgemm/spgemm_test.cpp
-  std_complex_test.cpp
-  triangular/forms.cpp
   triangular/incomplete_lu_test.cpp
   triangular/property_test.cpp
   triangular/solver_test.cpp
@@ -43,6 +59,7 @@ add_executable(longstride_tests
 longstride_add_host_code(longstride_tests
   core/host_memory_test.cpp
   core/overlap_test.cpp
+  core/pool_test.cpp
   exp/reference.cpp
   gemm/host_test.cpp
   gemm/choice_test.cpp
@@ -53,22 +70,16 @@ longstride_add_host_code(longstride_tests
 )
 target_include_directories(longstride_tests_host PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(longstride_tests_host PRIVATE GTest::gmock)
-# These instantiate much and run little.
-set_source_files_properties(calls_test.cpp copy/drop_in_test.cpp sparse/extremes_test.cpp
-                            std_complex_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
-set_source_files_properties(krylov/calls_test.cpp krylov/forms.cpp krylov/property_test.cpp
-                            PROPERTIES COMPILE_OPTIONS -O0)
-target_link_libraries(longstride_tests PRIVATE longstride_test_support)
-# Emulated warps spend their time switching stacks, so optimizing them only slows the build.
-set_source_files_properties(gemm/forms.cpp spgemm/forms.cpp triangular/forms.cpp
-                            PROPERTIES COMPILE_OPTIONS -O0)
+target_link_libraries(longstride_tests PRIVATE longstride_unoptimized_tests)
 # These instantiate team kernels, as the library does. The rest are compiled as users' code is.
 set_property(SOURCE gemm/forms.cpp sparse/transpose_test.cpp
              APPEND PROPERTY COMPILE_OPTIONS ${longstride_warps})
-set(LONGSTRIDE_EMULATED_TEAMS 4 CACHE STRING "How many of the four emulated teams a host build tests")
-target_compile_definitions(longstride_tests PRIVATE
-  LONGSTRIDE_EMULATED_TEAMS=${LONGSTRIDE_EMULATED_TEAMS})
 discover_tests(longstride_tests)
+
+# A program of their own, which is all that ThreadSanitizer needs to build.
+add_executable(longstride_thread_tests threads_test.cpp)
+target_link_libraries(longstride_thread_tests PRIVATE longstride_test_support)
+discover_tests(longstride_thread_tests)
 
 if(LONGSTRIDE_KOKKOS_KERNELS)
   add_executable(longstride_kokkos_kernels_tests sparse/kokkos_kernels_test.cpp)
@@ -104,12 +115,13 @@ if(LONGSTRIDE_BUILD_TOOL)
   add_python_test(Consumer consumer_test consumer)
 endif()
 
-# What the sanitizers and kokkos-kernels presets run.
+# What the sanitizers and kokkos-kernels presets run, and what the threads preset does.
 add_custom_target(small_tests DEPENDS longstride_tests example_conjugate_gradient example_gmres
   example_gram_schmidt example_mesh_derivative example_multigrid example_quick_start)
+add_custom_target(thread_tests DEPENDS longstride_thread_tests)
+add_dependencies(small_tests thread_tests)
 if(LONGSTRIDE_KOKKOS_KERNELS)
-  add_custom_target(kokkos_kernels_tests DEPENDS longstride_kokkos_kernels_tests example_kokkos_kernels)
-  add_dependencies(small_tests kokkos_kernels_tests)
+  add_dependencies(thread_tests longstride_kokkos_kernels_tests example_kokkos_kernels)
   if(LONGSTRIDE_BUILD_BENCHMARKS)
     add_dependencies(small_tests longstride_named_peers)
   endif()

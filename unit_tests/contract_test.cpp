@@ -3,6 +3,7 @@
 
 #include <longstride/longstride.hpp>
 #include <longstride/matrix_io/host_transfer.hpp>
+#include "checks/limits.hpp"
 #include "checks/memory_meter.hpp"
 #include "generators/generators.hpp"
 #include "support/instances.hpp"
@@ -178,6 +179,25 @@ TEST(Contract, ThreadsReuseTheirPlansAtOnce) {
     application.plan.multiply(application.exec, matrix, matrix, application.product);
     application.step();
   });
+}
+
+TEST(Contract, ADeviceThatIsTooSmallIsAnErrorAndNothingHangs) {
+  if (std::string_view(Exec::name()) != "Cuda")
+    GTEST_SKIP() << "only CUDA's launch bounds are requirements";
+  Application application(Exec(), test_matrix());
+  application.make_plans();
+  application.step();
+  const auto before = application.results();
+  {
+    const ReportedLimits tiny({8 << 10, 512});
+    // Kokkos has ten slots for launches, and loses one each time that it throws.
+    for (int attempt = 0; attempt < 30; ++attempt) {
+      EXPECT_THAT(message_of<Error>([&] { application.step(); }),
+                  HasSubstr("was built for compute capability"));
+    }
+  }
+  application.step();
+  EXPECT_TRUE(application.results() == before);
 }
 
 TEST(Contract, SolvesFinishWhileAnotherInstanceFillsTheDevice) {

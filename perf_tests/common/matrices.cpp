@@ -1,5 +1,6 @@
 #include "common/matrices.hpp"
 
+#include <iostream>
 #include <thread>
 
 #include "generators/generators.hpp"
@@ -55,7 +56,9 @@ HostCsr load(const MatrixSource& source) {
     HostCsr matrix =
         generators::names_generator(source.name)
             ? generators::generate(host, source.name)
-            : detail::read_matrix_file(host, source.name, detail::ScalarType::complex128, {});
+            : detail::read_matrix_file(
+                  host, source.name, detail::ScalarType::complex128, {},
+                  [](const std::string& warning) { std::cerr << "warning: " << warning << '\n'; });
     return source.is_transposed ? transposed(host, matrix) : std::move(matrix);
   });
 }

@@ -1,4 +1,5 @@
-add_library(longstride_checks STATIC device.cpp known_failures.cpp memory_meter.cpp residuals.cpp)
+add_library(longstride_checks STATIC
+  device.cpp known_failures.cpp limits.cpp memory_meter.cpp residuals.cpp)
 target_link_libraries(longstride_checks PUBLIC longstride)
 set_property(SOURCE device.cpp PROPERTY COMPILE_DEFINITIONS LONGSTRIDE_VERSION="${PROJECT_VERSION}")
 if(LONGSTRIDE_KOKKOS_KERNELS)

@@ -1,9 +1,11 @@
 #include "checks/known_failures.hpp"
+#include "checks/limits.hpp"
 #include "cli/commands.hpp"
 
 namespace longstride::cli {
 
 Report check() {
+  const checks::ReportedLimits limits;
   Report report;
   for (const checks::KnownFailure& known : checks::known_failures()) {
     const checks::Outcome outcome = known.run();

@@ -11,11 +11,22 @@ namespace {
 
 using enum ScalarType;
 
-/// A processor that holds as many teams of every kernel.
-template <int Teams>
-std::span<const int> holds(ScalarType, ScalarType) {
-  static const std::vector<int> counts(32, Teams);
+template <bool HasMatrixUnits, int MostTeams>
+std::span<const int> teams_up_to(ScalarType factors, ScalarType result) {
+  static std::vector<int> counts;
+  counts.clear();
+  for (const GemmKernel& kernel : kernels_for(factors, result, HasMatrixUnits)) {
+    counts.push_back(std::min(kernel.shape.teams_per_processor, MostTeams));
+  }
   return counts;
+}
+
+/// A small one holds at most two teams of any kernel.
+GemmDevice device_of(Index processors, bool multiplies_matrices, bool multiplies_halves,
+                     bool is_small = false) {
+  return {processors, multiplies_matrices, multiplies_halves,
+          multiplies_matrices ? (is_small ? teams_up_to<true, 2> : teams_up_to<true, 16>)
+                              : (is_small ? teams_up_to<false, 2> : teams_up_to<false, 16>)};
 }
 
 struct Problem {
@@ -36,16 +47,15 @@ struct Problem {
     };
     const auto result = static_cast<ScalarType>(static_cast<int>(float32) + random.below(4));
     const bool in_place = seed % 7 == 0;
-    Problem problem{
-        {up_to(9), seed % 2 == 0, seed % 3 == 0, seed / 2 % 2 == 0 ? holds<1> : holds<4>},
-        seed % 5 == 0 && !in_place ? float16 : result,
-        result,
-        0,
-        0,
-        0,
-        0,
-        random.below(27),
-        in_place};
+    Problem problem{device_of(up_to(9), seed % 2 == 0, seed % 3 == 0, seed % 11 == 0),
+                    seed % 5 == 0 && !in_place ? float16 : result,
+                    result,
+                    0,
+                    0,
+                    0,
+                    0,
+                    random.below(27),
+                    in_place};
     do {
       problem.count = seed % 4 == 0 ? up_to(33) : 1;
       problem.m = up_to(33);
@@ -156,9 +166,16 @@ TEST(GemmChoice, HasNoCliffWhereItSwitches) {
 TEST(GemmChoice, SplitsALongDepthToOccupyEveryProcessor) {
   for (const Index processors : {16, 80, 132, 304}) {
     for (const Index side : {1, 12, 67}) {
-      const GemmChoice choice =
-          Problem{{processors, true, true}, float64, float64, 1, side, side, 10'000'000, 1, false}
-              .choice();
+      const GemmChoice choice = Problem{device_of(processors, true, true),
+                                        float64,
+                                        float64,
+                                        1,
+                                        side,
+                                        side,
+                                        10'000'000,
+                                        1,
+                                        false}
+                                    .choice();
       EXPECT_GE(
           choice.parts * ceil_div(side, choice.block.rows) * ceil_div(side, choice.block.columns),
           processors);

@@ -199,6 +199,58 @@ TEST_P(GemmForms, ReachEveryKernelInEveryType) {
   }
 }
 
+/// Makes a real part of A or B infinite where the other is real. No imaginary part of C may notice.
+void expect_infinity_in_its_part(const Run& run, Index seed, const Shape& shape,
+                                 const Types& types) {
+  SCOPED_TRACE(concatenate("seed ", seed));
+  Random random(seed);
+  Problem problem(random, shape, types);
+  const bool is_in_a = problem.a.is_complex();
+  RandomOperand& infinite = is_in_a ? problem.a : problem.b;
+  std::byte* element = &infinite.cells[infinite.offset(0, 0, 0)];
+  const float narrow = HUGE_VALF;
+  const double wide = HUGE_VAL;
+  const ScalarType type = is_in_a ? types.a : types.b;
+  if (type == float32 || type == complex64) {
+    std::memcpy(element, &narrow, sizeof(narrow));
+  } else {
+    std::memcpy(element, &wide, sizeof(wide));
+  }
+  run({2, 0}, problem.a.upload(), problem.b.upload(), {1, 0}, problem.c.upload());
+  const std::vector<std::byte> found = to_vector(problem.c.on_device);
+  EXPECT_TRUE(std::isinf(problem.c.at(found, 0, 0, 0).real()));
+  for (Index i = 0; i < shape.m * shape.n; ++i) {
+    ASSERT_TRUE(std::isfinite(problem.c.at(found, 0, i % shape.m, i / shape.m).imag())) << i;
+  }
+}
+
+TEST_P(GemmForms, KeepAnInfinityInItsPartIfAnOperandIsReal) {
+  const std::optional<TeamRunner> teams = teams_in(GetParam());
+  Index seed = 4000;
+  for (const Types& types : {Types{float64, complex128, complex128},
+                             {complex64, float32, complex64},
+                             {float32, float64, complex128}}) {
+    for (int round = 0; round < (teams ? 2 : 60); ++round) {
+      Random random(++seed, 1);
+      const auto extent = [&] { return 1 + random.below(one_of<Index>(random, {2, 8, 70})); };
+      const Shape shape{
+          extent(),
+          extent(),
+          extent(),
+          false,
+          one_of<Index>(random, {0, 0, 20}),
+          one_of(random, {Arrangement::any, Arrangement::packed, Arrangement::interleaved})};
+      expect_infinity_in_its_part(runner(GetParam()), seed, shape, types);
+    }
+    if (!teams) continue;
+    const auto kernels = detail::kernels_for(types.c, types.c, teams->device.multiplies_matrices);
+    for (int kernel = 0; kernel < std::ssize(kernels); ++kernel) {
+      expect_infinity_in_its_part(runner(*teams, types.c, kernel, false), ++seed,
+                                  shapes_for(kernels[kernel].shape).front(), types);
+    }
+  }
+}
+
 TEST_P(GemmForms, AddRealProductsToThePartsOfC) {
   const std::optional<TeamRunner> teams = teams_in(GetParam());
   if (!teams) GTEST_SKIP() << "this form has no teams";

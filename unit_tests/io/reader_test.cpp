@@ -247,7 +247,11 @@ TEST(MatrixMarketReader, JudgesThePublicSamples) {
        std::filesystem::recursive_directory_iterator(data_folder() / "matrix_market")) {
     if (!file.is_regular_file()) continue;
     const std::string verdict = file.path().parent_path().filename();
-    const std::string refusal = message_of<Error>([&] { read_file(file.path()); });
+    const std::string refusal = message_of<Error>([&] {
+      // Some valid ones have integers that double cannot hold.
+      detail::read_matrix_file(PretendThreads(3), file.path(), ScalarType::complex128, {},
+                               [](const std::string&) {});
+    });
     ++counts[verdict];
     if (verdict == "valid" || (verdict == "either" && refusal == "no error")) {
       EXPECT_EQ(refusal, "no error");

@@ -133,17 +133,18 @@ std::vector<double> values_from(Index threads, const Matrix& a, const Matrix& b,
   const detail::Factors factors{left, right, detail::inspect("test", "A", Exec(), left, true),
                                 detail::inspect("test", "B", Exec(), right, true)};
   detail::HostProductPlan plan;
-  const auto borrow = [](const char* label, Index bytes) {
-    return detail::borrow({}, label, Exec(), bytes);
+  const auto pool = std::make_shared<detail::Pool>();
+  const auto borrow = [&](const char* label, Index bytes) {
+    return detail::borrow(pool, label, Exec(), bytes);
   };
   const Index entries =
       detail::count_on_host(PretendThreads(threads), borrow, factors, plan).entry_count;
   const auto c =
       detail::allocate_csr<Matrix>("test", Exec(), a.row_count(), b.column_count(), entries);
-  detail::multiply_on_host(PretendThreads(threads), plan, factors, detail::lower_sparse(c),
+  detail::multiply_on_host(PretendThreads(threads), borrow, plan, factors, detail::lower_sparse(c),
                            detail::Target::fresh);
   std::vector<double> values = to_vector(c.values());
-  detail::multiply_on_host(PretendThreads(threads), plan, factors, detail::lower_sparse(c),
+  detail::multiply_on_host(PretendThreads(threads), borrow, plan, factors, detail::lower_sparse(c),
                            detail::Target::earlier);
   EXPECT_TRUE(to_vector(c.values()) == values);
   EXPECT_TRUE(to_vector(c.columns()) == to_vector(pattern.as<Matrix>().columns()));

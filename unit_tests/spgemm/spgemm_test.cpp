@@ -180,6 +180,37 @@ TEST(Spgemm, AllocatesOnlyItsResultWithAWarmWorkspace) {
   }
 }
 
+TEST(Spgemm, PlansAndTheirWorkspaceHoldAFewTimesTheirNeed) {
+  Random random(0);
+  Rows rows = Rows::random(random, 30'000, 30'000, 3, 40, false);
+  rows.drop_duplicates();
+  const auto large = rows.as<Matrix>();
+  const auto tiny = Rows{1, {{{0, 2}}}}.as<Matrix>();
+  spgemm(Exec(), large, large);  // Kokkos keeps scratch memory of its own.
+  SpgemmPlan<Matrix> plan;
+  const Index need = measure_memory([&] { plan = SpgemmPlan(Exec(), large, large); }).kept_bytes;
+  plan = {};
+
+  const MemoryUse of_tiny_plan = measure_memory([&] {
+    Workspace workspace;
+    spgemm(Exec(), large, large, workspace);
+    plan = SpgemmPlan(Exec(), tiny, tiny, workspace);
+  });
+  EXPECT_LT(of_tiny_plan.kept_bytes, need / 20);
+
+  Workspace workspace;
+  const MemoryUse after_rounds = measure_memory([&] {
+    for (int round = 0; round < 3; ++round) {
+      std::vector<SpgemmPlan<Matrix>> plans;
+      for (int i = 0; i < 12; ++i) {
+        const Matrix& a = (i + round) % 3 == 0 ? tiny : large;
+        plans.emplace_back(Exec(), a, a, workspace);
+      }
+    }
+  });
+  EXPECT_LE(after_rounds.kept_bytes, 2 * need);
+}
+
 TEST(Spgemm, KeepsAPlanThatOutlivesItsWorkspace) {
   const Rows rows{2, {{{0, 2}, {1, 1}}, {{1, 3}}}};
   const auto a = rows.as<Matrix>();

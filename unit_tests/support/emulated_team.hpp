@@ -23,6 +23,9 @@ struct RowFirstFragments {
   static constexpr int result_column(int depth, int result) { return depth + 4 * result; }
 };
 
+/// If it is positive, so many launches from now the last one throws std::runtime_error.
+inline int launches_until_failure = 0;
+
 template <int Lanes, bool HasTraits>
 class EmulatedTeam : public arch::BasicTeam<Lanes> {
   using Base = arch::BasicTeam<Lanes>;
@@ -58,6 +61,8 @@ class EmulatedTeam : public arch::BasicTeam<Lanes> {
   template <class Exec, class Kernel>
   static void launch(const char* label, const Exec&, Index first_team, int teams,
                      const Kernel& kernel) {
+    if (launches_until_failure > 0 && --launches_until_failure == 0)
+      throw std::runtime_error("the launch failed");
     Recorder::note_kernel(label);
     emulate_teams({teams, Kernel::threads, Lanes, Kernel::scratch_bytes},
                   [&](const EmulatedThread& self, Index rank, int thread) {

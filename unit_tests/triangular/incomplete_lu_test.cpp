@@ -166,6 +166,41 @@ TEST_P(LuForms, NameTheFirstBadPivot) {
   EXPECT_THAT(failure({2, {{}, {}}}), missing_at(0));
 }
 
+TEST_P(LuForms, RefuseFactorsThatAreNotFiniteAndKeepTheOldOnes) {
+  const double nan = std::nan("");
+  const auto full = [](Complex a, Complex b, Complex c, Complex d) {
+    return Rows{2, {{{0, a}, {1, b}}, {{0, c}, {1, d}}}};
+  };
+  const auto lower = [](double pivot, double below) {
+    return Rows{2, {{{0, pivot}}, {{0, below}, {1, 1}}}};
+  };
+  // Row 1 gets -below * right in column 2, off the diagonal, and no later row reads that.
+  const auto upper = [](double below, double right) {
+    return Rows{3, {{{0, 1}, {2, right}}, {{0, below}, {1, 1}, {2, 1}}, {{2, 1}}}};
+  };
+  const auto expect_refused = [](auto type, const Rows& good, const Rows& bad, Index row) {
+    using Sparse = decltype(type);
+    const auto cause =
+        HasSubstr(concatenate("row ", row, " (counted from 0): it holds Inf or NaN"));
+    EXPECT_THAT(message_of<SingularError>([&] { Factored(GetParam(), bad.as<Sparse>()); }), cause);
+    Factored lu(GetParam(), good.as<Sparse>());
+    const Rows before = Rows::of(lu.factors);
+    const auto update = [&](const Rows& rows) {
+      solver_in(GetParam()).factor_again(Exec(), lu.plan, lower_sparse(rows.as<Sparse>()));
+    };
+    EXPECT_THAT(message_of<SingularError>([&] { update(bad); }), cause);
+    EXPECT_EQ(Rows::of(lu.factors), before);
+    EXPECT_NO_THROW(update(good));
+  };
+  const Rows good = full(2, 1, 1, 2);
+  expect_refused(Matrix(), good, full(2, 1, 1, nan), 1);
+  expect_refused(Matrix(), good, full(1e-300, 1e10, 1, 1), 1);
+  expect_refused(Matrix(), good, full(2, HUGE_VAL, 1, 2), 0);
+  expect_refused(Matrix(), lower(1, 1), lower(1e-300, 1e10), 1);
+  expect_refused(Matrix(), upper(1, 1), upper(1e200, 1e200), 1);
+  expect_refused(CsrMatrix<Complex, unsigned, std::size_t>(), good, full(2, {1, nan}, 1, 2), 0);
+}
+
 TEST(IncompleteLu, FactorsGeneratedMatrices) {
   for (const char* name : {"stencil5:120", "stencil7:20", "nodes:5:3", "rmat:10", "chain:3000",
                            "dense:70", "arrow:5000", "blocks:100:9"}) {

@@ -1,3 +1,4 @@
+#include <longstride/fill.hpp>
 #include <longstride/matrix_market.hpp>
 #include <longstride/triangular/host/stretches.hpp>
 #include <longstride/triangular_solver.hpp>
@@ -179,6 +180,31 @@ TEST_P(TriangularForms, ServeChangingNumbersOfColumns) {
     const auto x = detail::lower(strided(solved.data(), 37, 1, columns, 37));
     solver_in(GetParam()).solve(Exec(), "test", {&plan, 1}, b, x);
     EXPECT_LT(backward_error(lower_sparse(matrix), {}, b, x), 1e-14) << columns << " columns";
+  }
+}
+
+TEST_P(TriangularForms, SolveAgainAfterAnyLaunchHasFailed) {
+  if (GetParam() == Form::native) GTEST_SKIP() << "only emulated launches can be made to fail";
+  constexpr Index size = 900;
+  const PretendThreads host(1);
+  const auto matrix = detail::from_host<CsrMatrix<double>>(
+      "test", Exec(),
+      generators::with_dominant_diagonal(host, generators::generate(host, "stencil5:30")));
+  const auto plan = solver_in(GetParam()).analyse(Exec(), lower_sparse(matrix), {});
+  const auto cells = to_device(std::vector<double>(4 * size, 1));
+  for (const Index columns : {1, 2}) {
+    const auto b = detail::lower(strided(cells.data(), size, 1, columns, size));
+    const auto x = detail::lower(strided(cells.data() + 2 * size, size, 1, columns, size));
+    const auto solve = [&] { solver_in(GetParam()).solve(Exec(), "test", {&plan, 1}, b, x); };
+    for (const int failing : {1, 2}) {
+      launches_until_failure = failing;
+      const bool has_failed = message_of<std::runtime_error>(solve) != "no error";
+      EXPECT_TRUE(has_failed || (failing > 1 && GetParam() != Form::lanes_32));
+      launches_until_failure = 0;
+      fill(Exec(), Vector<double>(cells.data() + 2 * size, 2 * size), 0);
+      solve();
+      EXPECT_LT(backward_error(lower_sparse(matrix), {}, b, x), 1e-14);
+    }
   }
 }
 
