@@ -1,9 +1,6 @@
 # shellcheck shell=bash
 # Builds for processors that this machine lacks. Run from the project's root.
 
-# What compile_for builds.
-gpu_targets=(longstride)
-
 # compile_for BACKEND CMAKE CMAKE_ARGUMENT...: compiles the library against Debian's Kokkos headers.
 # Nothing runs, so callers leave the host's half of each source unoptimized.
 compile_for() {
@@ -14,7 +11,7 @@ compile_for() {
     -DLONGSTRIDE_BUILD_TOOL=OFF -DLONGSTRIDE_BUILD_IO=OFF -DLONGSTRIDE_INSTALL=OFF \
     -DKokkos_DIR="$PWD/cmake/kokkos_headers" -DLONGSTRIDE_KOKKOS_BACKEND="$backend" \
     -DLONGSTRIDE_KOKKOS_HEADERS="$prefix/usr/include/kokkos" "$@"
-  "$cmake" --build "$folder" --target "${gpu_targets[@]}" --parallel "$(nproc)"
+  "$cmake" --build "$folder" --target longstride --parallel "$(nproc)"
 }
 
 # Debian 12's CMake cannot give C++20 to nvcc.
