@@ -21,6 +21,15 @@ struct PartsOf {
 /// A value of any ScalarType.
 using Parts = PartsOf<double>;
 
+/// Which factors of a product have imaginary parts. The zero that a real one gets as it is widened
+/// must not be multiplied, or an infinity in the other would become NaN.
+struct ImaginaryParts {
+  bool a = true;
+  bool b = true;
+
+  [[nodiscard]] LONGSTRIDE_INLINE bool both() const { return a && b; }
+};
+
 LONGSTRIDE_INLINE constexpr Index element_bytes(ScalarType type) {
   return type <= ScalarType::bfloat16    ? 2
          : type == ScalarType::float32   ? 4

@@ -11,18 +11,34 @@ namespace longstride::detail {
 template <class Scalar>
 LONGSTRIDE_INLINE Scalar times(const Scalar& a, const Scalar& b) {
   if constexpr (is_complex<Scalar>) {
-    using Real = RealOf<Scalar>;
-    const bool a_is_real = a.imag() == 0;
-    const bool b_is_real = b.imag() == 0;
-    const Real both = a_is_real || b_is_real ? 0 : a.imag() * b.imag();
-    const Real by_a = a.imag() * b.real();
-    const Real by_b = a.real() * b.imag();
-    return {a.real() * b.real() - both, a_is_real   ? (b_is_real ? b.imag() : by_b)
-                                        : b_is_real ? by_a
-                                                    : by_a + by_b};
+    Scalar product(a.real() * b.real(), b.imag());
+    if (b.imag() != 0) product.imag() *= a.real();
+    if (a.imag() != 0) product.imag() += a.imag() * b.real();
+    if (a.imag() != 0 && b.imag() != 0) product.real() -= a.imag() * b.imag();
+    return product;
   } else {
     return a * b;
   }
+}
+
+/// Four fused operations for complex numbers, where sum += a * b takes six.
+template <class Scalar>
+LONGSTRIDE_INLINE void add_product(Scalar& sum, const Scalar& a, const Scalar& b,
+                                   [[maybe_unused]] ImaginaryParts has) {
+  if constexpr (is_complex<Scalar>) {
+    sum.real() += a.real() * b.real();
+    if (has.b) sum.imag() += a.real() * b.imag();
+    if (has.both()) sum.real() -= a.imag() * b.imag();
+    if (has.a) sum.imag() += a.imag() * b.real();
+  } else {
+    sum += a * b;
+  }
+}
+
+/// sum += times(a, b).
+template <class Scalar>
+LONGSTRIDE_INLINE void add_product(Scalar& sum, const Scalar& a, const Scalar& b) {
+  add_product(sum, a, b, {Kokkos::imag(a) != 0, Kokkos::imag(b) != 0});
 }
 
 /// a x, in which a zero `a` wins over an x that is not finite.

@@ -3,6 +3,7 @@
 // Reading A and B, and updating C, one element at a time.
 
 #include <longstride/arch/bits.hpp>
+#include <longstride/base/scaling.hpp>
 #include <longstride/base/unaligned.hpp>
 #include <longstride/gemm/product.hpp>
 
@@ -76,20 +77,6 @@ LONGSTRIDE_INLINE void to_factors(const Operand& operand, const Scalar* values,
                                   Sum (&factors)[Count]) {
   LONGSTRIDE_UNROLL
   for (int i = 0; i < Count; ++i) factors[i] = to_factor<Sum>(operand.conjugate, values[i]);
-}
-
-/// Four fused operations for complex numbers, where sum += a * b takes six.
-template <class Sum>
-LONGSTRIDE_INLINE void add_product(Sum& sum, const Sum& a, const Sum& b,
-                                   [[maybe_unused]] ImaginaryParts has) {
-  if constexpr (is_complex<Sum>) {
-    sum.real() += a.real() * b.real();
-    if (has.b) sum.imag() += a.real() * b.imag();
-    if (has.both()) sum.real() -= a.imag() * b.imag();
-    if (has.a) sum.imag() += a.imag() * b.real();
-  } else {
-    sum += a * b;
-  }
 }
 
 /// Calls body(has), with a constant for complex operands so that their loop has no tests.

@@ -79,15 +79,6 @@ inline bool has_imaginary_part(const Operand& operand) {
   return operand.type >= ScalarType::complex64;
 }
 
-/// Which of A and B have imaginary parts. The zeros that a real operand gets as it is widened must
-/// not be multiplied, or an infinity in the other would become NaN.
-struct ImaginaryParts {
-  bool a = true;
-  bool b = true;
-
-  [[nodiscard]] LONGSTRIDE_INLINE bool both() const { return a && b; }
-};
-
 /// C may be A itself only if B is square with at most this many columns.
 inline constexpr Index widest_in_place = 64;
 

@@ -179,8 +179,8 @@ struct SliceProduct {
     LONGSTRIDE_UNROLL
     for (int s = 0; s < Width; s += Pack) {
       const Scalar factor = IsAcross ? team.shuffle(entry, lane_of(team, s)) : entry;
-      sums[s] += times(factor, x[s]);
-      if constexpr (Pack == 2) sums[s + 1] += times(factor, x[s + 1]);
+      add_product(sums[s], factor, x[s]);
+      if constexpr (Pack == 2) add_product(sums[s + 1], factor, x[s + 1]);
     }
   }
 };

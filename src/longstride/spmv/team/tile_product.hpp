@@ -5,7 +5,8 @@
 
 namespace longstride::detail {
 
-/// The tile of a warp. Its pieces are the rows that end in it, and then the carry if there is one.
+/// The tile of a warp. Its pieces are the rows that end in it, of which the first may be a tail,
+/// and then the carry if there is one.
 template <class Team>
 struct TileOfWarp {
   static constexpr int capacity = spmv_tuning::team_tile.capacity();
@@ -18,7 +19,6 @@ struct TileOfWarp {
   int rows;
   int entries;
   int pieces;
-  int first_whole;  ///< 1 if the first piece is the tail of a row.
 
   LONGSTRIDE_INLINE TileOfWarp(const RowTiles& tiles, Index tile)
       : number(tile),
@@ -26,11 +26,10 @@ struct TileOfWarp {
         first_entry(tiles.first_entry(tile)),
         rows(static_cast<int>(tiles.first_row(tile + 1) - first_row)),
         entries(static_cast<int>(tiles.first_entry(tile + 1) - first_entry)),
-        pieces(rows + (tiles.splits_rows ? 1 : 0)),
-        first_whole(tiles.splits_rows && tiles.continues_row(tile) ? 1 : 0) {}
+        pieces(rows + (tiles.splits_rows ? 1 : 0)) {}
 
-  [[nodiscard]] LONGSTRIDE_INLINE bool is_whole_row(int piece) const {
-    return piece >= first_whole && piece < rows;
+  [[nodiscard]] LONGSTRIDE_INLINE bool is_whole_row(const RowTiles& tiles, int piece) const {
+    return piece < rows && !(piece == 0 && tiles.splits_rows && tiles.continues_row(number));
   }
 
   /// A lane's entries, a warp's width apart, and zeros beyond the last.
@@ -59,7 +58,7 @@ struct TileOfWarp {
   template <class Scalar>
   LONGSTRIDE_INLINE void finish(const RowTiles& tiles, const SpmvPass<Scalar>& pass, int piece,
                                 int vector, const Scalar& sum) const {
-    if (is_whole_row(piece)) {
+    if (is_whole_row(tiles, piece)) {
       pass.finish_row(first_row + piece, vector, sum);
     } else {
       pass.carries[piece < rows ? tiles.tail_place(number, vector)
@@ -242,14 +241,14 @@ struct TileTimesColumns {
         if constexpr (Pack == 2) {
           const auto pair = is_present && is_wanted(vector) ? pass.pair_at(x + entry.row_of_x)
                                                             : typename SpmvPass<Scalar>::Pair{};
-          sums[0] += times(entry.value, pair.first);
-          sums[1] += times(entry.value, pair.second);
+          add_product(sums[0], entry.value, pair.first);
+          add_product(sums[1], entry.value, pair.second);
         } else {
           LONGSTRIDE_UNROLL
           for (int s = 0; s < width; ++s) {
             const std::byte* element = x + entry.row_of_x + s * Across * pass.x.column_stride;
             const bool reads = is_present && is_wanted(vector + s * Across);
-            sums[s] += times(entry.value, reads ? load_value<Scalar>(element) : Scalar{});
+            add_product(sums[s], entry.value, reads ? load_value<Scalar>(element) : Scalar{});
           }
         }
       }
@@ -259,7 +258,7 @@ struct TileTimesColumns {
   LONGSTRIDE_INLINE void finish(const Tile& tile, int piece, int vector,
                                 const Scalar (&sums)[width]) const {
     if constexpr (Pack == 2) {
-      if (tile.is_whole_row(piece) && is_wanted(vector)) {
+      if (tile.is_whole_row(tiles, piece) && is_wanted(vector)) {
         return pass.finish_pair(tile.first_row + piece, vector, {sums[0], sums[1]});
       }
     }
