@@ -12,9 +12,9 @@ add_library(longstride STATIC
   spgemm/spgemm.cpp
   spmv/spmv.cpp
   transpose/transpose.cpp
-  triangular/analysis.cpp
-  triangular/lu.cpp
-  triangular/solve.cpp
+  triangular/analysis/analysis.cpp
+  ilu/ilu.cpp
+  triangular/solve/solve.cpp
   vector/vector.cpp
 )
 longstride_add_host_code(longstride
@@ -49,9 +49,9 @@ longstride_add_host_code(longstride
   spmv/host/tile_product.cpp
   transpose/host/refresh.cpp
   triangular/host/pipeline.cpp
-  triangular/host/side_by_side.cpp
-  triangular/host/stretches.cpp
-  triangular/host/vector_rows.cpp
+  triangular/solve/host/side_by_side.cpp
+  triangular/analysis/host/stretches.cpp
+  triangular/solve/host/vector_rows.cpp
 )
 set_source_files_properties(spgemm/host/numeric.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 add_library(Longstride::longstride ALIAS longstride)

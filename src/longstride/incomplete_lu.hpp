@@ -2,7 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 
-#include <longstride/triangular/lu_plan.hpp>
+#include <longstride/ilu/plan.hpp>
 #include <longstride/triangular_solver.hpp>
 
 namespace longstride {

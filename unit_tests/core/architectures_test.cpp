@@ -6,11 +6,11 @@
 #include <longstride/copy/team/convert.hpp>
 #include <longstride/copy/team/copy.hpp>
 #include <longstride/gemm/multiply.hpp>
+#include <longstride/ilu/phases.hpp>
 #include <longstride/sparse/team/sort_groups.hpp>
 #include <longstride/spgemm/refresh.hpp>
 #include <longstride/spmv/multiply.hpp>
-#include <longstride/triangular/lu.hpp>
-#include <longstride/triangular/solve.hpp>
+#include <longstride/triangular/solve/solve.hpp>
 #include <longstride/vector/sum.hpp>
 #include "checks/device.hpp"
 #include "support/testing.hpp"

@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
 #include <longstride/base/message.hpp>
+#include <longstride/gemm/team/batch_tile.hpp>
 #include <longstride/gemm/team/choice.hpp>
-#include <longstride/gemm/team/matrix_box.hpp>
 #include "generators/random.hpp"
 
 // The choice of a GPU's kernel, swept without memory or a device.

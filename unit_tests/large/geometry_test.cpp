@@ -2,7 +2,7 @@
 
 #include <longstride/copy/host/layout_tiles.hpp>
 #include <longstride/copy/team/run_chunks.hpp>
-#include <longstride/core/divisor.hpp>
+#include <longstride/primitives/divisor.hpp>
 #include "support/testing.hpp"
 
 // Launch geometry without memory. Pieces are compared with exact 128-bit arithmetic at both ends of

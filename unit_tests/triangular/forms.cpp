@@ -1,7 +1,7 @@
 #include "triangular/forms.hpp"
 
-#include <longstride/triangular/lu.hpp>
-#include <longstride/triangular/solve.hpp>
+#include <longstride/ilu/phases.hpp>
+#include <longstride/triangular/solve/solve.hpp>
 
 namespace longstride::tests {
 

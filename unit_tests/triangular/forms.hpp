@@ -1,6 +1,6 @@
 #pragma once
 
-#include <longstride/triangular/lu_plan.hpp>
+#include <longstride/ilu/plan.hpp>
 #include "support/forms.hpp"
 
 namespace longstride::tests {

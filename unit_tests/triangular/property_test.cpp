@@ -1,6 +1,6 @@
 #include <longstride/fill.hpp>
 #include <longstride/matrix_market.hpp>
-#include <longstride/triangular/host/stretches.hpp>
+#include <longstride/triangular/analysis/host/stretches.hpp>
 #include <longstride/triangular_solver.hpp>
 #include "checks/memory_meter.hpp"
 #include "checks/residuals.hpp"

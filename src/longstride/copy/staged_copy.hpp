@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include <longstride/copy/boxes.hpp>
+#include <longstride/copy/subarrays.hpp>
 #include <longstride/core/allocate.hpp>
 #include <longstride/core/geometry.hpp>
 #include <longstride/elementwise/bytes.hpp>

@@ -4,7 +4,7 @@
 #include <cstddef>
 
 #include <longstride/core/array.hpp>
-#include <longstride/core/divisor.hpp>
+#include <longstride/primitives/divisor.hpp>
 
 namespace longstride::detail {
 

@@ -2,8 +2,8 @@
 
 // Kernels with one thread for each element of C.
 
-#include <longstride/core/divisor.hpp>
 #include <longstride/gemm/elements.hpp>
+#include <longstride/primitives/divisor.hpp>
 
 namespace longstride::detail {
 

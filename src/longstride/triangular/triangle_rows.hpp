@@ -1,7 +1,7 @@
 #pragma once
 
 #include <longstride/core/index_array.hpp>
-#include <longstride/triangular/search.hpp>
+#include <longstride/primitives/search.hpp>
 
 namespace longstride::detail {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <longstride/base/scalar.hpp>
-#include <longstride/copy/team/permute_boxes.hpp>
+#include <longstride/copy/team/transpose_tiles.hpp>
 #include <longstride/elementwise/team/map_elements.hpp>
 
 namespace longstride::detail {

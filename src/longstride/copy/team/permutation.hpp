@@ -3,8 +3,8 @@
 #include <cstdint>
 
 #include <longstride/core/geometry.hpp>
-#include <longstride/core/small_divisor.hpp>
 #include <longstride/elementwise/traversal.hpp>
+#include <longstride/primitives/small_divisor.hpp>
 
 namespace longstride::detail {
 

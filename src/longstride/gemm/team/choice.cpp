@@ -1,7 +1,7 @@
 #include <longstride/gemm/team/choice.hpp>
 
 #include <longstride/gemm/real_products.hpp>
-#include <longstride/gemm/team/ways.hpp>
+#include <longstride/gemm/team/configurations.hpp>
 
 namespace longstride::detail {
 namespace {

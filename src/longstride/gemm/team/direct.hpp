@@ -1,8 +1,8 @@
 #pragma once
 
-#include <longstride/core/divisor.hpp>
 #include <longstride/gemm/elements.hpp>
 #include <longstride/gemm/team/choice.hpp>
+#include <longstride/primitives/divisor.hpp>
 
 namespace longstride::detail {
 

@@ -2,7 +2,7 @@
 
 // Launches the kernel for teams that choose_kernel() names.
 
-#include <longstride/gemm/partial_sums.hpp>
+#include <longstride/gemm/split_k.hpp>
 #include <longstride/gemm/team/choice.hpp>
 #include <longstride/gemm/team/deep.hpp>
 #include <longstride/gemm/team/direct.hpp>

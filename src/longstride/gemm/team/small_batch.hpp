@@ -1,9 +1,9 @@
 #pragma once
 
-#include <longstride/core/divisor.hpp>
 #include <longstride/gemm/elements.hpp>
+#include <longstride/gemm/team/batch_tile.hpp>
 #include <longstride/gemm/team/choice.hpp>
-#include <longstride/gemm/team/matrix_box.hpp>
+#include <longstride/primitives/divisor.hpp>
 
 namespace longstride::detail {
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <longstride/core/divisor.hpp>
+#include <longstride/gemm/team/accumulators.hpp>
+#include <longstride/gemm/team/epilogue.hpp>
 #include <longstride/gemm/team/panel_loader.hpp>
-#include <longstride/gemm/team/tile_sums.hpp>
-#include <longstride/gemm/team/tile_writer.hpp>
+#include <longstride/primitives/divisor.hpp>
 
 namespace longstride::detail {
 

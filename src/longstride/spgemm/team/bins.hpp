@@ -2,9 +2,9 @@
 
 // Measures the rows of C, and sorts them into bins by their work.
 
+#include <longstride/primitives/team_scan.hpp>
 #include <longstride/spgemm/team/hashed_rows.hpp>
 #include <longstride/spgemm/team/merged_rows.hpp>
-#include <longstride/spgemm/team/scan.hpp>
 #include <longstride/spgemm/team/tile_sums.hpp>
 
 namespace longstride::detail {

@@ -3,11 +3,11 @@
 // Rows that are too much for a team are spilled to the whole device: their products are cut into
 // pieces of equal size, a team for each, which meet in the device's memory.
 
+#include <longstride/primitives/team_scan.hpp>
 #include <longstride/sparse/search.hpp>
 #include <longstride/sparse/team/sort_tiles.hpp>
 #include <longstride/spgemm/probing.hpp>
 #include <longstride/spgemm/team/row_products.hpp>
-#include <longstride/spgemm/team/scan.hpp>
 
 namespace longstride::detail {
 

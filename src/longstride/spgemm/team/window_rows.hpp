@@ -1,8 +1,8 @@
 #pragma once
 
+#include <longstride/primitives/team_scan.hpp>
 #include <longstride/sparse/search.hpp>
 #include <longstride/spgemm/team/lane_group.hpp>
-#include <longstride/spgemm/team/scan.hpp>
 #include <longstride/spgemm/team/scratch_table.hpp>
 
 namespace longstride::detail {

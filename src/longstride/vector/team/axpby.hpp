@@ -2,8 +2,8 @@
 
 #include <Kokkos_Core.hpp>
 
-#include <longstride/core/divisor.hpp>
 #include <longstride/loops.hpp>
+#include <longstride/primitives/divisor.hpp>
 #include <longstride/vector/combination.hpp>
 
 namespace longstride::detail {

@@ -1,4 +1,4 @@
-#include <longstride/triangular/solve.hpp>
+#include <longstride/triangular/solve/solve.hpp>
 
 namespace longstride::detail {
 

@@ -1,4 +1,4 @@
-#include <longstride/triangular/analysis.hpp>
+#include <longstride/triangular/analysis/analysis.hpp>
 
 namespace longstride::detail {
 

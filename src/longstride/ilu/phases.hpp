@@ -2,9 +2,9 @@
 
 // The steps of IncompleteLu that both forms share.
 
-#include <longstride/triangular/analysis.hpp>
-#include <longstride/triangular/host/factor.hpp>
-#include <longstride/triangular/team/factor.hpp>
+#include <longstride/ilu/host/factor.hpp>
+#include <longstride/ilu/team/factor.hpp>
+#include <longstride/triangular/analysis/analysis.hpp>
 
 namespace longstride::detail {
 

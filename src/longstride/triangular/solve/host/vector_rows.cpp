@@ -1,4 +1,4 @@
-#include <longstride/triangular/host/vector_rows.hpp>
+#include <longstride/triangular/solve/host/vector_rows.hpp>
 
 #include <longstride/arch/host/vectors.hpp>
 #include <longstride/triangular/tuning.hpp>

@@ -3,8 +3,8 @@
 // The analysis and the launches of ILU(0) on teams.
 
 #include <longstride/core/ranges.hpp>
+#include <longstride/ilu/team/factor_entries.hpp>
 #include <longstride/sparse/search.hpp>
-#include <longstride/triangular/team/factor_entries.hpp>
 
 namespace longstride::detail {
 

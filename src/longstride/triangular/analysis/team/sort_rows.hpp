@@ -5,7 +5,7 @@
 #include <longstride/core/ranges.hpp>
 #include <longstride/core/teams.hpp>
 #include <longstride/sparse/offsets.hpp>
-#include <longstride/triangular/team/step_shapes.hpp>
+#include <longstride/triangular/analysis/team/step_shapes.hpp>
 #include <longstride/triangular/triangle_rows.hpp>
 
 namespace longstride::detail {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <longstride/core/forms.hpp>
-#include <longstride/triangular/host/analysis.hpp>
-#include <longstride/triangular/team/analysis.hpp>
+#include <longstride/triangular/analysis/host/analysis.hpp>
+#include <longstride/triangular/analysis/team/analysis.hpp>
 
 namespace longstride::detail {
 

@@ -2,7 +2,7 @@
 
 #include <longstride/core/allocate.hpp>
 #include <longstride/core/forms.hpp>
-#include <longstride/gemm/team/add_parts.hpp>
+#include <longstride/gemm/team/reduce_split_k.hpp>
 #include <longstride/loops.hpp>
 
 namespace longstride::detail {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <longstride/base/scalar.hpp>
-#include <longstride/triangular/lu_plan.hpp>
-#include <longstride/triangular/search.hpp>
+#include <longstride/ilu/plan.hpp>
+#include <longstride/primitives/search.hpp>
 
 namespace longstride::detail {
 

@@ -1,4 +1,4 @@
-#include <longstride/triangular/host/side_by_side.hpp>
+#include <longstride/triangular/solve/host/side_by_side.hpp>
 
 #include <longstride/arch/host/vectors.hpp>
 

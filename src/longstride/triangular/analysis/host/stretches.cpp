@@ -1,4 +1,4 @@
-#include <longstride/triangular/host/stretches.hpp>
+#include <longstride/triangular/analysis/host/stretches.hpp>
 
 #include <algorithm>
 #include <bit>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <longstride/core/teams.hpp>
-#include <longstride/triangular/team/step_shapes.hpp>
+#include <longstride/triangular/analysis/team/step_shapes.hpp>
 #include <longstride/triangular/team/ticket.hpp>
 #include <longstride/triangular/triangle_rows.hpp>
 

@@ -3,8 +3,8 @@
 #include <longstride/base/message.hpp>
 #include <longstride/core/forms.hpp>
 #include <longstride/elementwise/temporary.hpp>
-#include <longstride/triangular/host/solve.hpp>
-#include <longstride/triangular/team/solve.hpp>
+#include <longstride/triangular/solve/host/solve.hpp>
+#include <longstride/triangular/solve/team/solve.hpp>
 
 namespace longstride::detail {
 

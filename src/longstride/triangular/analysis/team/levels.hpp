@@ -8,7 +8,7 @@
 #include <longstride/elementwise/bytes.hpp>
 #include <longstride/loops.hpp>
 #include <longstride/sparse/search.hpp>
-#include <longstride/triangular/team/polling_levels.hpp>
+#include <longstride/triangular/analysis/team/sync_free_levels.hpp>
 #include <longstride/triangular/team/schedule.hpp>
 
 namespace longstride::detail {

@@ -6,8 +6,8 @@
 #include <array>
 
 #include <longstride/arch/bits.hpp>
-#include <longstride/core/small_divisor.hpp>
 #include <longstride/gemm/product.hpp>
+#include <longstride/primitives/small_divisor.hpp>
 
 namespace longstride::detail {
 

@@ -3,8 +3,8 @@
 // The kernels that cut sorted rows into slices.
 
 #include <longstride/sparse/search.hpp>
+#include <longstride/triangular/analysis/team/sort_rows.hpp>
 #include <longstride/triangular/plan.hpp>
-#include <longstride/triangular/team/sort_rows.hpp>
 
 namespace longstride::detail {
 

@@ -2,9 +2,9 @@
 
 // The ways in which one kernel can share a product among teams.
 
+#include <longstride/gemm/team/batch_tile.hpp>
 #include <longstride/gemm/team/choice.hpp>
 #include <longstride/gemm/team/estimate.hpp>
-#include <longstride/gemm/team/matrix_box.hpp>
 
 namespace longstride::detail {
 

@@ -3,8 +3,8 @@
 // The kernels that copy a triangle into its plan, with the lanes that will solve it.
 
 #include <longstride/core/teams.hpp>
+#include <longstride/triangular/analysis/value_source.hpp>
 #include <longstride/triangular/team/lane.hpp>
-#include <longstride/triangular/value_source.hpp>
 
 namespace longstride::detail {
 

@@ -5,7 +5,7 @@
 
 #include <longstride/base/divide.hpp>
 #include <longstride/core/host_executor.hpp>
-#include <longstride/triangular/lu_rows.hpp>
+#include <longstride/ilu/rows.hpp>
 #include <longstride/triangular/sorted_entries.hpp>
 
 namespace longstride::detail {

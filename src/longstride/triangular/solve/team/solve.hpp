@@ -5,9 +5,9 @@
 #include <longstride/core/allocate.hpp>
 #include <longstride/elementwise/bytes.hpp>
 #include <longstride/loops.hpp>
-#include <longstride/triangular/team/level_solve.hpp>
-#include <longstride/triangular/team/polling_solve.hpp>
-#include <longstride/triangular/team/write_solution.hpp>
+#include <longstride/triangular/solve/team/level_solve.hpp>
+#include <longstride/triangular/solve/team/sync_free_solve.hpp>
+#include <longstride/triangular/solve/team/write_solution.hpp>
 
 namespace longstride::detail {
 

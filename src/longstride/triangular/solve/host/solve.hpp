@@ -2,9 +2,9 @@
 
 #include <longstride/base/divide.hpp>
 #include <longstride/core/allocate.hpp>
-#include <longstride/triangular/host/side_by_side.hpp>
-#include <longstride/triangular/host/vector_rows.hpp>
 #include <longstride/triangular/plan.hpp>
+#include <longstride/triangular/solve/host/side_by_side.hpp>
+#include <longstride/triangular/solve/host/vector_rows.hpp>
 
 namespace longstride::detail {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <longstride/triangular/host/stretches.hpp>
-#include <longstride/triangular/layout.hpp>
-#include <longstride/triangular/value_source.hpp>
+#include <longstride/triangular/analysis/host/stretches.hpp>
+#include <longstride/triangular/analysis/storage.hpp>
+#include <longstride/triangular/analysis/value_source.hpp>
 
 namespace longstride::detail {
 

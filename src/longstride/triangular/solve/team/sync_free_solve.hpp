@@ -1,9 +1,9 @@
 #pragma once
 
 #include <longstride/core/teams.hpp>
-#include <longstride/triangular/team/prepared_divisor.hpp>
-#include <longstride/triangular/team/solve_arrays.hpp>
-#include <longstride/triangular/team/step_shapes.hpp>
+#include <longstride/triangular/analysis/team/step_shapes.hpp>
+#include <longstride/triangular/solve/team/prepared_divisor.hpp>
+#include <longstride/triangular/solve/team/solve_arrays.hpp>
 #include <longstride/triangular/team/ticket.hpp>
 
 namespace longstride::detail {

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <longstride/core/ranges.hpp>
-#include <longstride/triangular/layout.hpp>
-#include <longstride/triangular/team/copy_slices.hpp>
-#include <longstride/triangular/team/levels.hpp>
-#include <longstride/triangular/team/slices.hpp>
+#include <longstride/triangular/analysis/storage.hpp>
+#include <longstride/triangular/analysis/team/copy_slices.hpp>
+#include <longstride/triangular/analysis/team/levels.hpp>
+#include <longstride/triangular/analysis/team/slices.hpp>
 
 namespace longstride::detail {
 

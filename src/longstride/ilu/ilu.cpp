@@ -1,4 +1,4 @@
-#include <longstride/triangular/lu.hpp>
+#include <longstride/ilu/phases.hpp>
 
 namespace longstride::detail {
 
