@@ -27,7 +27,7 @@ Trial product_of(const Sources& sources) {
 }
 
 bool is_transpose_of(const peers::Matrix& result, const MatrixSource& source) {
-  const detail::HostCsr found = detail::to_host("benchmarks", Exec(), result);
+  const detail::HostCsr found = detail::matrix_io::to_host("benchmarks", Exec(), result);
   const detail::HostCsr wanted = load({source.name, !source.is_transposed});
   const Index entries = wanted.entry_count();
   return found.offsets == wanted.offsets &&

@@ -8,8 +8,9 @@ namespace {
 
 struct TextFile {
   explicit TextFile(const std::string& source) : matrix(load_square(source)) {
-    detail::with_host_threads(
-        Exec(), [&](const auto& host) { detail::write_coordinate_file(host, path, matrix); });
+    detail::matrix_io::with_host_threads(Exec(), [&](const auto& host) {
+      detail::matrix_io::write_coordinate_file(host, path, matrix);
+    });
   }
   TextFile(const TextFile&) = delete;
   TextFile& operator=(const TextFile&) = delete;

@@ -217,7 +217,7 @@ TEST(ContractCalls, PlansStayOnTheirDevice) {
   const Matrix m = two();
   const auto x = to_device<double>({1});
   const Selection first(Exec(), m.columns(), 1);
-  const_cast<detail::SelectedIndices&>(*first.checked()).home = there;
+  const_cast<detail::gemm::SelectedIndices&>(*first.checked()).home = there;
   EXPECT_THAT(
       message_of<Error>([&] { gemm(Exec(), 1, m.values(), m.values(), 0, rows(x, first)); }), both);
 }

@@ -21,7 +21,7 @@ using testing::StartsWith;
 
 Matrix test_matrix() {
   const PretendThreads host(1);
-  return detail::from_host<Matrix>(
+  return detail::matrix_io::from_host<Matrix>(
       "test", Exec(),
       generators::with_dominant_diagonal(host, generators::generate(host, "rmat:10")));
 }

@@ -25,7 +25,7 @@ std::string name_of(Sharing sharing) {
 
 Matrix generated(const char* name) {
   const PretendThreads host(1);
-  return detail::from_host<Matrix>(
+  return detail::matrix_io::from_host<Matrix>(
       "test", Exec(), generators::with_dominant_diagonal(host, generators::generate(host, name)));
 }
 

@@ -90,7 +90,7 @@ Trial make_trial(const IluSystem& system, Phase phase, const Factor& factor) {
 
 IluSystem::IluSystem(const std::string& source) {
   detail::HostCsr host =
-      detail::with_host_threads(Exec(), [&](const detail::HostExecutor& threads) {
+      detail::matrix_io::with_host_threads(Exec(), [&](const detail::HostExecutor& threads) {
         return generators::with_dominant_diagonal(threads, load_square(source));
       });
   matrix = on_device<peers::Matrix>(host);

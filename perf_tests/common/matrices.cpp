@@ -34,7 +34,7 @@ class AllCores final : public HostExecutor {
 template <class Body>
 HostCsr with_threads(const Body& body) {
   const bool is_serial = !on_host && Kokkos::DefaultHostExecutionSpace().concurrency() == 1;
-  return is_serial ? body(AllCores()) : detail::with_host_threads(Exec(), body);
+  return is_serial ? body(AllCores()) : detail::matrix_io::with_host_threads(Exec(), body);
 }
 
 HostCsr transposed(const HostExecutor& host, const HostCsr& matrix) {
@@ -56,7 +56,7 @@ HostCsr load(const MatrixSource& source) {
     HostCsr matrix =
         generators::names_generator(source.name)
             ? generators::generate(host, source.name)
-            : detail::read_matrix_file(
+            : detail::matrix_io::read_matrix_file(
                   host, source.name, detail::ScalarType::complex128, {},
                   [](const std::string& warning) { std::cerr << "warning: " << warning << '\n'; });
     return source.is_transposed ? transposed(host, matrix) : std::move(matrix);

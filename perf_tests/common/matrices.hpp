@@ -22,7 +22,7 @@ detail::HostCsr triangle_of(const detail::HostCsr& matrix, bool is_upper);
 
 template <class Matrix>
 Matrix on_device(const detail::HostCsr& matrix) {
-  return detail::from_host<Matrix>("benchmarks", Exec(), matrix);
+  return detail::matrix_io::from_host<Matrix>("benchmarks", Exec(), matrix);
 }
 
 }  // namespace longstride::benchmarks

@@ -17,8 +17,8 @@ KOKKOS_INLINE_FUNCTION Complex value_at(ScalarType type, const std::byte* elemen
   return detail::from_parts<Complex>(detail::load_parts(type, element));
 }
 
-void poison_result(const detail::Operand& c) {
-  const detail::ElementOrder order(c);
+void poison_result(const detail::gemm::Operand& c) {
+  const detail::gemm::ElementOrder order(c);
   const Index words = detail::element_bytes(c.type) / 4;
   for_all(
       c.size(), KOKKOS_LAMBDA(Index e) {
@@ -26,9 +26,9 @@ void poison_result(const detail::Operand& c) {
       });
 }
 
-bool is_product(const detail::Operands& p) {
+bool is_product(const detail::gemm::Operands& p) {
   const double epsilon = has_double_parts(p.c.type) ? 0x1p-52 : 0x1p-23;
-  const detail::ElementOrder order(p.c);
+  const detail::gemm::ElementOrder order(p.c);
   const Index unwritten = count_if(
       p.c.size(),
       KOKKOS_LAMBDA(Index e) { return Kokkos::isnan(value_at(p.c.type, order(e)).real()); });
@@ -75,7 +75,7 @@ Vector<std::byte> random_values(ScalarType type, Index count, std::uint64_t salt
   return bytes;
 }
 
-Trial sampled_trial(const detail::Operands& product, const Call& multiply) {
+Trial sampled_trial(const detail::gemm::Operands& product, const Call& multiply) {
   poison_result(product.c);
   const double flops = (product.c.type >= ScalarType::complex64 ? 8 : 2) *
                        static_cast<double>(product.c.size() * product.k());

@@ -10,12 +10,13 @@ namespace longstride::benchmarks {
 Vector<std::byte> random_values(detail::ScalarType type, Index count, std::uint64_t salt);
 
 /// `multiply` sets C to A B. One element of each row is checked, and none may stay unwritten.
-Trial sampled_trial(const detail::Operands& product, const Call& multiply);
+Trial sampled_trial(const detail::gemm::Operands& product, const Call& multiply);
 
 template <class A, class B, class C>
-detail::Operands operands_of(const A& a, const B& b, const C& c) {
-  return {detail::as_operand(a).selected.operand, detail::as_operand(b).selected.operand,
-          detail::as_operand(c).selected.operand};
+detail::gemm::Operands operands_of(const A& a, const B& b, const C& c) {
+  return {detail::gemm::as_operand(a).selected.operand,
+          detail::gemm::as_operand(b).selected.operand,
+          detail::gemm::as_operand(c).selected.operand};
 }
 
 /// Longstride's trial of C = A B. The operands must outlive it.

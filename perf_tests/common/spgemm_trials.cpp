@@ -8,8 +8,8 @@ using detail::HostCsr;
 template <class Value>
 HostCsr product_as(const HostCsr& a, const HostCsr& b) {
   using Matrix = peers::Widest<Value>;
-  return detail::to_host("benchmarks", Exec(),
-                         spgemm(Exec(), on_device<Matrix>(a), on_device<Matrix>(b)));
+  return detail::matrix_io::to_host("benchmarks", Exec(),
+                                    spgemm(Exec(), on_device<Matrix>(a), on_device<Matrix>(b)));
 }
 
 }  // namespace

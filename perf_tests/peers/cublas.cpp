@@ -19,12 +19,12 @@ std::shared_ptr<cublasContext> make_handle() {
 
 /// An operand as BLAS describes it.
 struct Described {
-  explicit Described(const detail::Operand& operand) {
+  explicit Described(const detail::gemm::Operand& operand) {
     constexpr cudaDataType types[] = {CUDA_R_16F, CUDA_R_16BF, CUDA_R_32F,
                                       CUDA_R_64F, CUDA_C_32F,  CUDA_C_64F};
     const Index bytes = detail::element_bytes(operand.type);
     const bool is_plain = operand.rows.is_closer_than(operand.columns);
-    const detail::Operand stored = is_plain ? operand : operand.transposed();
+    const detail::gemm::Operand stored = is_plain ? operand : operand.transposed();
     type = types[static_cast<int>(operand.type)];
     operation = is_plain ? CUBLAS_OP_N : CUBLAS_OP_T;
     leading = std::max(stored.rows.extent, stored.columns.stride / bytes);
@@ -39,11 +39,12 @@ struct Described {
 
 }  // namespace
 
-Call cublas_general_gemm(const detail::Operands& product) {
-  const detail::Operands p = product.c.rows.is_closer_than(product.c.columns)
-                                 ? product
-                                 : detail::Operands{product.b.transposed(), product.a.transposed(),
-                                                    product.c.transposed()};
+Call cublas_general_gemm(const detail::gemm::Operands& product) {
+  const detail::gemm::Operands p =
+      product.c.rows.is_closer_than(product.c.columns)
+          ? product
+          : detail::gemm::Operands{product.b.transposed(), product.a.transposed(),
+                                   product.c.transposed()};
   return [handle = make_handle(), p, a = Described(p.a), b = Described(p.b), c = Described(p.c)] {
     const bool is_double = c.type == CUDA_R_64F || c.type == CUDA_C_64F;
     const cuDoubleComplex double_one{1, 0};

@@ -38,21 +38,22 @@ class ProgressLine {
 }  // namespace
 
 detail::HostCsr load_matrix(const std::string& name, bool for_solve) {
-  return detail::with_host_threads(checks::Exec(), [&](const detail::HostExecutor& host) {
-    std::error_code unreadable;
-    if (generators::names_generator(name) && !std::filesystem::exists(name, unreadable)) {
-      detail::HostCsr matrix = generators::generate(host, name);
-      return for_solve ? generators::with_dominant_diagonal(host, matrix) : std::move(matrix);
-    }
-    ProgressLine line;
-    return detail::read_matrix_file(
-        host, name, detail::ScalarType::complex128,
-        [&line](double fraction) { line.show(fraction); },
-        [&line](const std::string& warning) {
-          line.erase();
-          print_notice("warning", warning);
-        });
-  });
+  return detail::matrix_io::with_host_threads(
+      checks::Exec(), [&](const detail::HostExecutor& host) {
+        std::error_code unreadable;
+        if (generators::names_generator(name) && !std::filesystem::exists(name, unreadable)) {
+          detail::HostCsr matrix = generators::generate(host, name);
+          return for_solve ? generators::with_dominant_diagonal(host, matrix) : std::move(matrix);
+        }
+        ProgressLine line;
+        return detail::matrix_io::read_matrix_file(
+            host, name, detail::ScalarType::complex128,
+            [&line](double fraction) { line.show(fraction); },
+            [&line](const std::string& warning) {
+              line.erase();
+              print_notice("warning", warning);
+            });
+      });
 }
 
 Fields describe(const detail::HostCsr& matrix) {

@@ -34,7 +34,7 @@ template <class Scalar>
 Report solve_as(const SolveOptions& options, const HostCsr& loaded,
                 const std::optional<HostCsr>& right_side) {
   const Exec exec;
-  const auto matrix = detail::from_host<CsrMatrix<Scalar, Index>>("solve", exec, loaded);
+  const auto matrix = detail::matrix_io::from_host<CsrMatrix<Scalar, Index>>("solve", exec, loaded);
   const TriangularOptions chosen{options.upper ? Triangle::upper : Triangle::lower,
                                  options.unit_diagonal ? Diagonal::unit : Diagonal::stored,
                                  options.transpose ? Operation::transpose : Operation::none};

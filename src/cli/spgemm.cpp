@@ -25,8 +25,8 @@ template <class Matrix>
 Report multiply_as(const SpgemmOptions& options, const HostCsr& left,
                    const std::optional<HostCsr>& right, Index inner_size) {
   const Exec exec;
-  const auto a = detail::from_host<Matrix>("spgemm", exec, left);
-  auto b = right ? detail::from_host<Matrix>("spgemm", exec, *right) : a;
+  const auto a = detail::matrix_io::from_host<Matrix>("spgemm", exec, left);
+  auto b = right ? detail::matrix_io::from_host<Matrix>("spgemm", exec, *right) : a;
   if (options.transpose_b) b = transpose(exec, b);
 
   Matrix c;

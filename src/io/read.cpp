@@ -115,9 +115,9 @@ HostCsr read(const HostExecutor& host, const std::filesystem::path& path, Scalar
 
 }  // namespace
 
-HostCsr read_matrix_file(const HostExecutor& host, const std::filesystem::path& path,
-                         ScalarType type, const std::function<void(double)>& progress,
-                         const std::function<void(const std::string&)>& warn) {
+HostCsr matrix_io::read_matrix_file(const HostExecutor& host, const std::filesystem::path& path,
+                                    ScalarType type, const std::function<void(double)>& progress,
+                                    const std::function<void(const std::string&)>& warn) {
   return guard_host_memory(("read_matrix_market: " + path.string()).c_str(),
                            [&] { return read(host, path, type, progress, warn); });
 }

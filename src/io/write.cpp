@@ -45,8 +45,8 @@ void write_file(const HostExecutor& host, const std::filesystem::path& path, con
 
 }  // namespace
 
-void write_coordinate_file(const HostExecutor& host, const std::filesystem::path& path,
-                           const HostCsr& matrix) {
+void matrix_io::write_coordinate_file(const HostExecutor& host, const std::filesystem::path& path,
+                                      const HostCsr& matrix) {
   const auto& offsets = matrix.offsets;
   write_file(host, path, "coordinate", matrix.parts,
              concatenate(matrix.row_count, " ", matrix.column_count, " ", matrix.entry_count()),
@@ -61,8 +61,8 @@ void write_coordinate_file(const HostExecutor& host, const std::filesystem::path
              });
 }
 
-void write_array_file(const HostExecutor& host, const std::filesystem::path& path, Index rows,
-                      Index columns, Index parts, const double* values) {
+void matrix_io::write_array_file(const HostExecutor& host, const std::filesystem::path& path,
+                                 Index rows, Index columns, Index parts, const double* values) {
   write_file(host, path, "array", parts, concatenate(rows, " ", columns), rows * columns,
              [&](std::string& text, Span entries) {
                for (Index i = entries.begin; i < entries.end; ++i)

@@ -8,7 +8,7 @@
 #include <longstride/sparse/traits.hpp>
 
 namespace longstride {
-namespace detail {
+namespace detail::add {
 
 template <class Chosen, class M>
 using SumType = std::conditional_t<std::is_void_v<Chosen>, OwningOf<M>, Chosen>;
@@ -19,7 +19,7 @@ Addends lower_addends(const Value& alpha, const M& m, const Value& beta, const N
           lower_sparse(n)};
 }
 
-}  // namespace detail
+}  // namespace detail::add
 
 /// alpha M + beta N, as an S or by default in the owning form of M's type. Its pattern is the union
 /// of theirs, with sorted rows, whatever the values are. Waits for `exec`.
@@ -30,16 +30,16 @@ Addends lower_addends(const Value& alpha, const M& m, const Value& beta, const N
 ///     const auto shifted = ls::add(exec, 1, stiffness, -shift, mass);
 template <class S = void, detail::ExecutionSpace Exec, detail::SparseMatrixOn<Exec> M,
           detail::SparseMatrixLike<M, Exec> N>
-  requires detail::SparseMatrixLike<detail::SumType<S, M>, M, Exec>
-detail::SumType<S, M> add(const Exec& exec, const detail::ValueOf<M>& alpha, const M& m,
-                          const detail::ValueOf<M>& beta, const N& n) {
+  requires detail::SparseMatrixLike<detail::add::SumType<S, M>, M, Exec>
+detail::add::SumType<S, M> add(const Exec& exec, const detail::ValueOf<M>& alpha, const M& m,
+                               const detail::ValueOf<M>& beta, const N& n) {
   const detail::ProfilingRegion region("longstride::add");
-  using Sum = detail::SumType<S, M>;
-  const detail::SumAnalysis plan =
-      detail::analyse_sum(exec, detail::lower_addends(alpha, m, beta, n));
+  using Sum = detail::add::SumType<S, M>;
+  const detail::add::SumAnalysis plan =
+      detail::add::analyse_sum(exec, detail::add::lower_addends(alpha, m, beta, n));
   const auto sum = detail::allocate_csr<Sum>("add", exec, plan.sorted.m.row_count,
                                              plan.sorted.m.column_count, plan.entry_count);
-  detail::write_sum(exec, plan, detail::lower_sparse(sum));
+  detail::add::write_sum(exec, plan, detail::lower_sparse(sum));
   return detail::SparseTraits<Sum>::adopt(sum);
 }
 
@@ -56,7 +56,8 @@ template <detail::ExecutionSpace Exec, detail::SparseMatrixOn<Exec> M,
 void add(const Exec& exec, const detail::ValueOf<M>& alpha, const M& m,
          const detail::ValueOf<M>& beta, const N& n, const Sum& sum) {
   const detail::ProfilingRegion region("longstride::add");
-  detail::refresh_sum(exec, detail::lower_addends(alpha, m, beta, n), detail::lower_sparse(sum));
+  detail::add::refresh_sum(exec, detail::add::lower_addends(alpha, m, beta, n),
+                           detail::lower_sparse(sum));
 }
 
 }  // namespace longstride

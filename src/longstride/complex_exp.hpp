@@ -8,13 +8,13 @@
 #include <longstride/exp/host/exp.hpp>
 
 namespace longstride {
-namespace detail {
+namespace detail::exp {
 
 /// Where double is fast, it makes float results more exact and large angles cheaper.
 template <class Real>
 using ExpArithmetic = std::conditional_t<arch::TeamFor<Real>::has_fast_double, double, Real>;
 
-}  // namespace detail
+}  // namespace detail::exp
 
 /// exp(z) within 4 ulp in each component, for host code and for kernels. `z` is any complex number
 /// in float or double; infinities and NaN follow C's Annex G, and there are no errors.
@@ -24,10 +24,11 @@ template <class Real>
   requires std::is_same_v<Real, float> || std::is_same_v<Real, double>
 KOKKOS_FORCEINLINE_FUNCTION Kokkos::complex<Real> complex_exp(const Kokkos::complex<Real>& z) {
   using Complex = Kokkos::complex<Real>;
-  KOKKOS_IF_ON_DEVICE(
-      (return detail::from_parts<Complex>(
-                  detail::evaluate_exp<Real, detail::ExpArithmetic<Real>>(z.real(), z.imag()));))
-  KOKKOS_IF_ON_HOST((return detail::from_parts<Complex>(detail::exp_of_one(z.real(), z.imag()));))
+  KOKKOS_IF_ON_DEVICE((return detail::from_parts<Complex>(
+                                  detail::exp::evaluate_exp<Real, detail::exp::ExpArithmetic<Real>>(
+                                      z.real(), z.imag()));))
+  KOKKOS_IF_ON_HOST(
+      (return detail::from_parts<Complex>(detail::exp::exp_of_one(z.real(), z.imag()));))
 }
 
 }  // namespace longstride

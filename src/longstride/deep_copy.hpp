@@ -7,7 +7,7 @@
 #include <longstride/permuted.hpp>
 
 namespace longstride {
-namespace detail {
+namespace detail::copy {
 
 template <class Output, class Input>
 concept SameRank = DynRankViewLike<Output> || DynRankViewLike<Input> ||
@@ -105,7 +105,7 @@ struct DeepCopy {
   }
 };
 
-}  // namespace detail
+}  // namespace detail::copy
 
 /// deep_copy([exec,] output, input) takes the arguments of Kokkos::deep_copy: two Views or
 /// containers of the same extents, a View and a value for all its elements, or a variable and a
@@ -116,6 +116,6 @@ struct DeepCopy {
 /// MemoryError if there is no room for a temporary.
 ///
 ///     ls::deep_copy(exec, on_device, Kokkos::subview(on_host, Kokkos::ALL, 3));
-inline constexpr detail::DeepCopy deep_copy;
+inline constexpr detail::copy::DeepCopy deep_copy;
 
 }  // namespace longstride

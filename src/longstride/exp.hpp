@@ -9,7 +9,7 @@
 #include <longstride/errors.hpp>
 
 namespace longstride {
-namespace detail {
+namespace detail::exp {
 
 template <class Real, class Exec>
 void exp_of_array(const Exec& exec, const Array& output, const Array& input);
@@ -27,7 +27,7 @@ struct Exp {
   }
 };
 
-}  // namespace detail
+}  // namespace detail::exp
 
 /// exp(exec, y, x) sets y = exp(x) element by element, and does not wait.
 ///
@@ -36,6 +36,6 @@ struct Exp {
 /// any other way.
 ///
 ///     ls::exp(exec, phases, phases);
-inline constexpr detail::Exp exp;
+inline constexpr detail::exp::Exp exp;
 
 }  // namespace longstride

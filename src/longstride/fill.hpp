@@ -7,7 +7,7 @@
 #include <longstride/errors.hpp>
 
 namespace longstride {
-namespace detail {
+namespace detail::copy {
 
 template <class Output>
 concept FillableView =
@@ -22,7 +22,7 @@ struct Fill {
   }
 };
 
-}  // namespace detail
+}  // namespace detail::copy
 
 /// fill(exec, view, value) assigns `value` to every element of `view`, and does not wait.
 ///
@@ -30,6 +30,6 @@ struct Fill {
 /// reach. An unallocated one is left alone. Only an element's own assignment can throw.
 ///
 ///     ls::fill(exec, Kokkos::subview(a, Kokkos::ALL, 3), 0.5);
-inline constexpr detail::Fill fill;
+inline constexpr detail::copy::Fill fill;
 
 }  // namespace longstride

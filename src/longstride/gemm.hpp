@@ -9,7 +9,7 @@
 #include <longstride/workspace.hpp>
 
 namespace longstride {
-namespace detail {
+namespace detail::gemm {
 
 template <class Exec>
 void checked_gemm(const Exec& exec, const Parts& alpha, const SelectedOperand& a,
@@ -35,7 +35,7 @@ concept GemmArguments =
     WidensTo<B, Scalar> && UsableOn<A, Exec> && UsableOn<B, Exec> && UsableOn<C, Exec> &&
     BatchedOnlyWith<A, C> && BatchedOnlyWith<B, C>;
 
-}  // namespace detail
+}  // namespace detail::gemm
 
 /// C = alpha A B + beta C. With beta = 0, C is not read.
 ///
@@ -51,29 +51,29 @@ concept GemmArguments =
 /// workspace cannot grow, and Error if a Selection belongs to another device.
 ///
 ///     ls::gemm(exec, 1, ls::transposed(q), q, 0, gram, workspace);
-template <detail::ExecutionSpace Exec, detail::DenseOperand A, detail::DenseOperand B,
-          detail::DenseOperand C>
-  requires detail::GemmArguments<Exec, A, B, C>
+template <detail::ExecutionSpace Exec, detail::gemm::DenseOperand A, detail::gemm::DenseOperand B,
+          detail::gemm::DenseOperand C>
+  requires detail::gemm::GemmArguments<Exec, A, B, C>
 void gemm(const Exec& exec, const typename C::value_type& alpha, const A& a, const B& b,
           const typename C::value_type& beta, const C& c, Workspace& workspace) {
   const detail::ProfilingRegion region("longstride::gemm");
   using Scalar = detail::Native<typename C::value_type>;
   const detail::Parts factor = detail::to_parts(Scalar(alpha));
-  const auto left = detail::as_operand(a);
-  const auto right = detail::as_operand(b);
-  const auto result = detail::as_operand(c);
-  detail::check_memory(detail::home_of(exec), factor, left.selected, right.selected,
-                       result.selected);
-  detail::checked_gemm(exec, factor, left.selected, right.selected, detail::to_parts(Scalar(beta)),
-                       result.selected, workspace);
+  const auto left = detail::gemm::as_operand(a);
+  const auto right = detail::gemm::as_operand(b);
+  const auto result = detail::gemm::as_operand(c);
+  detail::gemm::check_memory(detail::home_of(exec), factor, left.selected, right.selected,
+                             result.selected);
+  detail::gemm::checked_gemm(exec, factor, left.selected, right.selected,
+                             detail::to_parts(Scalar(beta)), result.selected, workspace);
 }
 
 /// The same, with any memory it needs allocated for the one call.
 ///
 ///     ls::gemm(exec, 2, a, b, 1, c);
-template <detail::ExecutionSpace Exec, detail::DenseOperand A, detail::DenseOperand B,
-          detail::DenseOperand C>
-  requires detail::GemmArguments<Exec, A, B, C>
+template <detail::ExecutionSpace Exec, detail::gemm::DenseOperand A, detail::gemm::DenseOperand B,
+          detail::gemm::DenseOperand C>
+  requires detail::gemm::GemmArguments<Exec, A, B, C>
 void gemm(const Exec& exec, const typename C::value_type& alpha, const A& a, const B& b,
           const typename C::value_type& beta, const C& c) {
   Workspace workspace;

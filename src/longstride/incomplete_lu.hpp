@@ -36,7 +36,8 @@ class IncompleteLu {
       return detail::lower_sparse(factors_);
     };
     plan_ = {detail::home_of(exec), detail::guard_host_memory("IncompleteLu", [&] {
-               return detail::make_lu_plan(exec, detail::lower_sparse(matrix), allocate_factors);
+               return detail::ilu::make_lu_plan(exec, detail::lower_sparse(matrix),
+                                                allocate_factors);
              })};
   }
 
@@ -44,14 +45,15 @@ class IncompleteLu {
   /// 2 with any strides, and `x` may be `b`. They may be in double precision for a matrix in
   /// single. Throws ShapeError if their extents do not fit, and OverlapError if they share elements
   /// in any other way.
-  template <detail::VectorsOf<value_type, Exec> B, detail::VectorsOf<value_type, Exec> X>
+  template <detail::triangular::VectorsOf<value_type, Exec> B,
+            detail::triangular::VectorsOf<value_type, Exec> X>
     requires(detail::WritableView<X> && detail::SameElementAndRank<B, X>)
   void solve(const Exec& exec, const B& b, const X& x) const {
     constexpr const char* function = "IncompleteLu::solve";
     const detail::ProfilingRegion region("longstride::IncompleteLu::solve");
-    detail::solve_with_plans(exec, function,
-                             plan_.for_work_in(detail::home_of(exec), function).triangles,
-                             detail::lower(b), detail::lower(x));
+    detail::triangular::solve_with_plans(
+        exec, function, plan_.for_work_in(detail::home_of(exec), function).triangles,
+        detail::lower(b), detail::lower(x));
   }
 
   /// Factors the values of `matrix` with no new analysis, and waits for `exec`. Throws
@@ -60,9 +62,9 @@ class IncompleteLu {
   template <detail::SparseMatrixLike<Matrix, Exec> Same>
   void update_values(const Exec& exec, const Same& matrix) {
     const detail::ProfilingRegion region("longstride::IncompleteLu::update_values");
-    detail::update_lu_plan(exec,
-                           plan_.for_work_in(detail::home_of(exec), "IncompleteLu::update_values"),
-                           detail::lower_sparse(matrix));
+    detail::ilu::update_lu_plan(
+        exec, plan_.for_work_in(detail::home_of(exec), "IncompleteLu::update_values"),
+        detail::lower_sparse(matrix));
   }
 
   /// One matrix with sorted rows and no duplicates: U, and below its diagonal L without its ones.
@@ -75,7 +77,7 @@ class IncompleteLu {
 
  private:
   detail::WritableCsr<Matrix> factors_;
-  detail::PlanHandle<detail::LuPlan> plan_;
+  detail::PlanHandle<detail::ilu::LuPlan> plan_;
 };
 
 template <class Exec, class Matrix>

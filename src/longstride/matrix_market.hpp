@@ -27,13 +27,13 @@ Matrix read_matrix_market(const Exec& exec, const std::filesystem::path& path,
                           const std::function<void(double)>& progress = {},
                           const std::function<void(const std::string&)>& warn = {}) {
   const detail::ProfilingRegion region("longstride::read_matrix_market");
-  const detail::HostCsr host = detail::with_host_threads(exec, [&](const auto& threads) {
-    return detail::read_matrix_file(threads, path,
-                                    detail::scalar_type_of<detail::Native<detail::ValueOf<Matrix>>>,
-                                    progress, warn);
+  const detail::HostCsr host = detail::matrix_io::with_host_threads(exec, [&](const auto& threads) {
+    return detail::matrix_io::read_matrix_file(
+        threads, path, detail::scalar_type_of<detail::Native<detail::ValueOf<Matrix>>>, progress,
+        warn);
   });
   try {
-    return detail::from_host<Matrix>("read_matrix_market", exec, host);
+    return detail::matrix_io::from_host<Matrix>("read_matrix_market", exec, host);
   } catch (const MemoryError& error) {
     throw MemoryError(error.what() + (", for " + path.string()));
   } catch (const OverflowError& error) {
@@ -52,9 +52,10 @@ template <detail::ExecutionSpace Exec, detail::SparseMatrixOn<Exec> Matrix>
 void write_matrix_market(const Exec& exec, const std::filesystem::path& path,
                          const Matrix& matrix) {
   const detail::ProfilingRegion region("longstride::write_matrix_market");
-  const detail::HostCsr host = detail::to_host("write_matrix_market", exec, matrix);
-  detail::with_host_threads(
-      exec, [&](const auto& threads) { detail::write_coordinate_file(threads, path, host); });
+  const detail::HostCsr host = detail::matrix_io::to_host("write_matrix_market", exec, matrix);
+  detail::matrix_io::with_host_threads(exec, [&](const auto& threads) {
+    detail::matrix_io::write_coordinate_file(threads, path, host);
+  });
 }
 
 /// The same for a View of rank 1 or 2, as an array file. An unallocated View is a ShapeError.
@@ -63,7 +64,7 @@ void write_matrix_market(const Exec& exec, const std::filesystem::path& path,
 template <detail::ExecutionSpace Exec, detail::AnyView View>
   requires((View::rank() == 1 || View::rank() == 2) &&
            detail::Computable<detail::Native<detail::ElementOf<View>>> &&
-           detail::NativeOrOnHost<detail::ElementOf<View>, detail::OwnSpace<View>>)
+           detail::NativeOrOnHost<detail::ElementOf<View>, detail::copy::OwnSpace<View>>)
 void write_matrix_market(const Exec& exec, const std::filesystem::path& path, const View& view) {
   const detail::ProfilingRegion region("longstride::write_matrix_market");
   detail::require_allocated("write_matrix_market", "the View", detail::lower(view));
@@ -81,10 +82,10 @@ void write_matrix_market(const Exec& exec, const std::filesystem::path& path, co
     deep_copy(exec, Columns(values.data<Value>(), rows, columns), view);
   }
   exec.fence("longstride::transfer");
-  detail::with_host_threads(exec, [&](const auto& threads) {
-    detail::write_array_file(threads, path, rows, columns,
-                             detail::is_complex<detail::Native<Value>> ? 2 : 1,
-                             values.data<double>());
+  detail::matrix_io::with_host_threads(exec, [&](const auto& threads) {
+    detail::matrix_io::write_array_file(threads, path, rows, columns,
+                                        detail::is_complex<detail::Native<Value>> ? 2 : 1,
+                                        values.data<double>());
   });
 }
 

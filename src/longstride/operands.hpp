@@ -8,7 +8,7 @@
 #include <longstride/selection.hpp>
 
 namespace longstride {
-namespace detail {
+namespace detail::gemm {
 
 /// Keeps its View alive. A View of rank 1 is one column, and one of rank 3 a batch of matrices.
 template <class View>
@@ -43,21 +43,21 @@ OperandOf<View> as_operand(const OperandOf<View>& operand) {
 
 /// A View of rank 1 to 3 with a floating-point type, or an adapted one.
 template <class T>
-concept DenseOperand = requires(const T& matrix) { detail::as_operand(matrix); };
+concept DenseOperand = requires(const T& matrix) { detail::gemm::as_operand(matrix); };
 
 template <class Matrix, class MemorySpace>
 concept SelectableIn =
     DenseOperand<Matrix> && ReachableFrom<Matrix, typename MemorySpace::execution_space>;
 
-}  // namespace detail
+}  // namespace detail::gemm
 
 /// `matrix`, a View of rank 1 to 3 or another adaptor, with its rows and columns swapped. In a
 /// batch those are the last two axes. It cannot fail.
 ///
 ///     ls::gemm(exec, 1, ls::transposed(a), b, 0, c);
-template <detail::DenseOperand Matrix>
+template <detail::gemm::DenseOperand Matrix>
 auto transposed(const Matrix& matrix) {
-  auto result = detail::as_operand(matrix);
+  auto result = detail::gemm::as_operand(matrix);
   result.selected = result.selected.transposed();
   return result;
 }
@@ -65,7 +65,7 @@ auto transposed(const Matrix& matrix) {
 /// The same, with complex elements conjugated. gemm refuses it as C, with a ShapeError.
 ///
 ///     ls::gemm(exec, 1, ls::conjugate_transposed(q), q, 0, gram);
-template <detail::DenseOperand Matrix>
+template <detail::gemm::DenseOperand Matrix>
 auto conjugate_transposed(const Matrix& matrix) {
   auto result = transposed(matrix);
   if constexpr (detail::is_complex<detail::Native<typename Matrix::value_type>>) {
@@ -78,9 +78,9 @@ auto conjugate_transposed(const Matrix& matrix) {
 /// for another extent or the rows are selected already, and Error if the selection is empty.
 ///
 ///     ls::gemm(exec, 1, ls::rows(a, active), b, 0, c);
-template <class MemorySpace, detail::SelectableIn<MemorySpace> Matrix>
+template <class MemorySpace, detail::gemm::SelectableIn<MemorySpace> Matrix>
 auto rows(const Matrix& matrix, const Selection<MemorySpace>& selection) {
-  auto result = detail::as_operand(matrix);
+  auto result = detail::gemm::as_operand(matrix);
   result.selected = result.selected.with_rows("rows", selection.checked());
   return result;
 }
@@ -88,7 +88,7 @@ auto rows(const Matrix& matrix, const Selection<MemorySpace>& selection) {
 /// Column j of the result is column selection[j] of `matrix`. The errors are those of rows().
 ///
 ///     ls::gemm(exec, 1, a, b, 0, ls::columns(c, active));
-template <class MemorySpace, detail::SelectableIn<MemorySpace> Matrix>
+template <class MemorySpace, detail::gemm::SelectableIn<MemorySpace> Matrix>
 auto columns(const Matrix& matrix, const Selection<MemorySpace>& selection) {
   auto result = transposed(matrix);
   result.selected = result.selected.with_rows("columns", selection.checked()).transposed();

@@ -11,7 +11,7 @@
 #include <longstride/errors.hpp>
 
 namespace longstride {
-namespace detail {
+namespace detail::copy {
 
 /// Lets a list in braces mix integer types.
 struct AxisNumber {
@@ -68,7 +68,7 @@ Shaped owning_like(const Shaped& shaped, const Owner& owner) {
   }
 }
 
-}  // namespace detail
+}  // namespace detail::copy
 
 /// A LayoutStride View of the same elements, whose axis d is axis order[d] of `view`, as in NumPy's
 /// transpose. `order` is a list in braces, an array or a vector of integers. The result keeps the
@@ -78,20 +78,20 @@ Shaped owning_like(const Shaped& shaped, const Owner& owner) {
 ///
 ///     ls::deep_copy(exec, channels_first, ls::permuted(image, {2, 0, 1}));
 template <class Data, class... Properties,
-          detail::AxisOrder Order = std::initializer_list<detail::AxisNumber>>
+          detail::copy::AxisOrder Order = std::initializer_list<detail::copy::AxisNumber>>
 [[nodiscard]] auto permuted(const Kokkos::View<Data, Properties...>& view, const Order& order) {
   using View = Kokkos::View<Data, Properties...>;
-  using Result = detail::StridedLike<View>;
-  detail::require_permutation(order, View::rank());
+  using Result = detail::copy::StridedLike<View>;
+  detail::copy::require_permutation(order, View::rank());
   Kokkos::LayoutStride layout;
   if constexpr (View::rank() > 0) {
     for (std::size_t d = 0; d < View::rank(); ++d) {
-      const auto axis = static_cast<int>(detail::AxisNumber(std::data(order)[d]).value);
+      const auto axis = static_cast<int>(detail::copy::AxisNumber(std::data(order)[d]).value);
       layout.dimension[d] = view.extent(axis);
       layout.stride[d] = view.stride(axis);
     }
   }
-  return detail::owning_like(Result(view.data(), layout), view);
+  return detail::copy::owning_like(Result(view.data(), layout), view);
 }
 
 }  // namespace longstride

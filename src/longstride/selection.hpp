@@ -32,9 +32,9 @@ class Selection {
   Selection(const Exec& exec, const Indices& indices, Index extent) {
     const detail::ProfilingRegion region("longstride::Selection");
     detail::require_allocated("Selection", "the View of indices", detail::lower(indices));
-    indices_ = detail::select_indices(exec, detail::IndexArray::of(indices.data()),
-                                      static_cast<Index>(indices.stride(0)),
-                                      static_cast<Index>(indices.extent(0)), extent);
+    indices_ = detail::gemm::select_indices(exec, detail::IndexArray::of(indices.data()),
+                                            static_cast<Index>(indices.stride(0)),
+                                            static_cast<Index>(indices.extent(0)), extent);
   }
 
   /// The number of indices.
@@ -43,17 +43,17 @@ class Selection {
   [[nodiscard]] Index extent() const { return made("Selection::extent").extent; }
 
   /// For the library.
-  [[nodiscard]] const std::shared_ptr<const detail::SelectedIndices>& checked() const {
+  [[nodiscard]] const std::shared_ptr<const detail::gemm::SelectedIndices>& checked() const {
     return indices_;
   }
 
  private:
-  [[nodiscard]] const detail::SelectedIndices& made(const char* function) const {
+  [[nodiscard]] const detail::gemm::SelectedIndices& made(const char* function) const {
     detail::require_made(function, "the Selection", indices_.get());
     return *indices_;
   }
 
-  std::shared_ptr<const detail::SelectedIndices> indices_;
+  std::shared_ptr<const detail::gemm::SelectedIndices> indices_;
 };
 
 template <class Exec, class Indices>

@@ -10,7 +10,7 @@
 #include <longstride/workspace.hpp>
 
 namespace longstride {
-namespace detail {
+namespace detail::spgemm {
 
 template <class C, class Exec>
 C new_product(const char* function, const Exec& exec, const SpgemmAnalysis& plan, const Csr& a,
@@ -37,7 +37,7 @@ C single_product(const Exec& exec, const SharedPool& pool, const Csr& a, const C
   return new_product<C>("spgemm", exec, plan, a, b, Target::single_use, offsets);
 }
 
-}  // namespace detail
+}  // namespace detail::spgemm
 
 /// The symbolic phase of C = A B, for products with the same two patterns. It is move-only. Using
 /// an empty plan, or one of another device, is an Error.
@@ -70,12 +70,12 @@ class SpgemmPlan {
   template <detail::SparseMatrixLike<A, Exec> Left, detail::SparseMatrixLike<A, Exec> Right>
   [[nodiscard]] C multiply(const Exec& exec, const Left& a, const Right& b) const {
     const detail::ProfilingRegion region("longstride::SpgemmPlan::multiply");
-    const detail::SpgemmAnalysis& plan = plan_for(exec);
+    const detail::spgemm::SpgemmAnalysis& plan = plan_for(exec);
     const detail::Csr left = detail::lower_sparse(a);
     const detail::Csr right = detail::lower_sparse(b);
-    detail::check_factors(exec, plan, left, right);
-    return detail::new_product<C>("SpgemmPlan::multiply", exec, plan, left, right,
-                                  detail::Target::fresh);
+    detail::spgemm::check_factors(exec, plan, left, right);
+    return detail::spgemm::new_product<C>("SpgemmPlan::multiply", exec, plan, left, right,
+                                          detail::spgemm::Target::fresh);
   }
 
   /// Puts new values into `c`, an earlier product, without sorting its rows again. It allocates
@@ -87,8 +87,8 @@ class SpgemmPlan {
     requires detail::HasWritableValues<Result>
   void multiply(const Exec& exec, const Left& a, const Right& b, const Result& c) const {
     const detail::ProfilingRegion region("longstride::SpgemmPlan::multiply");
-    detail::refresh_product(exec, plan_for(exec), detail::lower_sparse(a), detail::lower_sparse(b),
-                            detail::lower_sparse(c));
+    detail::spgemm::refresh_product(exec, plan_for(exec), detail::lower_sparse(a),
+                                    detail::lower_sparse(b), detail::lower_sparse(c));
   }
 
   /// The pairs of a stored entry of A and one of B that meet.
@@ -104,17 +104,17 @@ class SpgemmPlan {
   SpgemmPlan(const Exec& exec, const A& a, const B& b, const detail::SharedPool& pool) {
     const detail::ProfilingRegion region("longstride::SpgemmPlan");
     plan_ = {detail::home_of(exec),
-             detail::analyse_product("SpgemmPlan", exec, pool, detail::lower_sparse(a),
-                                     detail::lower_sparse(b), {})};
+             detail::spgemm::analyse_product("SpgemmPlan", exec, pool, detail::lower_sparse(a),
+                                             detail::lower_sparse(b), {})};
     detail::require_index_range("SpgemmPlan", detail::lower_sparse(detail::WritableCsr<C>()),
                                 plan_.get("SpgemmPlan").b.column_count, entry_count());
   }
 
-  [[nodiscard]] const detail::SpgemmAnalysis& plan_for(const Exec& exec) const {
+  [[nodiscard]] const detail::spgemm::SpgemmAnalysis& plan_for(const Exec& exec) const {
     return plan_.for_work_in(detail::home_of(exec), "SpgemmPlan::multiply");
   }
 
-  detail::PlanHandle<detail::SpgemmAnalysis> plan_;
+  detail::PlanHandle<detail::spgemm::SpgemmAnalysis> plan_;
 };
 
 template <class Exec, class A, class B>
@@ -134,10 +134,10 @@ SpgemmPlan(const Exec&, const A&, const B&, Workspace&)
 ///     const auto coarse = ls::spgemm(exec, r, ls::spgemm(exec, a, p));
 template <class C = void, detail::ExecutionSpace Exec, detail::SparseMatrixOn<Exec> A,
           detail::SparseMatrixLike<A, Exec> B>
-  requires detail::SparseMatrixLike<detail::ProductType<C, A>, A, Exec>
-detail::ProductType<C, A> spgemm(const Exec& exec, const A& a, const B& b) {
-  return detail::single_product<detail::ProductType<C, A>>(exec, {}, detail::lower_sparse(a),
-                                                           detail::lower_sparse(b));
+  requires detail::SparseMatrixLike<detail::spgemm::ProductType<C, A>, A, Exec>
+detail::spgemm::ProductType<C, A> spgemm(const Exec& exec, const A& a, const B& b) {
+  return detail::spgemm::single_product<detail::spgemm::ProductType<C, A>>(
+      exec, {}, detail::lower_sparse(a), detail::lower_sparse(b));
 }
 
 /// The same with working memory from `workspace`, so that a loop of products allocates only their
@@ -147,9 +147,10 @@ detail::ProductType<C, A> spgemm(const Exec& exec, const A& a, const B& b) {
 ///     for (Level& level : levels) level.ap = ls::spgemm(exec, level.a, level.p, workspace);
 template <class C = void, detail::ExecutionSpace Exec, detail::SparseMatrixOn<Exec> A,
           detail::SparseMatrixLike<A, Exec> B>
-  requires detail::SparseMatrixLike<detail::ProductType<C, A>, A, Exec>
-detail::ProductType<C, A> spgemm(const Exec& exec, const A& a, const B& b, Workspace& workspace) {
-  return detail::single_product<detail::ProductType<C, A>>(
+  requires detail::SparseMatrixLike<detail::spgemm::ProductType<C, A>, A, Exec>
+detail::spgemm::ProductType<C, A> spgemm(const Exec& exec, const A& a, const B& b,
+                                         Workspace& workspace) {
+  return detail::spgemm::single_product<detail::spgemm::ProductType<C, A>>(
       exec, workspace.pool(), detail::lower_sparse(a), detail::lower_sparse(b));
 }
 

@@ -15,7 +15,7 @@ struct SpmvOptions {
   Operation operation = Operation::none;
 };
 
-namespace detail {
+namespace detail::spmv {
 
 template <class X, class Y, class Value, class Exec>
 concept SpmvVectors =
@@ -33,7 +33,7 @@ SpmvOperands lower_spmv(const Value& alpha, const X& x, const Value& beta, const
   return {to_parts(Native<Value>(alpha)), lower(x), to_parts(Native<Value>(beta)), lower(y)};
 }
 
-}  // namespace detail
+}  // namespace detail::spmv
 
 /// Multiplies by one sparse matrix many times. It keeps a copy of the matrix in a format of its
 /// own, and is move-only. Using an empty plan, or one of another device,
@@ -56,19 +56,21 @@ class SpmvPlan {
   /// if the copy does not fit.
   SpmvPlan(const Exec& exec, const Matrix& matrix, const SpmvOptions& options = {}) {
     const detail::ProfilingRegion region("longstride::SpmvPlan");
-    plan_ = {detail::home_of(exec), detail::make_spmv_format(exec, detail::lower_sparse(matrix),
-                                                             detail::orientation_of(options))};
+    plan_ = {detail::home_of(exec),
+             detail::spmv::make_spmv_format(exec, detail::lower_sparse(matrix),
+                                            detail::spmv::orientation_of(options))};
   }
 
   /// y = alpha op(M) x + beta y, with vectors and errors as in spmv(). It does not wait, and
   /// allocates only for more columns or another layout than before.
   template <class X, class Y>
-    requires detail::SpmvVectors<X, Y, value_type, Exec>
+    requires detail::spmv::SpmvVectors<X, Y, value_type, Exec>
   void multiply(const Exec& exec, const value_type& alpha, const X& x, const value_type& beta,
                 const Y& y) const {
     const detail::ProfilingRegion region("longstride::SpmvPlan::multiply");
-    detail::multiply_by_format(exec, plan_.for_work_in(detail::home_of(exec), "SpmvPlan::multiply"),
-                               detail::lower_spmv(alpha, x, beta, y));
+    detail::spmv::multiply_by_format(exec,
+                                     plan_.for_work_in(detail::home_of(exec), "SpmvPlan::multiply"),
+                                     detail::spmv::lower_spmv(alpha, x, beta, y));
   }
 
   /// Takes the values of `matrix`, and waits for `exec`. Throws StructureError if its pattern is
@@ -76,13 +78,13 @@ class SpmvPlan {
   template <detail::SparseMatrixLike<Matrix, Exec> Same>
   void update_values(const Exec& exec, const Same& matrix) {
     const detail::ProfilingRegion region("longstride::SpmvPlan::update_values");
-    detail::update_spmv_format(exec,
-                               plan_.for_work_in(detail::home_of(exec), "SpmvPlan::update_values"),
-                               detail::lower_sparse(matrix));
+    detail::spmv::update_spmv_format(
+        exec, plan_.for_work_in(detail::home_of(exec), "SpmvPlan::update_values"),
+        detail::lower_sparse(matrix));
   }
 
  private:
-  detail::PlanHandle<detail::SpmvFormat> plan_;
+  detail::PlanHandle<detail::spmv::SpmvFormat> plan_;
 };
 
 template <class Exec, class Matrix>
@@ -96,12 +98,13 @@ SpmvPlan(const Exec&, const Matrix&, const SpmvOptions& = {}) -> SpmvPlan<Matrix
 ///
 ///     ls::spmv(exec, -1, a, x, 1, residual);
 template <detail::ExecutionSpace Exec, detail::SparseMatrixOn<Exec> Matrix, class X, class Y>
-  requires detail::SpmvVectors<X, Y, detail::ValueOf<Matrix>, Exec>
+  requires detail::spmv::SpmvVectors<X, Y, detail::ValueOf<Matrix>, Exec>
 void spmv(const Exec& exec, const detail::ValueOf<Matrix>& alpha, const Matrix& matrix, const X& x,
           const detail::ValueOf<Matrix>& beta, const Y& y, const SpmvOptions& options = {}) {
   const detail::ProfilingRegion region("longstride::spmv");
-  detail::multiply_once(exec, detail::lower_sparse(matrix), detail::orientation_of(options),
-                        detail::lower_spmv(alpha, x, beta, y));
+  detail::spmv::multiply_once(exec, detail::lower_sparse(matrix),
+                              detail::spmv::orientation_of(options),
+                              detail::spmv::lower_spmv(alpha, x, beta, y));
 }
 
 }  // namespace longstride

@@ -5,7 +5,7 @@
 #include <longstride/sparse/traits.hpp>
 
 namespace longstride {
-namespace detail {
+namespace detail::transpose {
 
 template <class Exec>
 void write_transpose(const Exec& exec, const Csr& matrix, Index entry_count, const Csr& result);
@@ -13,7 +13,7 @@ void write_transpose(const Exec& exec, const Csr& matrix, Index entry_count, con
 template <class Exec>
 void refresh_transpose(const Exec& exec, const Csr& matrix, const Csr& result);
 
-}  // namespace detail
+}  // namespace detail::transpose
 
 /// The transpose of a sparse matrix, not conjugated, with sorted rows. Duplicate entries stay.
 /// Waits for `exec`.
@@ -29,7 +29,7 @@ detail::OwningOf<Matrix> transpose(const Exec& exec, const Matrix& matrix) {
   const Index entries = detail::inspect("transpose", "the matrix", exec, input).entry_count;
   const auto result =
       detail::allocate_csr<Matrix>("transpose", exec, input.column_count, input.row_count, entries);
-  detail::write_transpose(exec, input, entries, detail::lower_sparse(result));
+  detail::transpose::write_transpose(exec, input, entries, detail::lower_sparse(result));
   return detail::SparseTraits<detail::OwningOf<Matrix>>::adopt(result);
 }
 
@@ -45,7 +45,8 @@ template <detail::ExecutionSpace Exec, detail::SparseMatrixOn<Exec> Matrix,
   requires detail::HasWritableValues<Result>
 void transpose(const Exec& exec, const Matrix& matrix, const Result& result) {
   const detail::ProfilingRegion region("longstride::transpose");
-  detail::refresh_transpose(exec, detail::lower_sparse(matrix), detail::lower_sparse(result));
+  detail::transpose::refresh_transpose(exec, detail::lower_sparse(matrix),
+                                       detail::lower_sparse(result));
 }
 
 }  // namespace longstride

@@ -8,7 +8,7 @@
 #include <longstride/triangular/plan.hpp>
 
 namespace longstride {
-namespace detail {
+namespace detail::triangular {
 
 /// Vectors have the matrix's type, or the double-precision type of its kind.
 template <class View, class Scalar, class Exec>
@@ -17,7 +17,7 @@ concept VectorsOf =
     (std::is_same_v<Native<ElementOf<View>>, Native<Scalar>> ||
      std::is_same_v<Native<ElementOf<View>>, Wide<Native<Scalar>>>);
 
-}  // namespace detail
+}  // namespace detail::triangular
 
 /// Solves with one triangle of a sparse matrix. It keeps a copy of that triangle, and is move-only.
 /// Using an empty solver, or one of another device, is an Error.
@@ -41,7 +41,8 @@ class TriangularSolver {
   TriangularSolver(const Exec& exec, const Matrix& matrix, const TriangularOptions& options = {}) {
     const detail::ProfilingRegion region("longstride::TriangularSolver");
     plan_ = {detail::home_of(exec), detail::guard_host_memory("TriangularSolver", [&] {
-               return detail::make_triangular_plan(exec, detail::lower_sparse(matrix), options);
+               return detail::triangular::make_triangular_plan(exec, detail::lower_sparse(matrix),
+                                                               options);
              })};
   }
 
@@ -49,14 +50,15 @@ class TriangularSolver {
   /// any strides, and `x` may be `b`. They may be in double precision for a matrix in single.
   /// Throws ShapeError if their extents do not fit, and OverlapError if they share elements in any
   /// other way.
-  template <detail::VectorsOf<value_type, Exec> B, detail::VectorsOf<value_type, Exec> X>
+  template <detail::triangular::VectorsOf<value_type, Exec> B,
+            detail::triangular::VectorsOf<value_type, Exec> X>
     requires(detail::WritableView<X> && detail::SameElementAndRank<B, X>)
   void solve(const Exec& exec, const B& b, const X& x) const {
     constexpr const char* function = "TriangularSolver::solve";
     const detail::ProfilingRegion region("longstride::TriangularSolver::solve");
-    detail::solve_with_plans(exec, function,
-                             {&plan_.for_work_in(detail::home_of(exec), function), 1},
-                             detail::lower(b), detail::lower(x));
+    detail::triangular::solve_with_plans(exec, function,
+                                         {&plan_.for_work_in(detail::home_of(exec), function), 1},
+                                         detail::lower(b), detail::lower(x));
   }
 
   /// Takes the values of `matrix`, and waits for `exec`. Throws StructureError if its pattern is
@@ -64,7 +66,7 @@ class TriangularSolver {
   template <detail::SparseMatrixLike<Matrix, Exec> Same>
   void update_values(const Exec& exec, const Same& matrix) {
     const detail::ProfilingRegion region("longstride::TriangularSolver::update_values");
-    detail::update_triangular_plan(
+    detail::triangular::update_triangular_plan(
         exec, plan_.for_work_in(detail::home_of(exec), "TriangularSolver::update_values"),
         detail::lower_sparse(matrix));
   }
@@ -75,7 +77,7 @@ class TriangularSolver {
   }
 
  private:
-  detail::PlanHandle<detail::TriangularPlan> plan_;
+  detail::PlanHandle<detail::triangular::TriangularPlan> plan_;
 };
 
 template <class Exec, class Matrix>

@@ -12,7 +12,7 @@
 #include <longstride/workspace.hpp>
 
 namespace longstride {
-namespace detail {
+namespace detail::vector {
 
 template <class View, class Exec>
 concept ColumnsOn = AnyView<View> && (View::rank() == 1 || View::rank() == 2) &&
@@ -46,7 +46,7 @@ AxpbyFactor lower_factor(const T& factor) {
   }
 }
 
-}  // namespace detail
+}  // namespace detail::vector
 
 /// result(j) = the sum of conj(x(i, j)) y(i, j), with the same bits on every run. `x` and `y` have
 /// any strides, and `result` has rank 0 for vectors. Once `workspace` has served the shape, the
@@ -56,30 +56,33 @@ AxpbyFactor lower_factor(const T& factor) {
 /// itself, `x` or `y`.
 ///
 ///     ls::dot(exec, rho, r, z, workspace);
-template <detail::ExecutionSpace Exec, class Result, detail::ColumnsOn<Exec> X,
-          detail::ColumnsOn<Exec> Y>
+template <detail::ExecutionSpace Exec, class Result, detail::vector::ColumnsOn<Exec> X,
+          detail::vector::ColumnsOn<Exec> Y>
   requires detail::SameElementAndRank<X, Y> &&
-           detail::ResultsFor<Result, detail::ElementOf<X>, X, Exec>
+           detail::vector::ResultsFor<Result, detail::ElementOf<X>, X, Exec>
 void dot(const Exec& exec, const Result& result, const X& x, const Y& y, Workspace& workspace) {
   const detail::ProfilingRegion region("longstride::dot");
-  detail::sum_into(exec, detail::lower(result),
-                   {detail::element_type_of<X>, detail::lower(x), detail::lower(y)}, workspace);
+  detail::vector::sum_into(exec, detail::lower(result),
+                           {detail::vector::element_type_of<X>, detail::lower(x), detail::lower(y)},
+                           workspace);
 }
 
 /// The dot product of two vectors, for which it waits. It allocates only to grow `workspace`.
-template <detail::ExecutionSpace Exec, detail::ColumnsOn<Exec> X, detail::ColumnsOn<Exec> Y>
+template <detail::ExecutionSpace Exec, detail::vector::ColumnsOn<Exec> X,
+          detail::vector::ColumnsOn<Exec> Y>
   requires(detail::SameElementAndRank<X, Y> && X::rank() == 1)
 [[nodiscard]] detail::ElementOf<X> dot(const Exec& exec, const X& x, const Y& y,
                                        Workspace& workspace) {
   const detail::ProfilingRegion region("longstride::dot");
-  return detail::from_parts<detail::Native<detail::ElementOf<X>>>(detail::sum_and_wait(
-      exec, {detail::element_type_of<X>, detail::lower(x), detail::lower(y)}, workspace));
+  return detail::from_parts<detail::Native<detail::ElementOf<X>>>(detail::vector::sum_and_wait(
+      exec, {detail::vector::element_type_of<X>, detail::lower(x), detail::lower(y)}, workspace));
 }
 
 /// The same, with any memory it needs allocated for the one call.
 ///
 ///     const double curvature = ls::dot(exec, p, ap);
-template <detail::ExecutionSpace Exec, detail::ColumnsOn<Exec> X, detail::ColumnsOn<Exec> Y>
+template <detail::ExecutionSpace Exec, detail::vector::ColumnsOn<Exec> X,
+          detail::vector::ColumnsOn<Exec> Y>
   requires(detail::SameElementAndRank<X, Y> && X::rank() == 1)
 [[nodiscard]] detail::ElementOf<X> dot(const Exec& exec, const X& x, const Y& y) {
   Workspace workspace;
@@ -90,29 +93,29 @@ template <detail::ExecutionSpace Exec, detail::ColumnsOn<Exec> X, detail::Column
 /// `result` is real. The rest is as in dot().
 ///
 ///     ls::norm2(exec, norms, residuals, workspace);
-template <detail::ExecutionSpace Exec, class Result, detail::ColumnsOn<Exec> X>
-  requires detail::ResultsFor<Result, detail::NormOf<X>, X, Exec>
+template <detail::ExecutionSpace Exec, class Result, detail::vector::ColumnsOn<Exec> X>
+  requires detail::vector::ResultsFor<Result, detail::vector::NormOf<X>, X, Exec>
 void norm2(const Exec& exec, const Result& result, const X& x, Workspace& workspace) {
   const detail::ProfilingRegion region("longstride::norm2");
-  detail::sum_into(exec, detail::lower(result), {detail::element_type_of<X>, detail::lower(x), {}},
-                   workspace);
+  detail::vector::sum_into(exec, detail::lower(result),
+                           {detail::vector::element_type_of<X>, detail::lower(x), {}}, workspace);
 }
 
 /// The norm of a vector, for which it waits. It allocates only to grow `workspace`.
-template <detail::ExecutionSpace Exec, detail::ColumnsOn<Exec> X>
+template <detail::ExecutionSpace Exec, detail::vector::ColumnsOn<Exec> X>
   requires(X::rank() == 1)
-[[nodiscard]] detail::NormOf<X> norm2(const Exec& exec, const X& x, Workspace& workspace) {
+[[nodiscard]] detail::vector::NormOf<X> norm2(const Exec& exec, const X& x, Workspace& workspace) {
   const detail::ProfilingRegion region("longstride::norm2");
-  return detail::from_parts<detail::NormOf<X>>(
-      detail::sum_and_wait(exec, {detail::element_type_of<X>, detail::lower(x), {}}, workspace));
+  return detail::from_parts<detail::vector::NormOf<X>>(detail::vector::sum_and_wait(
+      exec, {detail::vector::element_type_of<X>, detail::lower(x), {}}, workspace));
 }
 
 /// The same, with any memory it needs allocated for the one call.
 ///
 ///     if (ls::norm2(exec, residual) < tolerance) break;
-template <detail::ExecutionSpace Exec, detail::ColumnsOn<Exec> X>
+template <detail::ExecutionSpace Exec, detail::vector::ColumnsOn<Exec> X>
   requires(X::rank() == 1)
-[[nodiscard]] detail::NormOf<X> norm2(const Exec& exec, const X& x) {
+[[nodiscard]] detail::vector::NormOf<X> norm2(const Exec& exec, const X& x) {
   Workspace workspace;
   return longstride::norm2(exec, x, workspace);
 }
@@ -125,15 +128,16 @@ template <detail::ExecutionSpace Exec, detail::ColumnsOn<Exec> X>
 /// itself, a factor, or in any other way with `x`.
 ///
 ///     ls::axpby(exec, 1, z, beta, p);
-template <detail::ExecutionSpace Exec, class A, detail::ColumnsOn<Exec> X, class B,
-          detail::ColumnsOn<Exec> Y>
+template <detail::ExecutionSpace Exec, class A, detail::vector::ColumnsOn<Exec> X, class B,
+          detail::vector::ColumnsOn<Exec> Y>
   requires detail::WritableView<Y> && detail::SameElementAndRank<X, Y> &&
-           detail::FactorFor<A, Y, Exec> && detail::FactorFor<B, Y, Exec>
+           detail::vector::FactorFor<A, Y, Exec> && detail::vector::FactorFor<B, Y, Exec>
 void axpby(const Exec& exec, const A& a, const X& x, const B& b, const Y& y) {
   const detail::ProfilingRegion region("longstride::axpby");
   using Value = detail::ElementOf<Y>;
-  detail::combine_vectors(exec, detail::element_type_of<Y>, detail::lower_factor<Value>(a),
-                          detail::lower(x), detail::lower_factor<Value>(b), detail::lower(y));
+  detail::vector::combine_vectors(exec, detail::vector::element_type_of<Y>,
+                                  detail::vector::lower_factor<Value>(a), detail::lower(x),
+                                  detail::vector::lower_factor<Value>(b), detail::lower(y));
 }
 
 }  // namespace longstride

@@ -232,10 +232,11 @@ TEST(CopyElements, GetTheirOwnAssignment) {
 TEST(CopyElements, AreAssignedOnTheHostAfterADownload) {
   const auto cells = to_device<int>({1, -1, 2, -2});
   std::vector<Tagged> tagged{{0, 5}, {0, 6}, {0, 7}};
-  detail::download_and_assign(
+  detail::copy::download_and_assign(
       Exec(), {reinterpret_cast<std::byte*>(tagged.data()), 8, 1, {2}, {16}},
-      {{reinterpret_cast<std::byte*>(cells.data()), 8, 1, {2}, {8}}, detail::Residence::local},
-      detail::convert<Tagged, Tagged, Kokkos::DefaultHostExecutionSpace>);
+      {{reinterpret_cast<std::byte*>(cells.data()), 8, 1, {2}, {8}},
+       detail::copy::Residence::local},
+      detail::copy::convert<Tagged, Tagged, Kokkos::DefaultHostExecutionSpace>);
   EXPECT_EQ(std::tuple(tagged[0].value, tagged[1].value, tagged[2].value, tagged[2].tag),
             std::tuple(1, 0, 2, 7));
 }

@@ -42,9 +42,10 @@ void expect_filled(Form form, Random& random, const Placement& place, Index byte
   const Bytes value = random_bytes(random, bytes);
   for (Index i = 0; i < place.size(); ++i)
     std::memcpy(&expected[place.cell(i) * bytes], value.data(), bytes);
-  (form == Form::native
-       ? detail::fill_bytes<Exec>
-       : detail::fill_on_device<Exec>)(Exec(), place.array_at(cells.data(), bytes), value.data());
+  (form == Form::native ? detail::fill_bytes<Exec>
+                        : detail::copy::fill_on_device<Exec>)(Exec(),
+                                                              place.array_at(cells.data(), bytes),
+                                                              value.data());
   ASSERT_TRUE(to_vector(cells) == expected);
 }
 
@@ -66,7 +67,7 @@ struct CopyCase {
     const auto copy = form == Form::native ? &detail::copy_bytes<Exec>
                                            : with_emulated_team<detail::ElementKernel<Exec>>(
                                                  form, []<class F>(std::type_identity<F>) {
-                                                   return &detail::copy_on_device<F, Exec>;
+                                                   return &detail::copy::copy_on_device<F, Exec>;
                                                  });
     copy(Exec(), to.array_at(output.data(), bytes), from.array_at(input.data(), bytes));
     return to_vector(output) == expected;
@@ -204,7 +205,7 @@ TEST_P(CopyForms, PermuteSmallElementsWhoseFastestAxisIsShort) {
 
 template <class Team, class To, class From>
 void convert_in_teams(const Exec& exec, const Array& output, const Array& input) {
-  detail::convert_on_device<Team, To, From>("test", exec, detail::Traversal(output, input));
+  detail::copy::convert_on_device<Team, To, From>("test", exec, detail::Traversal(output, input));
 }
 
 template <class To, class From>
@@ -217,7 +218,7 @@ bool converts(Form form, Random& random) {
   const auto input = to_device(source);
   for (Index i = 0; i < to.size(); ++i)
     expected[to.cell(i)] = static_cast<To>(source[from.cell(i)]);
-  const auto convert = form == Form::native ? &detail::convert<To, From, Exec>
+  const auto convert = form == Form::native ? &detail::copy::convert<To, From, Exec>
                                             : with_emulated_team<detail::ElementKernel<Exec>>(
                                                   form, []<class F>(std::type_identity<F>) {
                                                     return &convert_in_teams<F, To, From>;
@@ -247,17 +248,17 @@ TEST(CopyBoxes, FitTheirScratchAndCoverTheArray) {
     const Placement to = Placement::random(random, extents);
     const Placement from = Placement::random(random, extents);
     const detail::Traversal traversal(to.array_at(nullptr, bytes), from.array_at(nullptr, bytes));
-    const bool is_dense = bytes < 4 && detail::has_dense_lines(traversal, bytes);
+    const bool is_dense = bytes < 4 && detail::copy::has_dense_lines(traversal, bytes);
     const int pack = is_dense ? 4 / bytes : 1;
-    const detail::Permutation plan(traversal,
-                                   {bytes, bytes, bytes, pack, 16 * pack, 64 * pack, room}, 1);
+    const detail::copy::Permutation plan(
+        traversal, {bytes, bytes, bytes, pack, 16 * pack, 64 * pack, room}, 1);
     const int size = plan.reads().count * plan.reads().length;
     ASSERT_GE(plan.box_count() * size, traversal.size()) << seed;
-    for (const detail::BoxLines& lines : {plan.reads(), plan.writes()}) {
+    for (const detail::copy::BoxLines& lines : {plan.reads(), plan.writes()}) {
       ASSERT_EQ(lines.count * lines.length, size) << seed;
-      ASSERT_LE(lines.count, detail::BoxLines::most_lines) << seed;
+      ASSERT_LE(lines.count, detail::copy::BoxLines::most_lines) << seed;
       ASSERT_TRUE(!is_dense || lines.stride == bytes) << seed;
-      ASSERT_LE(lines.segment.value(), detail::BoxLines::longest_segment) << seed;
+      ASSERT_LE(lines.segment.value(), detail::copy::BoxLines::longest_segment) << seed;
       ASSERT_LE(lines.locate(size - 1, 0, lines.edge_count).place() + pack * bytes, room) << seed;
     }
   }
@@ -293,8 +294,8 @@ TEST(CopyBytes, StageBetweenAnyTwoLayouts) {
     const auto input = to_device(copy.source);
     const Index box_bytes = copy.bytes * (1 + copy.to.size() / (1 + random.below(9)));
     const auto staged = [&](const Array& on_device, const Array& in_host_memory) {
-      return detail::StagedCopy<Staging, Exec>(Exec(), detail::copy_bytes<Exec>, on_device,
-                                               in_host_memory, box_bytes);
+      return detail::copy::StagedCopy<Staging, Exec>(Exec(), detail::copy_bytes<Exec>, on_device,
+                                                     in_host_memory, box_bytes);
     };
     staged(copy.to.array_at(output.data(), copy.bytes),
            copy.from.array_at(copy.source.data(), copy.bytes))

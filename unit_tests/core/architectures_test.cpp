@@ -68,7 +68,7 @@ void instantiate(Functions...) {}
 template <int Capability, class Team = ListingTeam<Capability>>
 std::vector<ListedKernel> kernels_with_traits_of() {
   using namespace detail;
-  instantiate(multiply_in_teams<Team, Exec>);
+  instantiate(gemm::multiply_in_teams<Team, Exec>);
   return Team::kernels();
 }
 
@@ -76,12 +76,13 @@ std::vector<ListedKernel> kernels_with_traits_of() {
 std::vector<ListedKernel> common_kernels() {
   using namespace detail;
   using Team = ListingTeam<0>;
-  instantiate(analyse_and_factor<Team, Exec>, check_and_solve<Team, Exec>,
-              symbolic_phase<Team, Exec>, refill_product<Team, Exec>, format_for<Team, Exec>,
-              multiply_planned<Team, Exec>, count_sum<Team, Exec>, refill_sum<Team, Exec>,
-              sum_columns<Team, Exec>, copy_on_device<Team, Exec>,
-              convert_on_device<Team, float, double, Exec>,
-              convert_on_device<Team, Kokkos::complex<double>, char, Exec>);
+  instantiate(ilu::analyse_and_factor<Team, Exec>, triangular::check_and_solve<Team, Exec>,
+              spgemm::symbolic_phase<Team, Exec>, spgemm::refill_product<Team, Exec>,
+              spmv::format_for<Team, Exec>, spmv::multiply_planned<Team, Exec>,
+              add::count_sum<Team, Exec>, add::refill_sum<Team, Exec>,
+              vector::sum_columns<Team, Exec>, copy::copy_on_device<Team, Exec>,
+              copy::convert_on_device<Team, float, double, Exec>,
+              copy::convert_on_device<Team, Kokkos::complex<double>, char, Exec>);
   return Team::kernels();
 }
 
@@ -133,8 +134,8 @@ TEST(Architectures, ThatAreNotListedGetTheLeastLimits) {
 
 TEST(Architectures, TellTheGemmEstimateHowManyTeamsFit) {
   constexpr auto type = detail::ScalarType::float64;
-  const auto on_t4 = detail::resident_gemm_teams<ListingTeam<75>>(type, type);
-  const auto on_v100 = detail::resident_gemm_teams<ListingTeam<70>>(type, type);
+  const auto on_t4 = detail::gemm::resident_gemm_teams<ListingTeam<75>>(type, type);
+  const auto on_v100 = detail::gemm::resident_gemm_teams<ListingTeam<70>>(type, type);
   // The last kernel is for small batches, with 45 KiB a team.
   EXPECT_EQ(on_t4.back(), 1);
   EXPECT_EQ(on_v100.back(), 2);

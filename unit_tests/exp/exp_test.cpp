@@ -33,7 +33,7 @@ template <class Real>
 Numbers<Real> exp_with(arch::InstructionSet set, Numbers<Real> numbers) {
   const auto array = detail::lower(
       Kokkos::View<Kokkos::complex<Real>*, Kokkos::HostSpace>(numbers.data(), numbers.size()));
-  detail::exp_on_host<Real>(PretendThreads(3), set, array, array);
+  detail::exp::exp_on_host<Real>(PretendThreads(3), set, array, array);
   return numbers;
 }
 
@@ -41,7 +41,8 @@ Numbers<Real> exp_with(arch::InstructionSet set, Numbers<Real> numbers) {
 template <class Real>
 Numbers<Real> exp_in_its_own_type(Numbers<Real> numbers) {
   for (auto& z : numbers)
-    z = detail::from_parts<Kokkos::complex<Real>>(detail::evaluate_exp<Real>(z.real(), z.imag()));
+    z = detail::from_parts<Kokkos::complex<Real>>(
+        detail::exp::evaluate_exp<Real>(z.real(), z.imag()));
   return numbers;
 }
 

@@ -6,7 +6,7 @@
 #include "generators/random.hpp"
 
 // The choice of a GPU's kernel, swept without memory or a device.
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 namespace {
 
 using enum ScalarType;
@@ -184,4 +184,4 @@ TEST(GemmChoice, SplitsALongDepthToOccupyEveryProcessor) {
 }
 
 }  // namespace
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

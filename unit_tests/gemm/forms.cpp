@@ -5,17 +5,17 @@
 namespace longstride::tests {
 
 Multiply gemm_in(Form form) {
-  if (form == Form::native) return detail::checked_gemm<checks::Exec>;
+  if (form == Form::native) return detail::gemm::checked_gemm<checks::Exec>;
   return with_emulated_team<Multiply>(form, []<class F>(std::type_identity<F>) {
-    return &detail::check_and_multiply<F, checks::Exec>;
+    return &detail::gemm::check_and_multiply<F, checks::Exec>;
   });
 }
 
 std::optional<TeamRunner> teams_in(Form form) {
   const auto runner_of = []<class F>(std::type_identity<F>) -> std::optional<TeamRunner> {
     if constexpr (detail::TeamForm<F>) {
-      return TeamRunner{detail::gemm_device<F>(checks::Exec()),
-                        detail::multiply_in_teams<F, checks::Exec>};
+      return TeamRunner{detail::gemm::gemm_device<F>(checks::Exec()),
+                        detail::gemm::multiply_in_teams<F, checks::Exec>};
     } else {
       return {};
     }

@@ -9,15 +9,16 @@
 namespace longstride::tests {
 
 using Multiply = void (*)(const checks::Exec&, const detail::Parts& alpha,
-                          const detail::SelectedOperand& a, const detail::SelectedOperand& b,
-                          const detail::Parts& beta, const detail::SelectedOperand& c, Workspace&);
+                          const detail::gemm::SelectedOperand& a,
+                          const detail::gemm::SelectedOperand& b, const detail::Parts& beta,
+                          const detail::gemm::SelectedOperand& c, Workspace&);
 
 Multiply gemm_in(Form form);
 
 /// Runs the kernel that it is told to.
 struct TeamRunner {
-  detail::GemmDevice device;
-  void (*run)(const checks::Exec&, const detail::Product&, const detail::GemmChoice&,
+  detail::gemm::GemmDevice device;
+  void (*run)(const checks::Exec&, const detail::gemm::Product&, const detail::gemm::GemmChoice&,
               const detail::SharedPool&);
 };
 

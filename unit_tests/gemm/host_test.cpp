@@ -9,9 +9,9 @@
 namespace longstride::tests {
 namespace {
 
-using detail::Operand;
-using detail::Product;
 using detail::ScalarType;
+using detail::gemm::Operand;
+using detail::gemm::Product;
 using enum ScalarType;
 using Number = std::complex<double>;
 
@@ -75,7 +75,7 @@ class Matrices {
 template <class Multiply>
 void expect_product(Random& random, Shape shape, Layout layout, const Multiply& multiply) {
   const auto type = one_of(random, {float32, float64, complex64, complex128});
-  const bool in_place = shape.n <= detail::widest_in_place && random.below(5) == 0;
+  const bool in_place = shape.n <= detail::gemm::widest_in_place && random.below(5) == 0;
   if (in_place) shape.k = shape.n;
   const auto factor = [&](Index rows, Index columns) {
     Matrices found(random, random.below(8) == 0 ? float32 : type,
@@ -144,8 +144,8 @@ TEST(HostGemm, MultipliesThinShapesInEveryWay) {
     Random random(seed);
     const PretendThreads threads(1 + random.below(5));
     const auto multiply = [&](const Product& product) {
-      const detail::HostGemm plan(product, threads, set_for(seed));
-      const detail::Blocking& way = plan.blocking();
+      const detail::gemm::HostGemm plan(product, threads, set_for(seed));
+      const detail::gemm::Blocking& way = plan.blocking();
       ways.insert({way.uses_dots, way.packs_a, way.packs_b, way.buffers_c});
       with_panels(plan.panel_bytes(), [&](std::byte* room) { plan.run(plan.product(), {}, room); });
     };
@@ -158,12 +158,12 @@ TEST(HostGemm, MultipliesThinShapesInEveryWay) {
 }
 
 TEST(HostGemm, MultipliesBatchesInEveryWay) {
-  std::set<std::pair<detail::HostBatch::Way, arch::InstructionSet>> ways;
+  std::set<std::pair<detail::gemm::HostBatch::Way, arch::InstructionSet>> ways;
   for (Index seed = 0; seed < 600; ++seed) {
     Random random(seed);
     const PretendThreads threads(1 + random.below(5));
     const auto multiply = [&](const Product& product) {
-      const detail::HostBatch plan(product, threads, set_for(seed));
+      const detail::gemm::HostBatch plan(product, threads, set_for(seed));
       ways.emplace(plan.way(), set_for(seed));
       with_panels(plan.panel_bytes(), [&](std::byte* room) { plan.run(room); });
     };
@@ -182,7 +182,8 @@ TEST(HostGemm, GivesEachThreadWholeProductsUnlessTheyAreFewAndLarge) {
     const Operand matrices{nullptr,   float64,          false,
                            {side, 8}, {side, 8 * side}, {count, 8 * side * side}};
     const PretendThreads threads(16);
-    return detail::HostBatch({matrices, matrices, matrices}, threads, set_for(0)).is_balanced();
+    return detail::gemm::HostBatch({matrices, matrices, matrices}, threads, set_for(0))
+        .is_balanced();
   };
   EXPECT_TRUE(is_balanced(3, 10));
   EXPECT_TRUE(is_balanced(17, 50));

@@ -9,7 +9,7 @@ namespace {
 
 using detail::Parts;
 using detail::ScalarType;
-using detail::SelectedOperand;
+using detail::gemm::SelectedOperand;
 using enum ScalarType;
 
 struct Shape {
@@ -126,22 +126,22 @@ INSTANTIATE_TEST_SUITE_P(, GemmForms, testing::ValuesIn(all_forms()),
                          [](const auto& form) { return name_of(form.param); });
 
 /// Shapes that cross each edge of what a team of this kernel takes.
-std::vector<Shape> shapes_for(const detail::KernelShape& kernel) {
+std::vector<Shape> shapes_for(const detail::gemm::KernelShape& kernel) {
   const Index rows = kernel.rows;
   const Index columns = kernel.columns;
   const Index depth = kernel.depth;
   using enum Arrangement;
   switch (kernel.method) {
-    case detail::GemmMethod::tall:
+    case detail::gemm::GemmMethod::tall:
       return {{rows + 3, 9, depth}, {5, columns, depth - 1}, {40, depth, depth, true}};
-    case detail::GemmMethod::deep:
+    case detail::gemm::GemmMethod::deep:
       return {{1, 1, 3001}, {3, 4, 700}, {rows + 3, columns, 1100}};
-    case detail::GemmMethod::direct:
+    case detail::gemm::GemmMethod::direct:
       return {{130 * rows + 1, 1, 2 * depth + 1, false, rows > 2 ? 2 : 0,
                rows > 2 ? interleaved : strided},
               {rows + 1, 2 * columns + 1, depth, false, 37, interleaved},
               {2 * rows, columns, depth + 1, false, 70, rows > 2 ? interleaved : strided}};
-    case detail::GemmMethod::small_batch:
+    case detail::gemm::GemmMethod::small_batch:
       return {{2, 3, 2, false, 300, strided},
               {9, 5, 70, false, 21, interleaved},
               {37, 50, 3, false, 9, interleaved},
@@ -162,14 +162,15 @@ std::vector<Shape> shapes_for(const detail::KernelShape& kernel) {
 /// Has one kernel do the work, whatever it costs. Every other product has its k split.
 Run runner(const TeamRunner& teams, ScalarType factors, int kernel, bool splits) {
   return [=](const Parts& alpha, const auto& a, const auto& b, const Parts& beta, const auto& c) {
-    const detail::Product product(a.operand, b.operand, c.operand, alpha, beta,
-                                  a.operand.data == c.operand.data);
-    detail::GemmChoice choice = detail::cheapest_with(product, teams.device, factors, kernel);
+    const detail::gemm::Product product(a.operand, b.operand, c.operand, alpha, beta,
+                                        a.operand.data == c.operand.data);
+    detail::gemm::GemmChoice choice =
+        detail::gemm::cheapest_with(product, teams.device, factors, kernel);
     ASSERT_EQ(choice.kernel, kernel);
     const auto& shape =
-        detail::kernels_for(factors, c.operand.type, teams.device.multiplies_matrices)[kernel]
+        detail::gemm::kernels_for(factors, c.operand.type, teams.device.multiplies_matrices)[kernel]
             .shape;
-    const bool may_split = !product.in_place && shape.method < detail::GemmMethod::direct;
+    const bool may_split = !product.in_place && shape.method < detail::gemm::GemmMethod::direct;
     choice.parts =
         splits && may_split ? std::min<Index>(3, detail::ceil_div(product.k(), shape.depth)) : 1;
     const Workspace workspace;
@@ -182,9 +183,11 @@ TEST_P(GemmForms, ReachEveryKernelInEveryType) {
   if (!teams) GTEST_SKIP() << "this form has no teams";
   Index seed = 0;
   for (const Types& types : all_types) {
-    const ScalarType factors = detail::narrowest_factors(types.a, types.b, types.c, teams->device);
+    const ScalarType factors =
+        detail::gemm::narrowest_factors(types.a, types.b, types.c, teams->device);
     const bool converts = types.a != types.c || types.b != types.c;
-    const auto kernels = detail::kernels_for(factors, types.c, teams->device.multiplies_matrices);
+    const auto kernels =
+        detail::gemm::kernels_for(factors, types.c, teams->device.multiplies_matrices);
     for (int kernel = 0; kernel < std::ssize(kernels); ++kernel) {
       SCOPED_TRACE(concatenate("kernel ", kernel, " of types ", &types - all_types));
       for (const Shape& shape : shapes_for(kernels[kernel].shape)) {
@@ -243,7 +246,8 @@ TEST_P(GemmForms, KeepAnInfinityInItsPartIfAnOperandIsReal) {
       expect_infinity_in_its_part(runner(GetParam()), seed, shape, types);
     }
     if (!teams) continue;
-    const auto kernels = detail::kernels_for(types.c, types.c, teams->device.multiplies_matrices);
+    const auto kernels =
+        detail::gemm::kernels_for(types.c, types.c, teams->device.multiplies_matrices);
     for (int kernel = 0; kernel < std::ssize(kernels); ++kernel) {
       expect_infinity_in_its_part(runner(*teams, types.c, kernel, false), ++seed,
                                   shapes_for(kernels[kernel].shape).front(), types);
@@ -257,11 +261,11 @@ TEST_P(GemmForms, AddRealProductsToThePartsOfC) {
   const auto run = [&](const Parts& alpha, const auto& a, const auto& b, const Parts& beta,
                        const auto& c) {
     runner(GetParam())({0, 0}, a, b, beta, c);
-    const detail::RealProducts parts({a.operand, b.operand, c.operand, alpha});
+    const detail::gemm::RealProducts parts({a.operand, b.operand, c.operand, alpha});
     int count = 0;
     const Workspace workspace;
-    parts.for_each([&](const detail::Product& part) {
-      teams->run(Exec(), part, detail::choose_kernel(parts.model(), teams->device),
+    parts.for_each([&](const detail::gemm::Product& part) {
+      teams->run(Exec(), part, detail::gemm::choose_kernel(parts.model(), teams->device),
                  workspace.pool());
       ++count;
     });
@@ -285,9 +289,9 @@ TEST_P(GemmForms, TakeRealProductsWhereArithmeticSetsTheTime) {
   int taken = 0;
   const auto run = [&](const Parts& alpha, const auto& a, const auto& b, const Parts& beta,
                        const auto& c) {
-    const detail::Product product(a.operand, b.operand, c.operand, alpha, beta);
-    const double whole = detail::choose_kernel(product, teams->device).nanoseconds;
-    taken += detail::choose_real_products(product, teams->device, whole) ? 1 : 0;
+    const detail::gemm::Product product(a.operand, b.operand, c.operand, alpha, beta);
+    const double whole = detail::gemm::choose_kernel(product, teams->device).nanoseconds;
+    taken += detail::gemm::choose_real_products(product, teams->device, whole) ? 1 : 0;
     runner(GetParam())(alpha, a, b, beta, c);
   };
   for (Index seed = 3101; seed < 3107; ++seed)
@@ -318,7 +322,7 @@ TEST_P(GemmForms, MultiplyRandomBatches) {
 }
 
 TEST_P(GemmForms, OverwriteAAtEveryWidth) {
-  for (Index width = 1; width <= detail::widest_in_place;
+  for (Index width = 1; width <= detail::gemm::widest_in_place;
        width += GetParam() == Form::native ? 1 : 9)
     expect_product(runner(GetParam()), width, {200 - 3 * width, width, width, true},
                    all_types[width % 4]);
@@ -348,7 +352,7 @@ TEST(Gemm, RunsOnEveryInstructionSetAndThreadCount) {
         expect_product(
             [&](const Parts& alpha, const auto& a, const auto& b, const Parts& beta,
                 const auto& c) {
-              const detail::HostGemm plan(
+              const detail::gemm::HostGemm plan(
                   {a.operand, b.operand, c.operand, alpha, beta, shape.in_place}, threads,
                   static_cast<arch::InstructionSet>(set));
               plan.run(plan.product(), {}, make_vector<std::byte>(plan.panel_bytes()).data());

@@ -51,18 +51,18 @@ class RandomOperand {
   }
 
   /// Copies the cells to the device.
-  detail::SelectedOperand upload() {
+  detail::gemm::SelectedOperand upload() {
     on_device = to_device(cells);
     const detail::Array array = place_.array_at(on_device.data(), bytes_);
-    detail::SelectedOperand operand{{array.data,
-                                     type_,
-                                     conjugate_,
-                                     {array.extent[0], array.stride[0]},
-                                     {array.extent[1], array.stride[1]},
-                                     {array.extent[2], array.stride[2]}},
-                                    {},
-                                    {},
-                                    is_batch_};
+    detail::gemm::SelectedOperand operand{{array.data,
+                                           type_,
+                                           conjugate_,
+                                           {array.extent[0], array.stride[0]},
+                                           {array.extent[1], array.stride[1]},
+                                           {array.extent[2], array.stride[2]}},
+                                          {},
+                                          {},
+                                          is_batch_};
     return columns_.select(rows_.select(operand).transposed()).transposed();
   }
 
@@ -81,11 +81,12 @@ class RandomOperand {
       chosen.resize(count);
     }
 
-    [[nodiscard]] detail::SelectedOperand select(const detail::SelectedOperand& operand) const {
+    [[nodiscard]] detail::gemm::SelectedOperand select(
+        const detail::gemm::SelectedOperand& operand) const {
       if (!is_gathered) return operand;
-      return operand.with_rows(
-          "rows", detail::select_indices(Exec(), detail::IndexArray::of(to_device(chosen).data()),
-                                         1, std::ssize(chosen), extent));
+      return operand.with_rows("rows", detail::gemm::select_indices(
+                                           Exec(), detail::IndexArray::of(to_device(chosen).data()),
+                                           1, std::ssize(chosen), extent));
     }
 
     bool is_gathered;

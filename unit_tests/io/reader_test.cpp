@@ -13,7 +13,7 @@ using testing::AllOf;
 constexpr const char* real_banner = "%%MatrixMarket matrix coordinate real general\n";
 
 HostCsr read_file(const std::filesystem::path& path, ScalarType type = ScalarType::complex128) {
-  return detail::read_matrix_file(PretendThreads(3), path, type, {});
+  return detail::matrix_io::read_matrix_file(PretendThreads(3), path, type, {});
 }
 
 HostCsr read_text(const std::string& text, ScalarType type = ScalarType::complex128) {
@@ -85,8 +85,9 @@ std::vector<std::string> warnings_of(const std::string& rest,
   const TemporaryFolder folder;
   folder.write("m.mtx", "%%MatrixMarket matrix " + rest);
   std::vector<std::string> warnings;
-  detail::read_matrix_file(PretendThreads(3), folder.path / "m.mtx", type, {},
-                           [&](const std::string& warning) { warnings.push_back(warning); });
+  detail::matrix_io::read_matrix_file(
+      PretendThreads(3), folder.path / "m.mtx", type, {},
+      [&](const std::string& warning) { warnings.push_back(warning); });
   return warnings;
 }
 
@@ -109,8 +110,9 @@ TEST(MatrixMarketReader, WarnsOfEntriesInBothTriangles) {
       ElementsAre(HasSubstr("m.mtx: line 7: this line and line 3 list both (2, 1) and (1, 2)")));
   const TemporaryFolder folder;
   folder.write("both.mtx", "%%MatrixMarket matrix " + start + "1 2 5\n3 1 1\n");
-  EXPECT_EQ(listing(detail::read_matrix_file(PretendThreads(3), folder.path / "both.mtx",
-                                             ScalarType::float64, {}, [](const std::string&) {})),
+  EXPECT_EQ(listing(detail::matrix_io::read_matrix_file(PretendThreads(3), folder.path / "both.mtx",
+                                                        ScalarType::float64, {},
+                                                        [](const std::string&) {})),
             "3x3 0,1=10 0,2=2 1,0=10 2,0=2");
 
   std::string far = "coordinate pattern skew-symmetric\n3 3 400002\n1 2\n";
@@ -249,8 +251,8 @@ TEST(MatrixMarketReader, JudgesThePublicSamples) {
     const std::string verdict = file.path().parent_path().filename();
     const std::string refusal = message_of<Error>([&] {
       // Some valid ones have integers that double cannot hold.
-      detail::read_matrix_file(PretendThreads(3), file.path(), ScalarType::complex128, {},
-                               [](const std::string&) {});
+      detail::matrix_io::read_matrix_file(PretendThreads(3), file.path(), ScalarType::complex128,
+                                          {}, [](const std::string&) {});
     });
     ++counts[verdict];
     if (verdict == "valid" || (verdict == "either" && refusal == "no error")) {

@@ -28,7 +28,7 @@ class KrylovExtremes : public testing::TestWithParam<Form> {
                           Value expected) {
     const SpmvForm form = spmv_in(GetParam());
     const auto matrix = rows.as<CsrMatrix<Value>>();
-    const detail::SpmvFormat format = form.make(Exec(), lower_sparse(matrix), {});
+    const detail::spmv::SpmvFormat format = form.make(Exec(), lower_sparse(matrix), {});
     for (int way = 0; way < 6; ++way) {
       const Index count = way < 2 ? 1 : 4;
       const auto x = to_device(std::vector(count * matrix.column_count(), x_value));
@@ -38,7 +38,7 @@ class KrylovExtremes : public testing::TestWithParam<Form> {
         return lower(way < 4 ? strided(cells.data(), size, 1, count, size)
                              : strided(cells.data(), size, count, count, 1));
       };
-      const detail::SpmvOperands operands{alpha, placed(x), beta, placed(y)};
+      const detail::spmv::SpmvOperands operands{alpha, placed(x), beta, placed(y)};
       if (way % 2 == 0) {
         form.multiply(Exec(), format, operands);
       } else {
@@ -85,8 +85,8 @@ TEST_P(KrylovExtremes, SpmvScalesEachPartByARealFactor) {
 TEST_P(KrylovExtremes, AxpbyScalesEachPartByARealFactor) {
   const auto real_three = to_device<double>({3});
   const auto complex_three = to_device<Complex>({3});
-  const auto combined = [](const detail::AxpbyFactor& a, Complex x_value,
-                           const detail::AxpbyFactor& b, Complex y_value, Index stride) {
+  const auto combined = [](const detail::vector::AxpbyFactor& a, Complex x_value,
+                           const detail::vector::AxpbyFactor& b, Complex y_value, Index stride) {
     const auto x = to_device(std::vector(9 * stride, x_value));
     const auto y = to_device(std::vector(9, y_value));
     axpby_in(GetParam())(Exec(), detail::ScalarType::complex128, a,
@@ -95,8 +95,9 @@ TEST_P(KrylovExtremes, AxpbyScalesEachPartByARealFactor) {
     return to_vector(y);
   };
   for (const Index stride : {1, 2}) {
-    for (const detail::AxpbyFactor& factor :
-         {detail::AxpbyFactor{three, {}}, {{}, lower(real_three)}, {{}, lower(complex_three)}}) {
+    for (const detail::vector::AxpbyFactor& factor : {detail::vector::AxpbyFactor{three, {}},
+                                                      {{}, lower(real_three)},
+                                                      {{}, lower(complex_three)}}) {
       EXPECT_THAT(combined(factor, z, {zero, {}}, z, stride), Each(thrice_z));
       EXPECT_THAT(combined({zero, {}}, z, factor, z, stride), Each(thrice_z));
       EXPECT_THAT(combined(factor, z, {{0, 1}, {}}, 1, stride), Each(Complex(HUGE_VAL, 7)));

@@ -9,20 +9,20 @@
 namespace longstride::tests {
 
 struct SpmvForm {
-  decltype(&detail::make_spmv_format<checks::Exec>) make;
-  decltype(&detail::update_spmv_format<checks::Exec>) update;
-  decltype(&detail::multiply_by_format<checks::Exec>) multiply;
-  decltype(&detail::multiply_once<checks::Exec>) multiply_once;
+  decltype(&detail::spmv::make_spmv_format<checks::Exec>) make;
+  decltype(&detail::spmv::update_spmv_format<checks::Exec>) update;
+  decltype(&detail::spmv::multiply_by_format<checks::Exec>) multiply;
+  decltype(&detail::spmv::multiply_once<checks::Exec>) multiply_once;
 };
 
 struct AddForm {
-  decltype(&detail::analyse_sum<checks::Exec>) analyse;
-  decltype(&detail::write_sum<checks::Exec>) write;
-  decltype(&detail::refresh_sum<checks::Exec>) refresh;
+  decltype(&detail::add::analyse_sum<checks::Exec>) analyse;
+  decltype(&detail::add::write_sum<checks::Exec>) write;
+  decltype(&detail::add::refresh_sum<checks::Exec>) refresh;
 };
 
-using SumForm = decltype(&detail::sum_into<checks::Exec>);
-using AxpbyForm = decltype(&detail::combine_vectors<checks::Exec>);
+using SumForm = decltype(&detail::vector::sum_into<checks::Exec>);
+using AxpbyForm = decltype(&detail::vector::combine_vectors<checks::Exec>);
 
 SpmvForm spmv_in(Form form);
 AddForm add_in(Form form);

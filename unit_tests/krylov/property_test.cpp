@@ -66,9 +66,9 @@ class Krylov : public testing::TestWithParam<Form> {
   static Index rounds(Index native) { return GetParam() == Form::native ? native : native / 4; }
 
   /// Multiplies random vectors through `multiply`, and counts the wrong cells of y.
-  static Index count_wrong_products(Random& random, const Rows& rows, ScalarType type,
-                                    detail::Orientation orientation, std::optional<Index> count,
-                                    const std::function<void(detail::SpmvOperands)>& multiply) {
+  static Index count_wrong_products(
+      Random& random, const Rows& rows, ScalarType type, detail::spmv::Orientation orientation,
+      std::optional<Index> count, const std::function<void(detail::spmv::SpmvOperands)>& multiply) {
     Index x_rows = rows.column_count;
     Index y_rows = std::ssize(rows.rows);
     if (orientation.transposes) std::swap(x_rows, y_rows);
@@ -105,9 +105,9 @@ TEST_P(Krylov, SpmvMatchesASerialLoop) {
     redraw_values(random, rows, is_complex_type(seed));
     const bool is_wide = rows.column_count > 5000;
     const bool transposes = !is_wide && random.below(3) == 0;
-    const detail::Orientation orientation{transposes, transposes && random.below(2) == 0};
+    const detail::spmv::Orientation orientation{transposes, transposes && random.below(2) == 0};
     const AnyMatrix matrix(seed, rows);
-    const auto expect_right = [&](const std::function<void(detail::SpmvOperands)>& multiply) {
+    const auto expect_right = [&](const std::function<void(detail::spmv::SpmvOperands)>& multiply) {
       const auto count = one_of<std::optional<Index>>(random, {{}, 0, 1, 2, 5, 8, 9, 12});
       EXPECT_EQ(count_wrong_products(random, rows, matrix.csr.type, orientation,
                                      is_wide ? std::nullopt : count, multiply),
@@ -116,7 +116,7 @@ TEST_P(Krylov, SpmvMatchesASerialLoop) {
     expect_right(
         [&](auto operands) { form.multiply_once(Exec(), matrix.csr, orientation, operands); });
 
-    detail::SpmvFormat format = form.make(Exec(), AnyMatrix(seed, rows).csr, orientation);
+    detail::spmv::SpmvFormat format = form.make(Exec(), AnyMatrix(seed, rows).csr, orientation);
     sliced += format.slices.count > 0 ? 1 : 0;
     expect_right([&](auto operands) { form.multiply(Exec(), format, operands); });
     format.packs_x = !format.packs_x;
@@ -140,7 +140,7 @@ TEST_P(Krylov, SpmvJoinsRowsOfEveryLength) {
     for (Index column = 0; column < length; ++column) row.push_back({column, 1});
   }
   redraw_values(random, rows, false);
-  detail::SpmvFormat format = form.make(Exec(), AnyMatrix(0, rows).csr, {});
+  detail::spmv::SpmvFormat format = form.make(Exec(), AnyMatrix(0, rows).csr, {});
   for (const Index count : {1, 2}) {
     EXPECT_EQ(count_wrong_products(random, rows, ScalarType::float64, {}, count,
                                    [&](auto operands) { form.multiply(Exec(), format, operands); }),
@@ -155,7 +155,7 @@ TEST_P(Krylov, SpmvTakesRowsOfEitherAlignment) {
   for (Rows rows : {banded(random, 127, 21, 0), Rows::random(random, 40, 300, 5, 600, false)}) {
     redraw_values(random, rows, false);
     const Index size = std::ssize(rows.rows);
-    detail::SpmvFormat format = form.make(Exec(), AnyMatrix(0, rows).csr, {});
+    detail::spmv::SpmvFormat format = form.make(Exec(), AnyMatrix(0, rows).csr, {});
     for (Index which = 0; which < 6; ++which) {
       const Index count = which < 3 ? 8 : 6;
       const Index x_shift = which % 3 == 1 ? 1 : 0;
@@ -190,7 +190,7 @@ TEST_P(Krylov, SpmvPaddingMeetsNoInfinity) {
   rows.rows[70].resize(2);
   for (auto& row : rows.rows)
     std::erase_if(row, [](const auto& entry) { return entry.column == 0; });
-  detail::SpmvFormat format = form.make(Exec(), AnyMatrix(0, rows).csr, {});
+  detail::spmv::SpmvFormat format = form.make(Exec(), AnyMatrix(0, rows).csr, {});
   PlacedColumns x(random, ScalarType::float64, rows.column_count, {});
   PlacedColumns y(random, ScalarType::float64, 250, {});
   x.set_all(1);
@@ -234,13 +234,13 @@ TEST_P(Krylov, AddMatchesASerialMerge) {
     const AnyMatrix right(seed, n);
     const Complex alpha = PlacedColumns::draw(random, left.csr.type);
     const Complex beta = PlacedColumns::draw(random, left.csr.type);
-    const detail::Addends addends{to_parts(alpha), left.csr, to_parts(beta), right.csr};
+    const detail::add::Addends addends{to_parts(alpha), left.csr, to_parts(beta), right.csr};
 
     Rows expected = serial_sum(alpha, m, beta, n);
     Rows poison{column_count, std::vector<std::vector<Rows::Entry>>(row_count)};
     for (const auto& row : expected.rows) poison.rows[0].resize(poison.rows[0].size() + row.size());
     const AnyMatrix sum(seed, poison);
-    const detail::SumAnalysis plan = form.analyse(Exec(), addends);
+    const detail::add::SumAnalysis plan = form.analyse(Exec(), addends);
     ASSERT_EQ(plan.entry_count, sum.csr.capacity);
     form.write(Exec(), plan, sum.csr);
     EXPECT_TRUE(sum.download() == expected);
@@ -268,7 +268,7 @@ TEST_P(Krylov, AddTellsPatternsApartByTheirOffsets) {
   const AnyMatrix left(0, m);
   const AnyMatrix right(0, n);
   const AnyMatrix other(0, n);
-  const detail::Addends addends{{1, 0}, left.csr, {1, 0}, right.csr};
+  const detail::add::Addends addends{{1, 0}, left.csr, {1, 0}, right.csr};
   EXPECT_EQ(form.analyse(Exec(), addends).entry_count, 4);
   EXPECT_THROW(form.refresh(Exec(), addends, other.csr), StructureError);
   EXPECT_THROW(form.refresh(Exec(), {{1, 0}, left.csr, {1, 0}, left.csr}, other.csr),
@@ -352,7 +352,7 @@ TEST_P(Krylov, AxpbyMatchesASerialLoop) {
 
     // A number, a View of rank 0 or one of rank 1, which may be real.
     std::vector<PlacedColumns> values;
-    std::vector<detail::AxpbyFactor> factors;
+    std::vector<detail::vector::AxpbyFactor> factors;
     for (int i = 0; i < 2; ++i) {
       auto& drawn =
           values.emplace_back(random, computable_type(random.below(2) == 0 ? seed : seed % 2),

@@ -100,8 +100,8 @@ TEST(Geometry, ChunksCoverARun) {
   for_every_size(largest_array, [](Index size, Random& random) {
     const Index lead = random.below(128);
     const Array array{start + lead, 1, 0};
-    const RunChunks chunks(Traversal(array, array), size, one_of<Index>(random, {1, 3, 24}),
-                           1 + random.below(1 << 19));
+    const copy::RunChunks chunks(Traversal(array, array), size, one_of<Index>(random, {1, 3, 24}),
+                                 1 + random.below(1 << 19));
     const Index lanes = chunks.step_bytes() / 16;
     const Index first = chunks.start(0).offset;
     const Index thread = random.below(chunks.threads());
@@ -117,10 +117,10 @@ TEST(Geometry, LayoutTilesCoverAMatrix) {
   for_every_size(largest_array >> 12, [](Index size, Random& random) {
     const Index width = 2 + random.below(300);
     const Index rows = size + 1;
-    const LayoutTiles tiles(Traversal({&start, 1, 2, {rows, width}, {1, rows}},
-                                      {&start, 1, 2, {rows, width}, {width, 1}}),
-                            4096, 64);
-    LayoutTiles::Tile piece;
+    const copy::LayoutTiles tiles(Traversal({&start, 1, 2, {rows, width}, {1, rows}},
+                                            {&start, 1, 2, {rows, width}, {width, 1}}),
+                                  4096, 64);
+    copy::LayoutTiles::Tile piece;
     tiles.describe(0, piece);
     const Index band_width = piece.down;
     const Index per_band = ceil_div(rows, piece.across);

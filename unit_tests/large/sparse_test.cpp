@@ -63,7 +63,7 @@ TEST(SparseProductLimits, WorkspaceFollowsTheOutput) {
   auto host = generators::generate(PretendThreads(1), "uniform:50000:256");
   host.column_count = 5000;
   for (Index i = 0; i < host.entry_count(); ++i) host.columns[i] %= 5000;
-  const auto x = detail::from_host<CsrMatrix<double>>("test", Exec(), host);
+  const auto x = detail::matrix_io::from_host<CsrMatrix<double>>("test", Exec(), host);
   const auto turned = transpose(Exec(), x);
   CsrMatrix<double> c;
   const MemoryUse use = measure_memory([&] { c = spgemm(Exec(), turned, x); });

@@ -1,14 +1,17 @@
 """The rules of docs/architecture.md for what may include what, and what is installed."""
 
 import re
+from collections import Counter
 
 from support import BUILD, ROOT, Test
 
 LIBRARY = ROOT / "src/longstride"
-LAYERS = ["base", "arch", "core", "elementwise", "sparse"]
+LAYERS = ["base", "arch", "core", "primitives", "elementwise", "sparse"]
 KERNELS = len(LAYERS)
 # Public headers that the layers below the kernels are built on.
 FOUNDATIONS = {"errors.hpp": "base", "loops.hpp": "core", "csr_matrix.hpp": "sparse"}
+# They define names of a lower layer, or public ones.
+ELSEWHERE = {"copy/bytes.cpp", "triangular/options.hpp"}
 SOURCES = {str(path.relative_to(LIBRARY)): path.read_text() for path in LIBRARY.rglob("*.[ch]pp")}
 
 
@@ -28,6 +31,21 @@ def edges():
     return [(name, included) for name in SOURCES for included in includes(name)]
 
 
+def types_in(text):
+    """The full names of the types that `text` defines and that other sources could link to."""
+    found, scopes = [], []
+    for line in text.splitlines():
+        if opened := re.fullmatch(r"namespace ?(\S*) {", line):
+            scopes.append(opened[1])
+        elif line.startswith("}  // namespace"):
+            scopes.pop()
+        elif defined := re.match(
+            r"(?:struct|class|enum(?: class)?) (?:alignas\(.*\) )?(\w+)(?: final)?(?: {| :|$)", line
+        ):
+            found += ["::".join([*scopes, defined[1]])] if all(scopes) else []
+    return found
+
+
 class Layout(Test):
     def test_includes_point_down(self):
         self.assertGreater(len(edges()), 200)
@@ -35,9 +53,29 @@ class Layout(Test):
 
     def test_kernels_do_not_reach_into_each_other(self):
         kernels = {folder(name) for name in SOURCES if layer(name) == KERNELS} - {"public"}
-        self.assertEqual(
-            [(a, b) for a, b in edges() if len({folder(a), folder(b)} & kernels) == 2], []
-        )
+        crossings = {(folder(a), folder(b)) for a, b in edges() if {folder(a), folder(b)} <= kernels}
+        self.assertEqual({(a, b) for a, b in crossings if a != b}, {("ilu", "triangular")})
+
+    def test_the_solve_and_its_analysis_are_independent(self):
+        for one, other in (("/analysis/", "/solve/"), ("/solve/", "/analysis/")):
+            self.assertEqual([(a, b) for a, b in edges() if one in a and other in b], [])
+
+    def test_each_kernel_has_its_own_namespace(self):
+        for name, text in SOURCES.items():
+            if layer(name) == KERNELS and folder(name) != "public" and name not in ELSEWHERE:
+                opened = re.findall(r"(?m)^namespace (longstride\S*) {", text)
+                own = rf"longstride::detail::{folder(name)}(::\w+)?"
+                self.assertTrue(opened and all(re.fullmatch(own, n) for n in opened), name)
+
+    def test_no_type_is_defined_twice(self):
+        """The linker would silently give both the members of one."""
+        defined = [each for text in SOURCES.values() for each in types_in(text)]
+        self.assertGreater(len(defined), 300)
+        self.assertEqual([name for name, count in Counter(defined).items() if count > 1], [])
+
+    def test_a_clash_would_be_seen(self):
+        text = "namespace a {\nnamespace {\nclass Own {};\n}  // namespace\nstruct Tile {\n};\n"
+        self.assertEqual(types_in(text + "struct Tile<int> {};\nstruct Later;\n"), ["a::Tile"])
 
     def test_host_and_team_forms_are_independent(self):
         for one, other in (("/host/", "/team/"), ("/team/", "/host/")):

@@ -32,8 +32,8 @@ constexpr int size = 200;
 
 template <class Matrix, class Space>
 Matrix stencil(const Space& exec) {
-  return detail::from_host<Matrix>("test", exec,
-                                   generators::generate(PretendThreads(1), "stencil5:64"));
+  return detail::matrix_io::from_host<Matrix>(
+      "test", exec, generators::generate(PretendThreads(1), "stencil5:64"));
 }
 
 /// Sorted, with a diagonal of 4 and small integers below it.
@@ -112,7 +112,7 @@ void add_entries(const Rows& matrix, std::vector<double>& dense) {
 TEST(KokkosKernels, IncompleteLuAgrees) {
   using Matrix = CsrMatrix<double, int, int>;
   const PretendThreads host(1);
-  const auto a = detail::from_host<Crs>(
+  const auto a = detail::matrix_io::from_host<Crs>(
       "test", Exec(),
       generators::with_dominant_diagonal(host, generators::generate(host, "stencil27:6")));
   const Index rows = a.numRows();

@@ -104,15 +104,15 @@ TEST(Transpose, RefreshesInBothFormsWithAnyThreads) {
       const detail::Csr to = detail::lower_sparse(result);
       const detail::Inspection pattern = detail::inspect("test", "M", Exec(), from, true);
       const Index entries = pattern.entry_count;
-      EXPECT_TRUE(detail::has_mirrored_places("test", Exec(), from, to, entries));
-      EXPECT_FALSE(detail::has_mirrored_places("test", Exec(), from, from, entries));
+      EXPECT_TRUE(detail::transpose::has_mirrored_places("test", Exec(), from, to, entries));
+      EXPECT_FALSE(detail::transpose::has_mirrored_places("test", Exec(), from, from, entries));
       Kokkos::deep_copy(result.values(), 0);
-      detail::copy_mirrored("test", Exec(), from, pattern, to, entries);
+      detail::transpose::copy_mirrored("test", Exec(), from, pattern, to, entries);
       EXPECT_TRUE(to_vector(result.values()) == expected);
       if (!on_host) continue;
 
       const PretendThreads threads(7);
-      const detail::CursorRefresh refresh("test", threads, from, to, entries);
+      const detail::transpose::CursorRefresh refresh("test", threads, from, to, entries);
       EXPECT_TRUE(refresh.patterns_match());
       Kokkos::deep_copy(result.values(), 0);
       std::vector<Index> cursors(refresh.cursor_count());

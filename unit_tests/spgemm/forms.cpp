@@ -7,11 +7,12 @@ namespace longstride::tests {
 SpgemmForm spgemm_in(Form form) {
   using checks::Exec;
   if (form == Form::native)
-    return {detail::analyse_product<Exec>, detail::write_product<Exec>,
-            detail::refresh_product<Exec>};
+    return {detail::spgemm::analyse_product<Exec>, detail::spgemm::write_product<Exec>,
+            detail::spgemm::refresh_product<Exec>};
   return with_emulated_team<SpgemmForm, team_widths>(form, []<class F>(std::type_identity<F>) {
-    return SpgemmForm{detail::symbolic_phase<F, Exec>, detail::fill_product<F, Exec>,
-                      detail::refill_product<F, Exec>};
+    return SpgemmForm{detail::spgemm::symbolic_phase<F, Exec>,
+                      detail::spgemm::fill_product<F, Exec>,
+                      detail::spgemm::refill_product<F, Exec>};
   });
 }
 

@@ -6,9 +6,9 @@
 namespace longstride::tests {
 
 struct SpgemmForm {
-  decltype(&detail::analyse_product<checks::Exec>) analyse;
-  decltype(&detail::write_product<checks::Exec>) write;
-  decltype(&detail::refresh_product<checks::Exec>) refresh;
+  decltype(&detail::spgemm::analyse_product<checks::Exec>) analyse;
+  decltype(&detail::spgemm::write_product<checks::Exec>) write;
+  decltype(&detail::spgemm::refresh_product<checks::Exec>) refresh;
 };
 
 SpgemmForm spgemm_in(Form form);

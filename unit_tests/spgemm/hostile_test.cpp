@@ -119,7 +119,7 @@ TEST(SpgemmHostileSizes, TakeMoreColumnsThanOneTableOfTheDevice) {
     const auto c = detail::allocate_csr<Wide>("test", Exec(), 1, columns, plan.entry_count);
     spgemm_in(Form::native)
         .write(Exec(), plan, detail::lower_sparse(a), detail::lower_sparse(b),
-               detail::lower_sparse(c), detail::Target::fresh);
+               detail::lower_sparse(c), detail::spgemm::Target::fresh);
     EXPECT_TRUE(to_vector(c.columns()) == wanted);
     EXPECT_TRUE(to_vector(c.values()) == std::vector(length, 6.0F));
   }
@@ -130,22 +130,23 @@ std::vector<double> values_from(Index threads, const Matrix& a, const Matrix& b,
                                 const Rows& pattern) {
   const detail::Csr left = detail::lower_sparse(a);
   const detail::Csr right = detail::lower_sparse(b);
-  const detail::Factors factors{left, right, detail::inspect("test", "A", Exec(), left, true),
-                                detail::inspect("test", "B", Exec(), right, true)};
-  detail::HostProductPlan plan;
+  const detail::spgemm::Factors factors{left, right,
+                                        detail::inspect("test", "A", Exec(), left, true),
+                                        detail::inspect("test", "B", Exec(), right, true)};
+  detail::spgemm::HostProductPlan plan;
   const auto pool = std::make_shared<detail::Pool>();
   const auto borrow = [&](const char* label, Index bytes) {
     return detail::borrow(pool, label, Exec(), bytes);
   };
   const Index entries =
-      detail::count_on_host(PretendThreads(threads), borrow, factors, plan).entry_count;
+      detail::spgemm::count_on_host(PretendThreads(threads), borrow, factors, plan).entry_count;
   const auto c =
       detail::allocate_csr<Matrix>("test", Exec(), a.row_count(), b.column_count(), entries);
   detail::multiply_on_host(PretendThreads(threads), borrow, plan, factors, detail::lower_sparse(c),
-                           detail::Target::fresh);
+                           detail::spgemm::Target::fresh);
   std::vector<double> values = to_vector(c.values());
   detail::multiply_on_host(PretendThreads(threads), borrow, plan, factors, detail::lower_sparse(c),
-                           detail::Target::earlier);
+                           detail::spgemm::Target::earlier);
   EXPECT_TRUE(to_vector(c.values()) == values);
   EXPECT_TRUE(to_vector(c.columns()) == to_vector(pattern.as<Matrix>().columns()));
   return values;

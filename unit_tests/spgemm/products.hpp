@@ -38,7 +38,7 @@ void expect_product(Form form, const Rows& left, const Rows& right) {
   for (int use = 0; use < (form == Form::native ? 3 : 2); ++use) {
     Kokkos::deep_copy(c.values(), 77);
     if (use == 0) {
-      steps.write(Exec(), plan, first, second, product, detail::Target::fresh);
+      steps.write(Exec(), plan, first, second, product, detail::spgemm::Target::fresh);
     } else {
       // This spares slow, emulated teams the refresh that only finds the hash.
       if (form != Form::native)

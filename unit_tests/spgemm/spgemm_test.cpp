@@ -69,7 +69,7 @@ TEST_P(SpgemmForms, MultiplyShortRowsOnlyOrOnce) {
                                     [&] { return detail::IndexArray::of(offsets.data()); });
     const auto c =
         detail::allocate_csr<Matrix>("test", Exec(), 256, 256, plan.entry_count, offsets);
-    steps.write(Exec(), plan, a, a, detail::lower_sparse(c), detail::Target::single_use);
+    steps.write(Exec(), plan, a, a, detail::lower_sparse(c), detail::spgemm::Target::single_use);
     EXPECT_TRUE(Rows::of(c) == reference_product(left, left));
   }
 }

@@ -9,12 +9,12 @@ SolverForm solver_in(Form form) {
   using namespace detail;
   using checks::Exec;
   if (form == Form::native) {
-    return {make_triangular_plan<Exec>, solve_with_plans<Exec>, make_lu_plan<Exec>,
-            update_lu_plan<Exec>};
+    return {triangular::make_triangular_plan<Exec>, triangular::solve_with_plans<Exec>,
+            ilu::make_lu_plan<Exec>, ilu::update_lu_plan<Exec>};
   }
   return with_emulated_team<SolverForm>(form, []<class F>(std::type_identity<F>) {
-    return SolverForm{analyse<F, Exec>, check_and_solve<F, Exec>, analyse_and_factor<F, Exec>,
-                      factor_again<F, Exec>};
+    return SolverForm{triangular::analyse<F, Exec>, triangular::check_and_solve<F, Exec>,
+                      ilu::analyse_and_factor<F, Exec>, ilu::factor_again<F, Exec>};
   });
 }
 

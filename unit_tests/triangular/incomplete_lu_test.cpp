@@ -72,7 +72,7 @@ struct Factored {
         })) {}
 
   Sparse factors;
-  detail::LuPlan plan;
+  detail::ilu::LuPlan plan;
 };
 
 template <class Sparse>
@@ -111,7 +111,7 @@ void expect_serial_factors(Form form, Rows rows) {
 
 Rows generated(const char* name) {
   const PretendThreads host(1);
-  return Rows::of(detail::from_host<Matrix>(
+  return Rows::of(detail::matrix_io::from_host<Matrix>(
       "test", Exec(), generators::with_dominant_diagonal(host, generators::generate(host, name))));
 }
 

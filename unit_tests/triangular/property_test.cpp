@@ -130,7 +130,7 @@ void expect_pattern_solved(Form form, const char* name, Index seed) {
   const auto pattern = generators::with_dominant_diagonal(host, generators::generate(host, name));
   Random random(seed);
   with_matrix_type(seed, [&]<class Matrix>(const Matrix&) {
-    const auto matrix = detail::from_host<Matrix>("test", Exec(), pattern);
+    const auto matrix = detail::matrix_io::from_host<Matrix>("test", Exec(), pattern);
     for (const Index columns : {1, 5}) {
       expect_solution<typename Matrix::value_type>(
           form, random, lower_sparse(matrix), options_number((seed + columns / 2) % 2), columns);
@@ -166,7 +166,7 @@ TEST_P(TriangularForms, ShareVeryLongRows) {
 
 TEST_P(TriangularForms, ServeChangingNumbersOfColumns) {
   const PretendThreads host(1);
-  const auto matrix = detail::from_host<CsrMatrix<double>>(
+  const auto matrix = detail::matrix_io::from_host<CsrMatrix<double>>(
       "test", Exec(),
       generators::with_dominant_diagonal(host, generators::generate(host, "dense:37")));
   auto plan = solver_in(GetParam()).analyse(Exec(), lower_sparse(matrix), {});
@@ -187,7 +187,7 @@ TEST_P(TriangularForms, SolveAgainAfterAnyLaunchHasFailed) {
   if (GetParam() == Form::native) GTEST_SKIP() << "only emulated launches can be made to fail";
   constexpr Index size = 900;
   const PretendThreads host(1);
-  const auto matrix = detail::from_host<CsrMatrix<double>>(
+  const auto matrix = detail::matrix_io::from_host<CsrMatrix<double>>(
       "test", Exec(),
       generators::with_dominant_diagonal(host, generators::generate(host, "stencil5:30")));
   const auto plan = solver_in(GetParam()).analyse(Exec(), lower_sparse(matrix), {});
@@ -217,7 +217,7 @@ TEST_P(TriangularForms, CountLevels) {
                                      {"dense:150", 150},
                                      {"blocks:20:13", 13}}) {
     const auto host = generators::generate(PretendThreads(1), name);
-    const auto matrix = detail::from_host<CsrMatrix<double>>("test", Exec(), host);
+    const auto matrix = detail::matrix_io::from_host<CsrMatrix<double>>("test", Exec(), host);
     EXPECT_EQ(solver_in(GetParam()).analyse(Exec(), lower_sparse(matrix), {}).level_count, levels)
         << name;
   }
@@ -245,7 +245,7 @@ void expect_every_option(const detail::HostCsr& original) {
   const std::span values(host.values.get(), host.entry_count() * host.parts);
   const double largest = std::ranges::max(values);
   for (double& value : values) value /= largest;
-  const auto matrix = detail::from_host<CsrMatrix<Complex>>("test", Exec(), host);
+  const auto matrix = detail::matrix_io::from_host<CsrMatrix<Complex>>("test", Exec(), host);
   // The largest matrices take every fifth option, which still has each choice.
   for (Index which = 0; which < 12; which += host.entry_count() > 200'000 ? 5 : 1) {
     Random random(which);
@@ -267,8 +267,8 @@ TEST(Triangular, SolvesRealMatrices) {
   for (const auto& file : std::filesystem::directory_iterator(data_folder() / "matrices")) {
     if (file.path().extension() != ".gz") continue;
     SCOPED_TRACE(file.path());
-    const auto host = detail::read_matrix_file(PretendThreads(1), file.path(),
-                                               detail::ScalarType::complex128, {});
+    const auto host = detail::matrix_io::read_matrix_file(PretendThreads(1), file.path(),
+                                                          detail::ScalarType::complex128, {});
     if (host.row_count == host.column_count) expect_every_option(host);
   }
 }
@@ -276,12 +276,13 @@ TEST(Triangular, SolvesRealMatrices) {
 TEST(Triangular, TakesTheThreadsThatThePatternCanUse) {
   const auto threads_for = [](const char* name) {
     auto host = generators::generate(PretendThreads(1), name);
-    const detail::TriangleRows rows{detail::IndexArray::of(host.offsets.data()),
-                                    detail::IndexArray::of(host.columns.get()), host.row_count,
-                                    false, true};
+    const detail::triangular::TriangleRows rows{detail::IndexArray::of(host.offsets.data()),
+                                                detail::IndexArray::of(host.columns.get()),
+                                                host.row_count, false, true};
     std::vector<std::vector<Index>> room(4, std::vector<Index>(host.entry_count()));
     const auto array = [&](int which) { return detail::IndexArray::of(room[which].data()); };
-    return detail::make_pipeline(PretendThreads(16), rows, array(0), {array(1), array(2), array(3)})
+    return detail::triangular::make_pipeline(PretendThreads(16), rows, array(0),
+                                             {array(1), array(2), array(3)})
         .useful_threads;
   };
   EXPECT_EQ(threads_for("chain:100000"), 1);
@@ -290,7 +291,7 @@ TEST(Triangular, TakesTheThreadsThatThePatternCanUse) {
 }
 
 TEST(Triangular, KeepsAtMostTwiceTheTriangle) {
-  const auto matrix = detail::from_host<CsrMatrix<float, int, int>>(
+  const auto matrix = detail::matrix_io::from_host<CsrMatrix<float, int, int>>(
       "test", Exec(), generators::generate(PretendThreads(1), "stencil27:20"));
   TriangularSolver<CsrMatrix<float, int, int>> solver(Exec(), matrix);
   solver = {};

@@ -1,6 +1,6 @@
 #include <longstride/add/phases.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::add {
 
 template <class Exec>
 SumAnalysis analyse_sum(const Exec& exec, const Addends& addends) {
@@ -23,4 +23,4 @@ void refresh_sum(const Exec& exec, const Addends& addends, const Csr& sum) {
   template void refresh_sum(const Exec&, const Addends&, const Csr&);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::add

@@ -10,7 +10,7 @@
 #include <longstride/sparse/inspect.hpp>
 #include <longstride/sparse/offsets.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::add {
 
 struct FindMergePoints {
   Csr m;
@@ -117,7 +117,7 @@ SumAnalysis cut_addends(const Exec& exec, const Addends& addends) {
   Index items = m.row_count + sort_addend(exec, left, plan.sorted.m, plan.merged_m);
   items += sort_addend(exec, right, plan.sorted.n, plan.merged_n);
 
-  const Index size = TeamForm<Form> ? add_tuning::team_tile_items : add_tuning::host_tile_items;
+  const Index size = TeamForm<Form> ? tuning::team_tile_items : tuning::host_tile_items;
   MergeTiles& tiles = plan.tiles;
   tiles.count = ceil_div(items, size);
   plan.tile_storage = allocate(
@@ -189,4 +189,4 @@ void refill_sum(const Exec& exec, const Addends& addends, const Csr& sum) {
   write_entries<Form>(exec, plan, sum, false);
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::add

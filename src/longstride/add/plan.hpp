@@ -3,7 +3,7 @@
 #include <longstride/core/buffer.hpp>
 #include <longstride/sparse/duplicates.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::add {
 
 struct Addends {
   Parts alpha;
@@ -46,4 +46,4 @@ void write_sum(const Exec& exec, const SumAnalysis& plan, const Csr& sum);
 template <class Exec>
 void refresh_sum(const Exec& exec, const Addends& addends, const Csr& sum);
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::add

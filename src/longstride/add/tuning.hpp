@@ -2,7 +2,7 @@
 
 #include <longstride/base/index.hpp>
 
-namespace longstride::detail::add_tuning {
+namespace longstride::detail::add::tuning {
 
 inline constexpr int threads = 256;
 inline constexpr int team_capacity = 4 * threads;
@@ -10,4 +10,4 @@ inline constexpr int team_capacity = 4 * threads;
 inline constexpr Index team_tile_items = team_capacity - 1;
 inline constexpr Index host_tile_items = 4096;
 
-}  // namespace longstride::detail::add_tuning
+}  // namespace longstride::detail::add::tuning

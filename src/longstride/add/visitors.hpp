@@ -7,7 +7,7 @@
 #include <longstride/base/scaling.hpp>
 #include <longstride/elementwise/dense_columns.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::add {
 
 template <class Scalar>
 struct SumWriter {
@@ -91,4 +91,4 @@ struct SumCounter {
   LONGSTRIDE_INLINE void tile_end(Index tile, Index place) const { sizes[tile] = place; }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::add

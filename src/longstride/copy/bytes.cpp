@@ -11,9 +11,9 @@ template <class Exec>
 void fill_bytes(const Exec& exec, const Array& output, const std::byte* value) {
   if (output.size() == 0) return;
   if constexpr (runs_on_host<Exec>) {
-    fill_on_host(KokkosHostExecutor<Exec>(exec), output, value);
+    copy::fill_on_host(KokkosHostExecutor<Exec>(exec), output, value);
   } else {
-    fill_on_device(exec, output, value);
+    copy::fill_on_device(exec, output, value);
   }
 }
 
@@ -21,9 +21,9 @@ template <class Exec>
 void copy_bytes(const Exec& exec, const Array& output, const Array& input) {
   if (output.size() == 0) return;
   if constexpr (runs_on_host<Exec>) {
-    copy_on_host(KokkosHostExecutor<Exec>(exec), output, input);
+    copy::copy_on_host(KokkosHostExecutor<Exec>(exec), output, input);
   } else {
-    copy_on_device<FormOf<Exec>>(exec, output, input);
+    copy::copy_on_device<FormOf<Exec>>(exec, output, input);
   }
 }
 

@@ -9,7 +9,7 @@
 #include <longstride/copy/convert.hpp>
 #include <longstride/copy/route.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::copy {
 
 template <class Located>
 using OwnSpace = typename Located::memory_space::execution_space;
@@ -80,4 +80,4 @@ void fill_elements(const Exec& exec, const Elements<T, MemorySpace>& output, con
   }
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::copy

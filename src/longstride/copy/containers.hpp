@@ -8,7 +8,7 @@
 
 #include <longstride/core/lower.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::copy {
 
 template <class T>
 concept DynRankViewLike = requires(const T& view) { view.ConstDownCast(); };
@@ -36,7 +36,7 @@ auto inner_view(const T& view) -> decltype(view.view()) {
 }
 
 template <class T>
-using InnerView = std::remove_cvref_t<decltype(detail::inner_view(std::declval<const T&>()))>;
+using InnerView = std::remove_cvref_t<decltype(detail::copy::inner_view(std::declval<const T&>()))>;
 
 /// A View, a DynRankView or an OffsetView.
 template <class T>
@@ -57,7 +57,7 @@ struct Elements {
 template <ViewLike T>
 auto elements_of(const T& container) {
   Elements<InnerElement<T>, typename InnerView<T>::memory_space> elements{
-      lower(detail::inner_view(container))};
+      lower(detail::copy::inner_view(container))};
   if constexpr (DynRankViewLike<T>) elements.array.rank = static_cast<int>(container.rank());
   return elements;
 }
@@ -91,4 +91,4 @@ concept OnlyKokkosCopies =
       input.chunk_size();
     }) && requires(Output& output, const Input& input) { kokkos_own::copy(output, input); };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::copy

@@ -12,7 +12,7 @@
 #include <longstride/elementwise/host/runs.hpp>
 #include <longstride/loops.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::copy {
 
 class CallingThread final : public HostExecutor {
  public:
@@ -145,4 +145,4 @@ void assign_value(const Exec& exec, const Array& output, const T& value) {
   }
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::copy

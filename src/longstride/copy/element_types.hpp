@@ -9,7 +9,7 @@
 
 #include <longstride/base/scalar.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::copy {
 
 /// Kokkos' half types and the standard tuples spell out an assignment that only copies.
 template <class T>
@@ -38,4 +38,4 @@ template <class To, class From>
 concept CopyableFrom =
     PlainCopy<To, From> || CastFrom<To, From> || std::is_assignable_v<To&, const From&>;
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::copy

@@ -7,7 +7,7 @@
 #include <longstride/elementwise/temporary.hpp>
 #include <longstride/elementwise/traversal.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::copy {
 namespace {
 
 /// Returns whether there is anything to copy. As in Kokkos, there is not if a View is unallocated.
@@ -123,4 +123,4 @@ void download_and_assign(const Exec& exec, const Array& output, const Side& inpu
                                     ElementKernel<Kokkos::DefaultHostExecutionSpace>);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::copy

@@ -5,7 +5,7 @@
 
 #include <longstride/elementwise/bytes.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::copy {
 
 /// Where one side of a copy lies, seen from the execution space that makes the copy.
 enum class Residence : std::uint8_t {
@@ -31,4 +31,4 @@ template <class Exec>
 void download_and_assign(const Exec& exec, const Array& output, const Side& input,
                          ElementKernel<Kokkos::DefaultHostExecutionSpace> assign);
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::copy

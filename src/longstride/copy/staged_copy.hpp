@@ -11,7 +11,7 @@
 #include <longstride/core/geometry.hpp>
 #include <longstride/elementwise/bytes.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::copy {
 
 template <class StagingSpace, class Exec>
 class StagedCopy {
@@ -68,4 +68,4 @@ class StagedCopy {
   Buffer buffers_;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::copy

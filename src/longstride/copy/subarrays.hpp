@@ -5,7 +5,7 @@
 #include <longstride/core/array.hpp>
 #include <longstride/core/geometry.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::copy {
 
 /// Cuts an array into boxes of at most `capacity` elements, in the order of its memory.
 class Boxes {
@@ -39,4 +39,4 @@ class Boxes {
   Index count_ = 1;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::copy

@@ -5,7 +5,7 @@
 #include <longstride/base/bits.hpp>
 #include <longstride/base/index.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::copy {
 
 /// Calls body with an unsigned value of `bytes` bytes, which is 1, 2, 4, 8 or 16.
 template <class Body>
@@ -24,4 +24,4 @@ void with_word(Index bytes, const Body& body) {
   }
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::copy

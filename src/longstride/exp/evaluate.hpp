@@ -8,7 +8,7 @@
 #include <longstride/base/scalar_type.hpp>
 #include <longstride/exp/reduction.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::exp {
 
 template <int N>
 inline constexpr double factorial = N * factorial<N - 1>;
@@ -120,4 +120,4 @@ LONGSTRIDE_INLINE PartsOf<Real> evaluate_exp(Real x, Real y) {
   return is_ordinary(x, y) ? ordinary_exp<Result>(x, y) : general_exp(x, y);
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::exp

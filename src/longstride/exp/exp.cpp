@@ -3,7 +3,7 @@
 #include <longstride/elementwise/temporary.hpp>
 #include <longstride/exp/team/exp.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::exp {
 
 template <class Real, class Exec>
 void exp_of_array(const Exec& exec, const Array& output, const Array& input) {
@@ -24,4 +24,4 @@ void exp_of_array(const Exec& exec, const Array& output, const Array& input) {
   template void exp_of_array<double>(const Exec&, const Array&, const Array&);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::exp

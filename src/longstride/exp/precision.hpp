@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-namespace longstride::detail {
+namespace longstride::detail::exp {
 
 template <class Real>
 struct Precision;
@@ -60,4 +60,4 @@ struct Precision<float> {
   static constexpr float piece_unit = 0x1p-22F;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::exp

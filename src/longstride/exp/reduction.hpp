@@ -8,7 +8,7 @@
 #include <longstride/arch/bits.hpp>
 #include <longstride/exp/precision.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::exp {
 
 template <class Real>
 struct Angle {
@@ -92,4 +92,4 @@ LONGSTRIDE_INLINE Angle<Real> reduce_huge_angle(Real y) {
   return {high, low, static_cast<typename P::Bits>((upper + (std::uint64_t{1} << 61)) >> 62)};
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::exp

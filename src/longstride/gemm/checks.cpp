@@ -7,7 +7,7 @@
 #include <longstride/core/overlap.hpp>
 #include <longstride/errors.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 namespace {
 
 std::string shape(const SelectedOperand& matrix) {
@@ -153,4 +153,4 @@ Aliasing check_aliasing(const SelectedOperand& a, const SelectedOperand& b,
   return in_place ? Aliasing::in_place : Aliasing::none;
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

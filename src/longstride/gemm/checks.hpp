@@ -4,7 +4,7 @@
 
 #include <longstride/gemm/selected.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// Throws unless every operand that the product uses is allocated, and every selection lies in
 /// `home`.
@@ -20,4 +20,4 @@ enum class Aliasing : std::uint8_t { none, in_place, undecided };
 Aliasing check_aliasing(const SelectedOperand& a, const SelectedOperand& b,
                         const SelectedOperand& c);
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

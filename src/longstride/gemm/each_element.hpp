@@ -5,7 +5,7 @@
 #include <longstride/gemm/elements.hpp>
 #include <longstride/primitives/divisor.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// Numbers the elements of an operand, along the closer of its rows and columns first.
 class ElementOrder {
@@ -46,4 +46,4 @@ struct ScaleElements {
   }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

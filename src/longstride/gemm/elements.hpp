@@ -7,7 +7,7 @@
 #include <longstride/base/unaligned.hpp>
 #include <longstride/gemm/product.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// Either type of 16 bits, in memory.
 struct HalfBits {
@@ -141,4 +141,4 @@ class Update {
   Sum beta_;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

@@ -7,7 +7,7 @@
 
 #include <longstride/gemm/product.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// One matrix of all rows, with either the rows of a matrix or the matrices as neighbours.
 inline std::optional<Operand> stacked(const Operand& batch, bool by_matrix) {
@@ -37,4 +37,4 @@ inline Product folded(const Product& given) {
   return given;
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

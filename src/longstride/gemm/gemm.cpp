@@ -2,7 +2,7 @@
 
 #include <longstride/gemm/multiply.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 template <class Exec>
 void checked_gemm(const Exec& exec, const Parts& alpha, const SelectedOperand& a,
@@ -17,4 +17,4 @@ void checked_gemm(const Exec& exec, const Parts& alpha, const SelectedOperand& a
                              Workspace&);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

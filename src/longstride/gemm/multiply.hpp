@@ -8,7 +8,7 @@
 #include <longstride/gemm/team/gemm.hpp>
 #include <longstride/workspace.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 template <class Scalar, class Exec>
 void multiply_on_host(const Exec& exec, const Product& product, const SharedPool& pool) {
@@ -90,4 +90,4 @@ void check_and_multiply(const Exec& exec, const Parts& alpha, const SelectedOper
   });
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

@@ -7,7 +7,7 @@
 #include <longstride/base/scalar_type.hpp>
 #include <longstride/core/geometry.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// The rows, the columns or the matrices of an operand. The stride is in bytes.
 struct Axis {
@@ -131,4 +131,4 @@ struct DepthSplit {
   }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

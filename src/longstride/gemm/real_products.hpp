@@ -5,7 +5,7 @@
 
 #include <longstride/gemm/product.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// Part 0 is the real one, and part 1 the imaginary one as it is stored.
 inline Operand part_of(Operand operand, Index part) {
@@ -61,4 +61,4 @@ class RealProducts {
   Product product_;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

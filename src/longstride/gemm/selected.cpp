@@ -6,7 +6,7 @@
 #include <longstride/elementwise/bytes.hpp>
 #include <longstride/loops.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// Copies the indices, and finds repeats by marking them in a bitmap.
 struct CheckIndices {
@@ -82,4 +82,4 @@ SelectedOperand SelectedOperand::with_rows(const char* function,
                                                                  Index, Index);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

@@ -7,7 +7,7 @@
 #include <longstride/core/index_array.hpp>
 #include <longstride/gemm/product.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// A checked list of indices, and what the host needs to know about it.
 struct SelectedIndices {
@@ -40,4 +40,4 @@ struct SelectedOperand {
                                           std::shared_ptr<const SelectedIndices> chosen) const;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

@@ -5,7 +5,7 @@
 #include <longstride/gemm/team/reduce_split_k.hpp>
 #include <longstride/loops.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 inline constexpr const char* partial_sums_label = "longstride::gemm::partial_sums";
 
@@ -57,4 +57,4 @@ void multiply_split(const Exec& exec, const Product& product, Index parts, const
   multiply_in_parts<Form, Scalar>(exec, product, parts, pool, multiply);
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

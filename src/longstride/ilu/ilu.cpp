@@ -1,6 +1,6 @@
 #include <longstride/ilu/phases.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::ilu {
 
 template <class Exec>
 LuPlan make_lu_plan(const Exec& exec, const Csr& matrix, const AllocateFactors& allocate_factors) {
@@ -17,4 +17,4 @@ void update_lu_plan(const Exec& exec, LuPlan& plan, const Csr& matrix) {
   template void update_lu_plan(const Exec&, LuPlan&, const Csr&);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::ilu

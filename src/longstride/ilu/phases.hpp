@@ -6,7 +6,7 @@
 #include <longstride/ilu/team/factor.hpp>
 #include <longstride/triangular/analysis/analysis.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::ilu {
 
 /// Copies the rows of a pattern, and notes where each meets the diagonal.
 struct CopyRows {
@@ -51,7 +51,7 @@ template <class Form, class Exec>
 void factor(const char* function, const Exec& exec, const LuPlan& plan, const Csr& matrix) {
   Index found = largest_index;
   with_scalar(matrix.type, [&]<class Scalar>(Scalar) {
-    const SortedValues<Scalar> given(plan.sorted, matrix.values);
+    const triangular::SortedValues<Scalar> given(plan.sorted, matrix.values);
     if constexpr (TeamForm<Form>) {
       factor_on_teams<Form>(exec, plan, given);
     } else {
@@ -75,8 +75,8 @@ void factor(const char* function, const Exec& exec, const LuPlan& plan, const Cs
 
 template <class Form, class Exec>
 void load_triangles(const Exec& exec, const LuPlan& plan) {
-  for (const TriangularPlan& triangle : plan.triangles)
-    load_values<Form>(exec, plan.factors, triangle);
+  for (const triangular::TriangularPlan& triangle : plan.triangles)
+    triangular::load_values<Form>(exec, plan.factors, triangle);
   exec.fence("longstride::incomplete_lu::factor");
 }
 
@@ -87,12 +87,12 @@ LuPlan analyse_and_factor(const Exec& exec, const Csr& matrix,
   constexpr const char* label = "longstride::incomplete_lu::pattern";
   const Index size = matrix.row_count;
   LuPlan plan;
-  plan.pattern = inspect_square(function, exec, matrix);
+  plan.pattern = triangular::inspect_square(function, exec, matrix);
   plan.entry_count = plan.pattern.entry_count;
   IndexArray offsets = matrix.offsets;
   IndexArray columns = matrix.columns;
   if (size > 0 && !plan.pattern.is_ascending) {
-    plan.sorted = sort_and_merge(label, exec, matrix, plan.entry_count, {});
+    plan.sorted = triangular::sort_and_merge(label, exec, matrix, plan.entry_count, {});
     plan.entry_count = plan.sorted.entry_count;
     offsets = plan.sorted.offsets.array;
     columns = plan.sorted.keys.array;
@@ -115,12 +115,14 @@ LuPlan analyse_and_factor(const Exec& exec, const Csr& matrix,
                         .column_count = size,
                         .entry_count = plan.entry_count,
                         .is_ascending = true};
-  lower = plan_triangle<Form>(function, exec, plan.factors, pattern, {.diagonal = Diagonal::unit});
+  lower = triangular::plan_triangle<Form>(function, exec, plan.factors, pattern,
+                                          {.diagonal = Diagonal::unit});
   if constexpr (TeamForm<Form>) plan.order = order_entries<Form>(exec, plan);
   plan.work = allocate("longstride::incomplete_lu::work", exec,
                        status_offset(plan) + bytes_of<FactorStatus>);
   factor<Form>(function, exec, plan, matrix);
-  upper = plan_triangle<Form>(function, exec, plan.factors, pattern, {.triangle = Triangle::upper});
+  upper = triangular::plan_triangle<Form>(function, exec, plan.factors, pattern,
+                                          {.triangle = Triangle::upper});
   load_triangles<Form>(exec, plan);
   return plan;
 }
@@ -135,4 +137,4 @@ void factor_again(const Exec& exec, LuPlan& plan, const Csr& matrix) {
   load_triangles<Form>(exec, plan);
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::ilu

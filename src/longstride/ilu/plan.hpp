@@ -5,7 +5,7 @@
 
 #include <longstride/triangular/plan.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::ilu {
 
 /// What teams need beyond the factors' pattern. They rank the entries row by row, with the rows in
 /// the order of the solve with L.
@@ -26,7 +26,7 @@ struct LuPlan {
   EntryOrder order;
   /// New values are made here, so that a bad pivot leaves the old ones.
   Buffer work;
-  std::array<TriangularPlan, 2> triangles;  ///< L and U.
+  std::array<triangular::TriangularPlan, 2> triangles;  ///< L and U.
 };
 
 /// The end of the work buffer. Both start as all ones.
@@ -52,4 +52,4 @@ LuPlan make_lu_plan(const Exec& exec, const Csr& matrix, const AllocateFactors& 
 template <class Exec>
 void update_lu_plan(const Exec& exec, LuPlan& plan, const Csr& matrix);
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::ilu

@@ -4,7 +4,7 @@
 #include <longstride/ilu/plan.hpp>
 #include <longstride/primitives/search.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::ilu {
 
 /// The pattern of the factors, for kernels.
 struct LuRows {
@@ -32,4 +32,4 @@ LONGSTRIDE_INLINE void note_unless_finite(const Scalar& value, Index entry, Fact
     Kokkos::atomic_min(&status->first_not_finite, static_cast<std::uint64_t>(entry));
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::ilu

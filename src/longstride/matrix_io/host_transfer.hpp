@@ -7,7 +7,7 @@
 #include <longstride/sparse/traits.hpp>
 
 // Between a HostCsr and a matrix of any types in any memory.
-namespace longstride::detail {
+namespace longstride::detail::matrix_io {
 
 template <class T, class Element>
 auto host_view(Element* data, Index count) {
@@ -68,4 +68,4 @@ auto with_host_threads([[maybe_unused]] const Exec& exec, const Body& body) {
   }
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::matrix_io

@@ -8,7 +8,7 @@
 #include <longstride/sparse/host_csr.hpp>
 
 // The compiled part of Longstride::io.
-namespace longstride::detail {
+namespace longstride::detail::matrix_io {
 
 /// Refuses values that `type` cannot hold.
 HostCsr read_matrix_file(const HostExecutor& host, const std::filesystem::path& path,
@@ -22,4 +22,4 @@ void write_coordinate_file(const HostExecutor& host, const std::filesystem::path
 void write_array_file(const HostExecutor& host, const std::filesystem::path& path, Index rows,
                       Index columns, Index parts, const double* values);
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::matrix_io

@@ -5,7 +5,7 @@
 #include <longstride/base/hash.hpp>
 #include <longstride/sparse/pattern_scan.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 
 /// Two checked matrices without duplicates, as the kernels of a product get them.
 struct Factors {
@@ -41,4 +41,4 @@ enum class Target : std::uint8_t {
   earlier      ///< The right offsets, and probably the right columns.
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <cstdint>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 
 /// The hash of a product's pattern, which a const call may be the first to find. All find the same.
 class LearnedHash {
@@ -18,4 +18,4 @@ class LearnedHash {
   mutable std::uint64_t bits_ = 0;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

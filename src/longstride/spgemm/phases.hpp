@@ -8,7 +8,7 @@
 #include <longstride/spgemm/plan.hpp>
 #include <longstride/spgemm/team/phases.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 
 inline constexpr const char* plan_reuse = "SpgemmPlan::multiply";
 inline constexpr const char* merged_values_label = "longstride::spgemm::merged_values";
@@ -150,4 +150,4 @@ void fill_product(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, co
   set_bytes(exec, c.offsets.data, (c.row_count + 1) * c.offsets.width(), 0);
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

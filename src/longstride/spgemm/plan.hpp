@@ -5,7 +5,7 @@
 #include <longstride/spgemm/host/plan.hpp>
 #include <longstride/spgemm/team/plan.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 
 struct SpgemmAnalysis : ProductSize {
   /// Of all that a numeric phase writes besides C, so that several may run at once.
@@ -40,4 +40,4 @@ template <class Exec>
 void refresh_product(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, const Csr& b,
                      const Csr& c);
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

@@ -2,7 +2,7 @@
 
 #include <longstride/base/hash.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 
 /// The order in which a column tries the slots of a hash table, whose size is a power of two.
 ///
@@ -36,4 +36,4 @@ struct Probing {
   }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

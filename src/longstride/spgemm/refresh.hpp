@@ -4,7 +4,7 @@
 
 #include <longstride/spgemm/phases.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 
 template <class Form, class Exec>
 bool has_product_offsets(const Exec& exec, const SpgemmAnalysis& plan, const Csr& c) {
@@ -80,4 +80,4 @@ void refill_product(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, 
   }
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

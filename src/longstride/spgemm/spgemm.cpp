@@ -1,6 +1,6 @@
 #include <longstride/spgemm/refresh.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 
 template <class Exec>
 SpgemmAnalysis analyse_product(const char* function, const Exec& exec, const SharedPool& workspace,
@@ -35,4 +35,4 @@ void refresh_product(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a,
                                 const Csr&);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

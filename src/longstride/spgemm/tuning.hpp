@@ -5,7 +5,7 @@
 
 #include <longstride/base/index.hpp>
 
-namespace longstride::detail::spgemm_tuning {
+namespace longstride::detail::spgemm::tuning {
 
 // Teams.
 
@@ -53,4 +53,4 @@ inline constexpr Index tasks_per_thread = 32;
 inline constexpr Index thread_shares = 4;
 inline constexpr Index least_shared_work = Index{1} << 15;
 
-}  // namespace longstride::detail::spgemm_tuning
+}  // namespace longstride::detail::spgemm::tuning

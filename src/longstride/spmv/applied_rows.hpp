@@ -6,7 +6,7 @@
 #include <longstride/spmv/plan.hpp>
 #include <longstride/transpose.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spmv {
 
 template <class Real>
 struct NegateImaginaryParts {
@@ -55,7 +55,7 @@ class AppliedRows {
     values_ = allocate(label, exec, entry_count_ * element_bytes(given.type));
     rows_ = {given.column_count, given.row_count, offset_count,   entry_count_,
              offsets_.array,     columns_.array,  values_.data(), given.type};
-    write_transpose(exec, given, entry_count_, rows_);
+    transpose::write_transpose(exec, given, entry_count_, rows_);
   }
 
   template <class Real, class Exec>
@@ -71,4 +71,4 @@ class AppliedRows {
   Buffer values_;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spmv

@@ -11,11 +11,11 @@
 #include <longstride/spmv/team/make_slices.hpp>
 #include <longstride/spmv/tiles.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spmv {
 
 template <class Form>
-inline constexpr spmv_tuning::TileSize tile_size_of =
-    TeamForm<Form> ? spmv_tuning::team_tile : spmv_tuning::host_tile;
+inline constexpr tuning::TileSize tile_size_of =
+    TeamForm<Form> ? tuning::team_tile : tuning::host_tile;
 
 /// A format that has no rows yet.
 template <class Exec>
@@ -69,12 +69,12 @@ SpmvFormat format_for(const Exec& exec, const Csr& matrix, Orientation orientati
   if constexpr (TeamForm<Form>) {
     // Slices are worth having if they are no larger than rows with 32-bit indices.
     const Index budget = entries * (element_bytes(rows.type) + 4) + 4 * rows.row_count;
-    is_sliced = entries >= spmv_tuning::least_sliced_length * rows.row_count &&
+    is_sliced = entries >= tuning::least_sliced_length * rows.row_count &&
                 try_slices<Form>(exec, rows, entries, budget, format);
   }
   if (!is_sliced) keep_tiles<Form>(exec, rows, entries, format);
-  const Index cached_rows = !TeamForm<Form> ? spmv_tuning::host_cached_rows
-                            : is_sliced     ? spmv_tuning::slices_cached_rows
+  const Index cached_rows = !TeamForm<Form> ? tuning::host_cached_rows
+                            : is_sliced     ? tuning::slices_cached_rows
                                             : 0;
   format.packs_x = rows.column_count > cached_rows && format.near_columns == nullptr &&
                    pays_to_pack_x(exec, rows, entries);
@@ -93,4 +93,4 @@ void refresh_format(const Exec& exec, SpmvFormat& format, const Csr& matrix) {
   copy_values<Form>(exec, applied.rows(), format);
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spmv

@@ -8,7 +8,7 @@
 #include <longstride/spmv/team/slice_product.hpp>
 #include <longstride/spmv/team/tile_product.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spmv {
 
 /// Returns whether x has to go through a temporary, since its overlap with y is undecided.
 bool check_spmv_operands(const char* function, Index row_count, Index column_count,
@@ -37,9 +37,9 @@ void run_passes(const Exec& exec, const SpmvFormat& format, const SpmvOperands& 
   constexpr Index bytes = bytes_of<Scalar>;
   const auto x = DenseColumns::of(operands.x);
   const auto y = DenseColumns::of(operands.y);
-  const Index width = smaller<Index>(x.count, spmv_tuning::pass_width<Scalar>);
+  const Index width = smaller<Index>(x.count, tuning::pass_width<Scalar>);
   const auto packs = [&](Index columns) {
-    return format.packs_x && !x.is_row_major() && columns >= spmv_tuning::fewest_across;
+    return format.packs_x && !x.is_row_major() && columns >= tuning::fewest_across;
   };
   const Lease carries =
       borrow(format.pool, "longstride::spmv::carries", exec,
@@ -97,4 +97,4 @@ void multiply_unplanned(const Exec& exec, const Csr& matrix, Orientation orienta
   multiply_checked<Form>(exec, format, operands, copies_x);
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spmv

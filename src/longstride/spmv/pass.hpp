@@ -4,7 +4,7 @@
 #include <longstride/elementwise/dense_columns.hpp>
 #include <longstride/spmv/tuning.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spmv {
 
 /// The vectors of one pass over the matrix.
 template <class Scalar>
@@ -25,7 +25,7 @@ struct SpmvPass {
 
   /// Whether neighbouring lanes should take the neighbouring elements of a row of x.
   [[nodiscard]] bool reads_rows_of_x() const {
-    return x.is_row_major() && x.count >= spmv_tuning::fewest_across;
+    return x.is_row_major() && x.count >= tuning::fewest_across;
   }
 
   LONGSTRIDE_INLINE static bool has_pairs(const DenseColumns& vectors) {
@@ -57,4 +57,4 @@ struct SpmvPass {
   }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spmv

@@ -6,7 +6,7 @@
 #include <longstride/core/pool.hpp>
 #include <longstride/sparse/csr.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spmv {
 
 struct Orientation {
   bool transposes = false;
@@ -115,4 +115,4 @@ template <class Exec>
 void multiply_once(const Exec& exec, const Csr& matrix, Orientation orientation,
                    const SpmvOperands& operands);
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spmv

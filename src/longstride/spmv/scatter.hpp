@@ -6,7 +6,7 @@
 #include <longstride/sparse/search.hpp>
 #include <longstride/spmv/tuning.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spmv {
 
 /// Compares an entry's column with two that are read at about the same time: the one before it, and
 /// the one at the same place in the row above.
@@ -22,20 +22,20 @@ struct SampleScatter {
     const Index column = rows.columns[entry];
     const Index to_before = Kokkos::abs(column - rows.columns[larger<Index>(entry - 1, 0)]);
     const Index to_above = above < entry ? Kokkos::abs(column - rows.columns[above]) : to_before;
-    cost += spmv_tuning::scatter_cost(smaller(to_before, to_above));
+    cost += tuning::scatter_cost(smaller(to_before, to_above));
   }
 };
 
 /// Whether column-major vectors are better copied into rows first. Waits for `exec`.
 template <class Exec>
 bool pays_to_pack_x(const Exec& exec, const Csr& rows, Index entry_count) {
-  const Index samples = smaller(entry_count, spmv_tuning::scatter_samples);
+  const Index samples = smaller(entry_count, tuning::scatter_samples);
   if (samples == 0) return false;
   Index cost = 0;
   reduce_indices("longstride::spmv::scatter", exec, samples, SampleScatter{rows, entry_count},
                  cost);
-  return spmv_tuning::pays_to_pack(static_cast<double>(cost) / static_cast<double>(samples),
-                                   entry_count, rows.column_count);
+  return tuning::pays_to_pack(static_cast<double>(cost) / static_cast<double>(samples), entry_count,
+                              rows.column_count);
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spmv

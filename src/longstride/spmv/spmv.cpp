@@ -2,7 +2,7 @@
 
 #include <longstride/elementwise/separate.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spmv {
 
 bool check_spmv_operands(const char* function, Index row_count, Index column_count,
                          const SpmvOperands& operands) {
@@ -58,4 +58,4 @@ void multiply_once(const Exec& exec, const Csr& matrix, Orientation orientation,
   template void multiply_once(const Exec&, const Csr&, Orientation, const SpmvOperands&);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spmv

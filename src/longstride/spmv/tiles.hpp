@@ -5,14 +5,14 @@
 #include <longstride/spmv/plan.hpp>
 #include <longstride/spmv/tuning.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spmv {
 
 /// Finds where each tile begins, in the sequence of each row's entries and then its end.
 struct MarkRowTiles {
   IndexArray offsets;
   Index row_count;
   Index item_count;
-  spmv_tuning::TileSize size;
+  tuning::TileSize size;
   RowTiles tiles;
 
   KOKKOS_FUNCTION void operator()(Index tile, Index& split_rows) const {
@@ -45,8 +45,8 @@ struct KeepRowEnds {
 
 /// Cuts a checked matrix into tiles that use its own columns and values. Waits for `exec`.
 template <class Exec>
-void cut_into_tiles(const Exec& exec, const Csr& rows, Index entry_count,
-                    spmv_tuning::TileSize size, SpmvFormat& format) {
+void cut_into_tiles(const Exec& exec, const Csr& rows, Index entry_count, tuning::TileSize size,
+                    SpmvFormat& format) {
   constexpr const char* label = "longstride::spmv::tiles";
   const Index items = rows.row_count + entry_count;
   RowTiles& tiles = format.tiles;
@@ -66,4 +66,4 @@ void cut_into_tiles(const Exec& exec, const Csr& rows, Index entry_count,
   format.values = rows.values;
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spmv

@@ -4,7 +4,7 @@
 
 #include <longstride/base/index.hpp>
 
-namespace longstride::detail::spmv_tuning {
+namespace longstride::detail::spmv::tuning {
 
 struct TileSize {
   int items;          ///< Rows and entries.
@@ -75,4 +75,4 @@ constexpr Index most_steps_of_a_warp(Index entry_count, Index resident_warps) {
   return larger<Index>(32, smaller<Index>(entry_count / (12 * resident_warps), 1 << 16));
 }
 
-}  // namespace longstride::detail::spmv_tuning
+}  // namespace longstride::detail::spmv::tuning

@@ -3,7 +3,7 @@
 #include <longstride/base/hash.hpp>
 #include <longstride/base/index.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::transpose {
 
 /// The sum of these over a matrix's entries is a hash of its pattern, in any order.
 LONGSTRIDE_INLINE std::uint64_t hash_of_place(Index row, Index column) {
@@ -11,4 +11,4 @@ LONGSTRIDE_INLINE std::uint64_t hash_of_place(Index row, Index column) {
                   static_cast<std::uint64_t>(column) * golden_ratio_bits);
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::transpose

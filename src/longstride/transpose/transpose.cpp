@@ -6,7 +6,7 @@
 #include <longstride/transpose/host/refresh.hpp>
 #include <longstride/transpose/team/refresh.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::transpose {
 
 struct SwapRowAndColumn {
   LONGSTRIDE_INLINE Destination operator()(Index row, Index column) const { return {column, row}; }
@@ -102,4 +102,4 @@ void refresh_transpose(const Exec& exec, const Csr& matrix, const Csr& result) {
   template void refresh_transpose(const Exec&, const Csr&, const Csr&);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::transpose

@@ -11,7 +11,7 @@
 #include <longstride/triangular/options.hpp>
 #include <longstride/triangular/team/schedule.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 /// The triangle, with the operation applied and its rows at the positions where they are solved.
 struct OrderedTriangle {
@@ -79,4 +79,4 @@ template <class Exec>
 void solve_with_plans(const Exec& exec, const char* function, std::span<const TriangularPlan> plans,
                       const Array& b, const Array& x);
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

@@ -8,7 +8,7 @@
 #include <longstride/sparse/group_entries.hpp>
 #include <longstride/sparse/inspect.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 /// Checks a matrix that must be square, and notes whether its rows ascend. Waits for `exec`.
 template <class Exec>
@@ -65,4 +65,4 @@ struct SortedValues : SourceValues<Scalar> {
   }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

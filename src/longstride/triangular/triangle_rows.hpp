@@ -3,7 +3,7 @@
 #include <longstride/core/index_array.hpp>
 #include <longstride/primitives/search.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 /// One triangle of a matrix with ascending rows, as a forward substitution. An upper one is read
 /// from its last row to its first, and each row from its end. So a row's terms need ascending
@@ -71,4 +71,4 @@ void follow_levels(const TriangleRows rows, const IndexArray levels, const Found
   }
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

@@ -4,7 +4,7 @@
 
 #include <longstride/base/index.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 // Teams.
 
@@ -56,4 +56,4 @@ constexpr Index wanted_stretch_work(Index total_work, Index threads) {
 /// The right-hand sides of a pass fill a cache line.
 inline constexpr int host_pass_bytes = 64;
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

@@ -6,7 +6,7 @@
 #include <longstride/core/array.hpp>
 #include <longstride/workspace.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::vector {
 
 /// Of a dot product, or without `y` of a norm.
 struct SumOperands {
@@ -31,4 +31,4 @@ template <class Exec>
 void combine_vectors(const Exec& exec, ScalarType type, const AxpbyFactor& a, const Array& x,
                      const AxpbyFactor& b, const Array& y);
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::vector

@@ -5,7 +5,7 @@
 #include <longstride/elementwise/traversal.hpp>
 #include <longstride/vector/calls.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::vector {
 
 /// A factor of axpby, as a kernel holds it.
 template <class Scalar>
@@ -78,4 +78,4 @@ struct Combination {
   }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::vector

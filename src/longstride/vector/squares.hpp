@@ -4,7 +4,7 @@
 
 #include <longstride/base/unaligned.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::vector {
 
 template <class Scalar>
 LONGSTRIDE_INLINE RealOf<Scalar> squared_size(const Scalar& value) {
@@ -68,4 +68,4 @@ LONGSTRIDE_INLINE void store_result(const SumOfSquares<Real>& sum, std::byte* re
 template <class Scalar, bool IsNorm>
 using SumFor = std::conditional_t<IsNorm, SumOfSquares<RealOf<Scalar>>, Scalar>;
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::vector

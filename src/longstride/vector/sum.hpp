@@ -5,7 +5,7 @@
 #include <longstride/vector/host/sum.hpp>
 #include <longstride/vector/team/sum.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::vector {
 
 /// The operands have been checked, and have at least one column.
 template <class Form, class Exec>
@@ -25,4 +25,4 @@ void sum_columns(const Exec& exec, const Array& result, const SumOperands& opera
   });
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::vector

@@ -6,7 +6,7 @@
 #include <longstride/arch/bits.hpp>
 #include <longstride/base/index.hpp>
 
-namespace longstride::detail::vector_tuning {
+namespace longstride::detail::vector::tuning {
 
 inline constexpr int threads_shift = 8;
 inline constexpr int threads = 1 << threads_shift;
@@ -46,4 +46,4 @@ inline int across_shift(Index rows, Index columns, Index rows_of_a_thread, bool 
   return smaller(larger(threads_shift - down, 0), arch::ceil_log2(columns));
 }
 
-}  // namespace longstride::detail::vector_tuning
+}  // namespace longstride::detail::vector::tuning

@@ -7,7 +7,7 @@
 #include <longstride/vector/sum.hpp>
 #include <longstride/vector/team/axpby.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::vector {
 namespace {
 
 constexpr const char* temporary_label = "longstride::vector::temporary";
@@ -118,4 +118,4 @@ void combine_vectors(const Exec& exec, ScalarType type, const AxpbyFactor& a, co
                                 const AxpbyFactor&, const Array&);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::vector

@@ -3,7 +3,7 @@
 #include <longstride/add/plan.hpp>
 #include <longstride/core/host_executor.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::add {
 
 /// Columns is a pointer or an IndexArray. Members are copies, which stay in registers.
 template <class Columns, class Visitor>
@@ -101,4 +101,4 @@ void merge_on_host(const char* label, const HostExecutor& host, const SumAnalysi
   });
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::add

@@ -4,15 +4,15 @@
 #include <longstride/add/tuning.hpp>
 #include <longstride/core/teams.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::add {
 
 /// A team merges a tile. Each entry finds its rank in the other matrix's row by bisection. Its
 /// place is then its own rank plus that one, less the columns before it that both matrices have.
 template <class Team, class Visitor>
 struct MergeTile {
-  static constexpr int threads = add_tuning::threads;
+  static constexpr int threads = tuning::threads;
   static constexpr int teams_per_processor = 4;
-  static constexpr int capacity = add_tuning::team_capacity;
+  static constexpr int capacity = tuning::team_capacity;
   static constexpr int batch = capacity / threads;
   static constexpr int words = capacity / 32;
 
@@ -199,4 +199,4 @@ void merge_on_teams(const char* label, const Exec& exec, const SumAnalysis& plan
       MergeTile<Team, Visitor>{m.offsets, m.columns, n.offsets, n.columns, plan.tiles, visitor});
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::add

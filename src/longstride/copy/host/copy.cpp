@@ -7,7 +7,7 @@
 #include <longstride/copy/word.hpp>
 #include <longstride/elementwise/host/runs.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::copy {
 namespace {
 
 void copy_runs(const HostExecutor& host, const Traversal& outer, Index run_bytes) {
@@ -48,4 +48,4 @@ void copy_on_host(const HostExecutor& host, const Array& output, const Array& in
   with_word(run_bytes, [&]<class Word>(Word) { copy_words<Word>(host, traversal); });
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::copy

@@ -7,7 +7,7 @@
 #include <longstride/copy/word.hpp>
 #include <longstride/elementwise/host/runs.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::copy {
 namespace {
 
 constexpr const char* label = "longstride::fill::runs";
@@ -81,4 +81,4 @@ void fill_on_host(const HostExecutor& host, const Array& output, const std::byte
   });
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::copy

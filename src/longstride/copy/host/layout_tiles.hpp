@@ -6,7 +6,7 @@
 #include <longstride/core/geometry.hpp>
 #include <longstride/elementwise/traversal.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::copy {
 
 /// Several loops that count as one, so that short loops make long sides of a tile.
 class LoopGroup {
@@ -167,4 +167,4 @@ class LayoutTiles {
   Index tiles_across_;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::copy

@@ -8,7 +8,7 @@
 #include <longstride/copy/word.hpp>
 #include <longstride/elementwise/host/runs.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::copy {
 namespace {
 
 using Tile = LayoutTiles::Tile;
@@ -293,4 +293,4 @@ bool copy_in_tiles(const HostExecutor& host, Traversal traversal, const Conversi
   return true;
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::copy

@@ -5,7 +5,7 @@
 #include <longstride/core/host_executor.hpp>
 #include <longstride/elementwise/traversal.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::copy {
 
 /// How elements of one type become those of another.
 struct Conversion {
@@ -19,4 +19,4 @@ struct Conversion {
 /// did. Without a function in `conversion`, elements move as bytes.
 bool copy_in_tiles(const HostExecutor& host, Traversal traversal, const Conversion& conversion);
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::copy

@@ -4,7 +4,7 @@
 #include <longstride/copy/team/transpose_tiles.hpp>
 #include <longstride/elementwise/team/map_elements.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::copy {
 
 /// Numbers only, since a box makes elements of its own.
 template <class T>
@@ -21,4 +21,4 @@ void convert_on_device(const char* label, const Exec& exec, const Traversal& tra
   map_elements<To, From>(label, exec, traversal);
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::copy

@@ -4,7 +4,7 @@
 #include <longstride/copy/team/transpose_tiles.hpp>
 #include <longstride/elementwise/team/map_elements.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::copy {
 
 /// Chooses the kernel for a copy between disjoint arrays.
 template <class Team, class Exec>
@@ -32,4 +32,4 @@ void copy_on_device(const Exec& exec, const Array& output, const Array& input) {
   });
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::copy

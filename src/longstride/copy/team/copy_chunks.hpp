@@ -6,7 +6,7 @@
 #include <longstride/copy/word.hpp>
 #include <longstride/core/ranges.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::copy {
 
 /// Copies runs. Word is the widest load for which input and output are aligned alike.
 template <class Word>
@@ -72,4 +72,4 @@ void copy_chunks(const Exec& exec, const Traversal& outer, Index run_bytes) {
   });
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::copy

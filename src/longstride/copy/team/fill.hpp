@@ -5,7 +5,7 @@
 #include <longstride/copy/team/run_chunks.hpp>
 #include <longstride/core/ranges.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::copy {
 
 /// Fills runs with a repeating pattern of bytes.
 class FillChunks {
@@ -79,4 +79,4 @@ void fill_on_device(const Exec& exec, const Array& output, const std::byte* valu
   });
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::copy

@@ -6,7 +6,7 @@
 #include <span>
 #include <tuple>
 
-namespace longstride::detail {
+namespace longstride::detail::copy {
 namespace {
 
 constexpr Index sector_bytes = 32;
@@ -331,4 +331,4 @@ void Permutation::choose_swizzle(const BoxFormat& format) {
   swizzle_shift_ = best_shift;
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::copy

@@ -6,7 +6,7 @@
 #include <longstride/elementwise/traversal.hpp>
 #include <longstride/primitives/small_divisor.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::copy {
 
 /// One side of a box, as lines of elements that are neighbours in memory. Offsets are in that
 /// memory and places in scratch, both in bytes from the corner of the box.
@@ -140,4 +140,4 @@ class Permutation {
   Index box_count_ = 1;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::copy

@@ -9,7 +9,7 @@
 #include <longstride/arch/bits.hpp>
 #include <longstride/elementwise/traversal.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::copy {
 
 class RunChunks {
  public:
@@ -71,4 +71,4 @@ class RunChunks {
   Index threads_;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::copy

@@ -6,7 +6,7 @@
 #include <longstride/copy/team/permutation.hpp>
 #include <longstride/core/teams.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::copy {
 
 /// A team takes one box through scratch memory, so that both reads and writes coalesce. With
 /// Packed, elements are words of one or two bytes, lines have no gaps, and an access moves four
@@ -330,4 +330,4 @@ void permute_boxes(const char* label, const Exec& exec, const Traversal& travers
   launch_teams<Team>(label, exec, kernel.teams(), kernel);
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::copy

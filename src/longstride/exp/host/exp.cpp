@@ -5,7 +5,7 @@
 #include <longstride/arch/host/vectors.hpp>
 #include <longstride/elementwise/host/runs.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::exp {
 namespace {
 
 template <class Real>
@@ -89,4 +89,4 @@ template void exp_on_host<float>(const HostExecutor&, arch::InstructionSet, cons
 template void exp_on_host<double>(const HostExecutor&, arch::InstructionSet, const Array&,
                                   const Array&);
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::exp

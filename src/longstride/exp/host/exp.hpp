@@ -5,7 +5,7 @@
 #include <longstride/core/host_executor.hpp>
 #include <longstride/exp/evaluate.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::exp {
 
 /// Compiled into the library, out of the reach of a caller's -ffast-math.
 template <class Real>
@@ -16,4 +16,4 @@ template <class Real>
 void exp_on_host(const HostExecutor& host, arch::InstructionSet set, const Array& output,
                  const Array& input);
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::exp

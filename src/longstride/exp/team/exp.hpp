@@ -3,7 +3,7 @@
 #include <longstride/complex_exp.hpp>
 #include <longstride/elementwise/team/map_elements.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::exp {
 
 struct alignas(16) FloatPair {
   Kokkos::complex<float> first;
@@ -41,4 +41,4 @@ void exp_on_device(const Exec& exec, Traversal traversal) {
   map_elements<Complex, Complex, ExpOperation>(label, exec, traversal);
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::exp

@@ -4,7 +4,7 @@
 #include <longstride/gemm/host/interleaved_loops.hpp>
 #include <longstride/gemm/host/slab_loops.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 namespace {
 
 /// What the loops over blocks spend on a product before its first tile.
@@ -82,4 +82,4 @@ void HostBatch::multiply(Span matrices, std::byte* room) const {
     multiply_blocks({kernels_, blocking_, batch_.single(which), rows, columns, depths, room});
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

@@ -4,7 +4,7 @@
 
 #include <longstride/gemm/host/gemm.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// How host threads share a batch: each takes whole products, and one plan serves them all.
 class HostBatch {
@@ -36,4 +36,4 @@ class HostBatch {
   bool is_balanced_ = true;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

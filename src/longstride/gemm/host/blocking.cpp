@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 namespace {
 
 /// What a block may take of each cache.
@@ -181,4 +181,4 @@ Blocking orient(const HostKernels& kernels, Product& product) {
   return other;
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

@@ -2,7 +2,7 @@
 
 #include <longstride/gemm/host/kernels.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// How one thread walks its part of a product. From the outside in, its loops take `columns`
 /// columns, a band of rows, `depth` steps of k, and a chunk of the band's rows.
@@ -34,4 +34,4 @@ Blocking choose_blocking(const HostKernels& kernels, const Product& product, Ind
 /// The blocking of a whole product, which becomes its transpose if that is quicker.
 Blocking orient(const HostKernels& kernels, Product& product);
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 namespace {
 
 constexpr Index nearby_bytes = Index{16} << 10;
@@ -153,4 +153,4 @@ class BlockLoops {
 
 void multiply_blocks(const HostTask& task) { BlockLoops(task).run(); }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

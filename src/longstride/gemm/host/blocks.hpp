@@ -4,7 +4,7 @@
 
 #include <longstride/gemm/host/blocking.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 struct HostTask {
   const HostKernels& kernels;
@@ -18,4 +18,4 @@ struct HostTask {
 
 void multiply_blocks(const HostTask& task);
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

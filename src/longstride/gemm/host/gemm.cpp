@@ -2,7 +2,7 @@
 
 #include <longstride/gemm/host/blocks.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 namespace {
 
 /// Parts of k begin at multiples of this.
@@ -70,4 +70,4 @@ void HostGemm::run(const Product& target, const DepthSplit& split, std::byte* pa
   });
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

@@ -7,7 +7,7 @@
 #include <longstride/gemm/host/blocking.hpp>
 #include <longstride/gemm/product.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// How many threads are worth waking for what takes one core `cycles`.
 Index workers_for_cycles(const HostExecutor& host, double cycles);
@@ -41,4 +41,4 @@ class HostGemm {
   Index parts_ = 1;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

@@ -2,7 +2,7 @@
 
 #include <longstride/gemm/host/micro_kernel.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// One tile of each product of a batch whose matrices lie side by side. Each lane of a vector has
 /// a product of its own, so none is idle however small the matrices are.
@@ -79,4 +79,4 @@ struct InterleavedProducts {
   }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

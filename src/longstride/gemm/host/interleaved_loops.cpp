@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 namespace {
 
 constexpr Index block_side = 24;
@@ -133,4 +133,4 @@ void InterleavedLoops::multiply_tiles(const Tiles& first, Index rows, Index colu
   });
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

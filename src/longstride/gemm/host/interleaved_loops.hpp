@@ -2,7 +2,7 @@
 
 #include <longstride/gemm/host/kernels.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// One thread's part of a batch in which each lane of a vector has a product of its own. It takes
 /// a slab of products at a time, and cuts large ones into blocks.
@@ -37,4 +37,4 @@ class InterleavedLoops {
   Buffered c_;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

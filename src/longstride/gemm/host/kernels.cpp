@@ -4,7 +4,7 @@
 #include <longstride/gemm/host/micro_kernel.hpp>
 #include <longstride/gemm/host/pack.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 namespace {
 
 using arch::InstructionSet;
@@ -68,4 +68,4 @@ const HostKernels& host_kernels(ScalarType type, InstructionSet set) {
                                      [&]<InstructionSet Set>() { return &kernels_for<Set>(type); });
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

@@ -6,7 +6,7 @@
 #include <longstride/arch/host/instruction_set.hpp>
 #include <longstride/gemm/product.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 inline constexpr Index cache_line_bytes = 64;
 
@@ -116,4 +116,4 @@ struct HostKernels {
 
 const HostKernels& host_kernels(ScalarType type, arch::InstructionSet set);
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

@@ -8,7 +8,7 @@
 
 #define LONGSTRIDE_EACH(i, count) _Pragma("GCC unroll 16") for (int i = 0; i < (count); ++i)
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// Multiplies vectors of elements by one number.
 template <class Real, int PartCount, class Lanes>
@@ -249,4 +249,4 @@ struct DotProducts {
   }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

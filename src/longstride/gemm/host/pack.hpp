@@ -8,7 +8,7 @@
 #include <longstride/gemm/host/micro_kernel.hpp>
 #include <longstride/gemm/host/widen.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 template <class Real, int PartCount>
 struct PackPanels {
@@ -213,4 +213,4 @@ void scatter_sums(const Scattering& block) {
   });
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

@@ -4,7 +4,7 @@
 
 #include <longstride/gemm/fold.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 namespace {
 
 constexpr Index slab_bytes = Index{8} << 10;
@@ -105,4 +105,4 @@ void SlabLoops::multiply(const Tiles& first) const {
   });
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

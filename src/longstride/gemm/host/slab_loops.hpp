@@ -2,7 +2,7 @@
 
 #include <longstride/gemm/host/kernels.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// One thread's part of a batch of small products. It takes as many as the first-level cache holds,
 /// a slab, and one call of a micro-kernel makes the same tile of them all.
@@ -38,4 +38,4 @@ class SlabLoops {
   Source b_;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

@@ -13,7 +13,7 @@
 #include <longstride/gemm/elements.hpp>
 #include <longstride/gemm/team/panel.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// Every type goes through the double-precision matrix units: they outrun the float units, and lose
 /// no precision as TF32 would.
@@ -266,4 +266,4 @@ class LaneSums {
   Scalar sums_[Down::count][Across::count]{};
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

@@ -9,7 +9,7 @@
 #include <longstride/gemm/product.hpp>
 #include <longstride/primitives/small_divisor.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 struct BoxExtents {
   int matrices;
@@ -115,4 +115,4 @@ class MatrixBox {
   int places_;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

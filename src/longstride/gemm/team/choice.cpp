@@ -3,7 +3,7 @@
 #include <longstride/gemm/real_products.hpp>
 #include <longstride/gemm/team/configurations.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 namespace {
 
 /// The transpose then does at least as well, so this way needs no estimate.
@@ -93,4 +93,4 @@ std::optional<GemmChoice> choose_real_products(const Product& product, const Gem
   return choice;
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

@@ -9,7 +9,7 @@
 #include <longstride/gemm/product.hpp>
 #include <longstride/gemm/team/tuning.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// What one team takes of a product, with `depth` steps of k at a time.
 struct TeamBlock {
@@ -49,4 +49,4 @@ GemmChoice choose_kernel(const Product& product, const GemmDevice& device);
 std::optional<GemmChoice> choose_real_products(const Product& product, const GemmDevice& device,
                                                double nanoseconds);
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

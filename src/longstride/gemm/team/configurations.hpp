@@ -6,7 +6,7 @@
 #include <longstride/gemm/team/choice.hpp>
 #include <longstride/gemm/team/estimate.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 inline double bytes_in(const Operand& operand) {
   return static_cast<double>(operand.size()) * static_cast<double>(element_bytes(operand.type));
@@ -193,4 +193,4 @@ class Ways {
   const Visit& visit_;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

@@ -4,7 +4,7 @@
 #include <longstride/gemm/team/warp_tile.hpp>
 #include <longstride/primitives/divisor.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// A long k and at most Columns blocks of columns of C. No element of A is used twice, so both
 /// operands go from memory straight into fragments. A team takes Rows blocks of rows and one part
@@ -178,4 +178,4 @@ class DeepProduct {
   bool blocked_;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

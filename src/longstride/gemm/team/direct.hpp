@@ -4,7 +4,7 @@
 #include <longstride/gemm/team/choice.hpp>
 #include <longstride/primitives/divisor.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// A thread makes Rows x Columns elements of C straight from memory, Depth steps of k at a time.
 /// Where a product uses few elements twice, the cache does what scratch memory would, with less
@@ -152,4 +152,4 @@ class DirectProduct {
   ImaginaryParts imaginary_parts_;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

@@ -5,7 +5,7 @@
 
 #include <longstride/gemm/elements.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// The block has Slices partial sums of Rows x Columns, which are added in their order.
 template <class Team, class Scalar, int Rows, int Columns, int Slices, int Threads>
@@ -112,4 +112,4 @@ class TileWriter {
   int line_shift_;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

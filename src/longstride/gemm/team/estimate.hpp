@@ -7,7 +7,7 @@
 
 #include <longstride/gemm/team/tuning.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// What falls to the busiest processor.
 struct ProcessorLoad {
@@ -41,4 +41,4 @@ inline double nanoseconds_to_add_parts(double kilobytes) { return 4000 + 50 * ki
 /// A further launch that moves so much of a processor's share through memory.
 inline double nanoseconds_to_move(double kilobytes) { return 1500 + 40 * kilobytes; }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

@@ -10,7 +10,7 @@
 #include <longstride/gemm/team/tall.hpp>
 #include <longstride/gemm/team/tiled.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 inline const char* label_of(GemmMethod method) {
   constexpr const char* labels[] = {"longstride::gemm::tiled", "longstride::gemm::tall",
@@ -122,4 +122,4 @@ void multiply_in_teams(const Exec& exec, const Product& product, const GemmChoic
 #define LONGSTRIDE_EXTERN_TEAM_GEMM(Exec) extern LONGSTRIDE_TEAM_GEMM(Exec)
 LONGSTRIDE_DEVICE(LONGSTRIDE_EXTERN_TEAM_GEMM)
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

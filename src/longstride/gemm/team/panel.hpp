@@ -5,7 +5,7 @@
 
 #include <longstride/base/index.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// Rows are neighbours, or, `by_depth`, depths are. Following the operand's own order lets 16 bytes
 /// move at once. The gaps put what a warp reads together into different banks.
@@ -49,4 +49,4 @@ struct PanelReader {
   }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

@@ -6,7 +6,7 @@
 #include <longstride/gemm/elements.hpp>
 #include <longstride/gemm/team/panel.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// What a loop over whole stages knows of both operands. A chunk is 16 aligned bytes, and what is
 /// gathered comes in chunks.
@@ -415,4 +415,4 @@ class PanelLoader {
   Element held_[Team::copies_async ? 1 : most_copies]{};
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

@@ -3,7 +3,7 @@
 #include <longstride/core/teams.hpp>
 #include <longstride/gemm/each_element.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// Adds packed partial sums into C. Where they are many, several threads share an element: each
 /// adds every few parts, and their sums meet in a tree. The order never changes.
@@ -62,4 +62,4 @@ class AddPartsInTeams {
   int shift_;  ///< A team takes 2^shift_ elements.
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

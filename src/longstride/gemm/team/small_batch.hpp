@@ -5,7 +5,7 @@
 #include <longstride/gemm/team/choice.hpp>
 #include <longstride/primitives/divisor.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// A team multiplies several small matrices at once, a thread a few rows and columns at a time.
 /// Everything passes through scratch memory, so any axis may be the fastest. It reads all of k
@@ -199,4 +199,4 @@ class SmallBatchProduct {
   ImaginaryParts imaginary_parts_;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

@@ -3,7 +3,7 @@
 #include <longstride/gemm/elements.hpp>
 #include <longstride/gemm/team/warp_tile.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// Tall A times small B, with k at most 4 Steps. B waits in scratch memory, and rows of A go from
 /// memory straight into fragments. A warp reads its rows before it writes them, so C may be
@@ -153,4 +153,4 @@ class TallProduct {
   Index rows_per_team_;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

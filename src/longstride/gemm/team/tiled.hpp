@@ -5,7 +5,7 @@
 #include <longstride/gemm/team/panel_loader.hpp>
 #include <longstride/primitives/divisor.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// Factors is the type that A and B have in scratch memory: C's own, or a narrower one.
 template <ScalarType Factors, int Rows, int Columns, int Depth, int Stages, int WarpsAcross,
@@ -398,4 +398,4 @@ class TiledProduct {
   ImaginaryParts imaginary_parts_;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

@@ -6,7 +6,7 @@
 
 #include <longstride/base/scalar_type.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 enum class GemmMethod : std::uint8_t { tiled, tall, deep, direct, small_batch };
 
@@ -181,4 +181,4 @@ constexpr std::span<const GemmKernel> kernels_for(ScalarType factors, ScalarType
   }
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

@@ -6,7 +6,7 @@
 #include <longstride/core/teams.hpp>
 #include <longstride/gemm/elements.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::gemm {
 
 /// Every type goes through the double-precision matrix units, if there are any: they outrun the
 /// float units, and lose no precision as TF32 would.
@@ -119,4 +119,4 @@ class WarpTile {
   Pair sums_[pairs][Columns]{};
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::gemm

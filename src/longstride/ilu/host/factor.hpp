@@ -8,7 +8,7 @@
 #include <longstride/ilu/rows.hpp>
 #include <longstride/triangular/sorted_entries.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::ilu {
 
 template <class Scalar, class Column>
 struct FactorRows {
@@ -19,7 +19,7 @@ struct FactorRows {
   LuRows rows;
   const Column* columns;
   IndexArray row_at_position;
-  SortedValues<Scalar> given;
+  triangular::SortedValues<Scalar> given;
   Scalar* values;
   FactorStatus* status;
 
@@ -66,17 +66,18 @@ struct FactorRows {
 
 template <class Scalar>
 void factor_on_threads(const HostExecutor& host, const LuPlan& plan,
-                       const SortedValues<Scalar>& given) {
-  const TriangularPlan& lower = plan.triangles[0];
+                       const triangular::SortedValues<Scalar>& given) {
+  const triangular::TriangularPlan& lower = plan.triangles[0];
   status_of(plan)->first_not_finite = UINT64_MAX;
   const auto factor = [&]<class Column>(const Column* columns) {
-    run_pipeline("longstride::incomplete_lu::factor", host, lower.pipeline,
-                 FactorRows<Scalar, Column>{LuRows(plan), columns, lower.triangle.row_at_position,
-                                            given, plan.work.data<Scalar>(), status_of(plan)});
+    triangular::run_pipeline(
+        "longstride::incomplete_lu::factor", host, lower.pipeline,
+        FactorRows<Scalar, Column>{LuRows(plan), columns, lower.triangle.row_at_position, given,
+                                   plan.work.data<Scalar>(), status_of(plan)});
   };
   if (plan.factors.columns.wide)
     return factor(static_cast<const Index*>(plan.factors.columns.data));
   factor(static_cast<const std::uint32_t*>(plan.factors.columns.data));
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::ilu

@@ -6,7 +6,7 @@
 #include <longstride/ilu/team/factor_entries.hpp>
 #include <longstride/sparse/search.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::ilu {
 
 struct RankEntries {
   IndexArray offsets;
@@ -38,10 +38,11 @@ EntryOrder order_entries(const Exec& exec, const LuPlan& plan) {
   constexpr const char* label = "longstride::incomplete_lu::order";
   const Index size = plan.pattern.row_count;
   const Index tiles = ceil_div(plan.entry_count, Team::lanes) + 1;
-  EntryOrder order{
-      IndexBuffer(label, exec, size + 1, plan.entry_count), IndexBuffer(label, exec, tiles, size),
-      sort_entries(label, exec, plan.factors, plan.entry_count,
-                   {.keeps_lower = false, .keeps_diagonal = false, .transposes = true})};
+  EntryOrder order{IndexBuffer(label, exec, size + 1, plan.entry_count),
+                   IndexBuffer(label, exec, tiles, size),
+                   triangular::sort_entries(
+                       label, exec, plan.factors, plan.entry_count,
+                       {.keeps_lower = false, .keeps_diagonal = false, .transposes = true})};
   scan_range(label, exec, size + 1,
              RankEntries{plan.factors.offsets, plan.triangles[0].triangle.row_at_position, size,
                          order.first_ranks.array});
@@ -52,10 +53,11 @@ EntryOrder order_entries(const Exec& exec, const LuPlan& plan) {
 }
 
 template <class Team, class Scalar, class Exec>
-void factor_on_teams(const Exec& exec, const LuPlan& plan, const SortedValues<Scalar>& given) {
+void factor_on_teams(const Exec& exec, const LuPlan& plan,
+                     const triangular::SortedValues<Scalar>& given) {
   constexpr const char* label = "longstride::incomplete_lu::factor";
   using Kernel = FactorEntries<Team, Scalar>;
-  const TriangularPlan& lower = plan.triangles[0];
+  const triangular::TriangularPlan& lower = plan.triangles[0];
   Kernel kernel{LuRows(plan),
                 plan.order.upper_columns.arrays(),
                 lower.triangle.row_at_position,
@@ -71,8 +73,8 @@ void factor_on_teams(const Exec& exec, const LuPlan& plan, const SortedValues<Sc
   if constexpr (Team::may_wait) {
     launch_teams<Team>(label, exec, ceil_div(plan.entry_count, Kernel::threads), kernel);
   } else {
-    for (const Stage& stage : lower.schedule.stages) {
-      kernel.slices = lower.schedule.slices.data<Slice>() + stage.slices.begin;
+    for (const triangular::Stage& stage : lower.schedule.stages) {
+      kernel.slices = lower.schedule.slices.data<triangular::Slice>() + stage.slices.begin;
       kernel.slice_count = stage.slices.size();
       launch_teams<Team>(label, exec, ceil_div(kernel.slice_count, Kernel::threads / Team::lanes),
                          kernel);
@@ -80,4 +82,4 @@ void factor_on_teams(const Exec& exec, const LuPlan& plan, const SortedValues<Sc
   }
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::ilu

@@ -7,7 +7,7 @@
 #include <longstride/triangular/team/pack.hpp>
 #include <longstride/triangular/team/ticket.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::ilu {
 
 /// ILU(0) with a lane for each entry. Entry (i, j) is the matrix's, less L(i, k) U(k, j) for each k
 /// before i and j, and in L it is then divided by U(j, j). All of these have lower ranks. A lane
@@ -18,7 +18,7 @@ namespace longstride::detail {
 template <class Team, class Scalar>
 struct FactorEntries {
   using Mask = typename Team::Mask;
-  using Value = Pack<Scalar, 1>;
+  using Value = triangular::Pack<Scalar, 1>;
   static constexpr int threads = 256;
   static constexpr int teams_per_processor = 3;
   static constexpr int scratch_bytes = threads * static_cast<int>(sizeof(Value)) + 16;
@@ -32,10 +32,10 @@ struct FactorEntries {
   IndexArray first_ranks;
   IndexArray tile_positions;
   Index entry_count;
-  SortedValues<Scalar> given;
+  triangular::SortedValues<Scalar> given;
   Value* values;
   FactorStatus* status;
-  const Slice* slices;
+  const triangular::Slice* slices;
   Index slice_count;
 
   /// A value that may not be there yet. One that is not needed is zero.
@@ -61,12 +61,12 @@ struct FactorEntries {
     auto* scratch = team.template scratch<Value>();
     Value* near = scratch + (team.thread() - team.lane());
     if constexpr (Team::may_wait) {
-      const Index ticket =
-          take_ticket(team, &status->ticket_counter, reinterpret_cast<Index*>(scratch + threads));
+      const Index ticket = triangular::take_ticket(team, &status->ticket_counter,
+                                                   reinterpret_cast<Index*>(scratch + threads));
       factor(team, {ticket * threads + (team.thread() - team.lane()), entry_count}, near);
     } else {
       const Index which = team.rank() * (threads / Team::lanes) + team.warp();
-      if (which >= slice_count || slices[which].kind == Slice::Kind::piece) return;
+      if (which >= slice_count || slices[which].kind == triangular::Slice::Kind::piece) return;
       const Index position = slices[which].first_position;
       for (Span ranks{first_ranks[position], first_ranks[position + slices[which].row_count]};
            ranks.size() > 0; ranks.begin += Team::lanes) {
@@ -235,4 +235,4 @@ struct FactorEntries {
   }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::ilu

@@ -11,7 +11,7 @@
 #include <longstride/spgemm/host/phases.hpp>
 #include <longstride/spgemm/probing.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 
 /// A row that fills more than this part of its span is put in order by scanning the span.
 inline constexpr Index scanned_span_per_entry = 8;
@@ -123,4 +123,4 @@ class TaskQueue {
   std::atomic<Index> next_{0};
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

@@ -5,7 +5,7 @@
 #include <longstride/spgemm/host/row_counter.hpp>
 #include <longstride/spgemm/tuning.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 namespace {
 
 constexpr const char* label = "longstride::spgemm::long_rows";
@@ -92,8 +92,8 @@ void cut_row(const AnyPatterns& in, const Blocks& blocks, Index thread_share, In
   const Index work = larger(row.products, row.a_entries.size());
   const Index fewest =
       larger(smaller(ceil_div(work, thread_share), workers),
-             ceil_div(row.products, spgemm_tuning::host_piece_bytes / workers / bytes_per_entry));
-  Index count = larger(fewest, ceil_div(row.products, spgemm_tuning::most_hashed_entries / 2));
+             ceil_div(row.products, tuning::host_piece_bytes / workers / bytes_per_entry));
+  Index count = larger(fewest, ceil_div(row.products, tuning::most_hashed_entries / 2));
   const std::vector<Index> samples =
       sample_columns(in, row, blocks, larger<Index>(row.products / count / samples_per_piece, 1));
   if (samples.empty()) return;
@@ -177,9 +177,9 @@ std::vector<ProductTask> count_long_rows(const HostExecutor& host, const Borrow&
   Blocks blocks{plan.block_columns, std::vector<Index>(plan.block_columns.size())};
   measure_blocks(host, plan.workers, in, long_rows, blocks);
   // A piece searches each of its rows of B, which must be sorted or short.
-  const bool may_list = (in.b_ascends || factors.b_pattern.longest_row <= 16) &&
-                        std::reduce(blocks.products.begin(), blocks.products.end()) <=
-                            spgemm_tuning::most_listed_products;
+  const bool may_list =
+      (in.b_ascends || factors.b_pattern.longest_row <= 16) &&
+      std::reduce(blocks.products.begin(), blocks.products.end()) <= tuning::most_listed_products;
   host.run_shares(label, std::ssize(rows), smaller(plan.workers, Index{std::ssize(rows)}),
                   [&](Span mine) {
                     for (Index i = mine.begin; i < mine.end; ++i)
@@ -205,9 +205,9 @@ std::vector<ProductTask> count_long_rows(const HostExecutor& host, const Borrow&
     }
   }
   const Index dense =
-      std::min({factors.b.column_count, spgemm_tuning::widest_dense_row, 16 * most_products});
+      std::min({factors.b.column_count, tuning::widest_dense_row, 16 * most_products});
   plan.for_pieces = size_accumulators("longstride::spgemm::piece_tables", factors.a.type,
-                                      plan.workers, spgemm_tuning::host_piece_bytes, dense,
+                                      plan.workers, tuning::host_piece_bytes, dense,
                                       dense < factors.b.column_count ? most_products : 0);
   const Lease tables = borrow_accumulators(borrow, plan.for_pieces, plan.workers);
 
@@ -222,4 +222,4 @@ std::vector<ProductTask> count_long_rows(const HostExecutor& host, const Borrow&
   return pieces;
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

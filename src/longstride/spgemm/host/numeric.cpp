@@ -5,7 +5,7 @@
 #include <longstride/sparse/host/scan_pattern.hpp>
 #include <longstride/spgemm/host/row_multiplier.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 namespace {
 
 /// What a task needs.
@@ -111,4 +111,4 @@ void multiply_on_host(const HostExecutor& host, const Borrow& borrow, const Host
   });
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

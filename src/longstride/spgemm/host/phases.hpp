@@ -9,7 +9,7 @@
 #include <longstride/spgemm/factors.hpp>
 #include <longstride/spgemm/host/plan.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 
 using Borrow = std::function<Lease(const char* label, Index bytes)>;
 
@@ -23,4 +23,4 @@ bool has_planned_offsets(const HostExecutor& host, const HostProductPlan& plan, 
 void multiply_on_host(const HostExecutor& host, const Borrow& borrow, const HostProductPlan& plan,
                       const Factors& factors, const Csr& c, Target target);
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

@@ -10,7 +10,7 @@
 #include <longstride/core/pool.hpp>
 #include <longstride/spgemm/learned_hash.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 
 /// What a thread takes at a time: some whole rows of C, or a range of the columns of one long row.
 struct ProductTask {
@@ -51,4 +51,4 @@ struct HostProductPlan {
   std::vector<std::vector<std::uint32_t>> entry_lists;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

@@ -3,7 +3,7 @@
 #include <longstride/spgemm/host/accumulators.hpp>
 #include <longstride/spgemm/host/row_sources.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 
 /// Counts the columns of one row after another.
 class RowCounter {
@@ -82,4 +82,4 @@ class RowCounter {
   Stamp stamp_ = 1;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

@@ -5,7 +5,7 @@
 #include <longstride/spgemm/host/sort_columns.hpp>
 #include <longstride/spgemm/tuning.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 
 template <class Real>
 void add_product(Real& sum, Real a, Real b) {
@@ -171,7 +171,7 @@ class RowMultiplier {
     if (count <= most_ranked_columns) {
       sort_few_columns(list, count);
     } else {
-      sort_by_bitmap<spgemm_tuning::widest_dense_row>(list, count, span.size(), memory_.bitmap);
+      sort_by_bitmap<tuning::widest_dense_row>(list, count, span.size(), memory_.bitmap);
     }
     for (Index i = 0; i < count; ++i) {
       seen[list[i]] = Mark::none;
@@ -221,4 +221,4 @@ class RowMultiplier {
   arch::InstructionSet instruction_set_ = arch::best_instruction_set();
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

@@ -10,7 +10,7 @@
 #include <longstride/spgemm/factors.hpp>
 #include <longstride/spgemm/host/plan.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 
 /// Columns of 32 bits, for which inner loops are compiled apart. IndexArray stands for any.
 struct NarrowColumns {
@@ -235,4 +235,4 @@ RowExtent measure(const Source& source) {
   return extent;
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

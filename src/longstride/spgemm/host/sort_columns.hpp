@@ -9,7 +9,7 @@
 #include <longstride/arch/host/vectors.hpp>
 #include <longstride/base/index.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 
 inline constexpr int most_ranked_columns = 32;
 
@@ -80,4 +80,4 @@ template <Index Widest>
   return list;
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

@@ -2,7 +2,7 @@
 #include <longstride/spgemm/host/row_counter.hpp>
 #include <longstride/spgemm/tuning.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 namespace {
 
 constexpr const char* label = "longstride::spgemm::symbolic";
@@ -16,7 +16,7 @@ Index estimate_work(const HostExecutor& host, const Factors& factors) {
     return saturating_sum(saturating_product(entries, mean + 1), factors.a.row_count);
   }
   std::atomic<Index> products{0};
-  host.run_shares(label, entries, host.workers_for(entries, 4 * spgemm_tuning::least_thread_work),
+  host.run_shares(label, entries, host.workers_for(entries, 4 * tuning::least_thread_work),
                   [&](Span mine) {
                     const Patterns<IndexArray> in(factors);
                     Index sum = 0;
@@ -162,7 +162,7 @@ ProductSize place_tasks(HostProductPlan& plan) {
 
 ProductSize count_on_host(const HostExecutor& host, const Borrow& borrow, const Factors& factors,
                           HostProductPlan& plan) {
-  namespace tuning = spgemm_tuning;
+  namespace tuning = tuning;
   const Index work = estimate_work(host, factors);
   const Index columns = factors.b.column_count;
   const Index most_products = factors.most_row_products();
@@ -214,4 +214,4 @@ bool has_planned_offsets(const HostExecutor& host, const HostProductPlan& plan,
   return !differs;
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

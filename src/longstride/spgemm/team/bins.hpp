@@ -7,7 +7,7 @@
 #include <longstride/spgemm/team/merged_rows.hpp>
 #include <longstride/spgemm/team/tile_sums.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 
 /// The products of rows that are too long for one thread to add up.
 struct CountLongRows {
@@ -16,7 +16,7 @@ struct CountLongRows {
   Index* by_row;
 
   LONGSTRIDE_INLINE void operator()(Index row, Span entries) const {
-    if (a.row(row).size() <= spgemm_tuning::longest_walked_row) return;
+    if (a.row(row).size() <= tuning::longest_walked_row) return;
     Index count = 0;
     for (Index i = entries.begin; i < entries.end; ++i) count += b.row(a.columns[i]).size();
     if (count > 0) Kokkos::atomic_add(by_row + row, count);
@@ -38,15 +38,14 @@ struct RowTile {
   static constexpr int no_bin = -1;
 
   LONGSTRIDE_INLINE static int bin_for(Index lanes) {
-    return smaller(larger(arch::ceil_log2(lanes), int{spgemm_tuning::fewest_lanes_shift}),
+    return smaller(larger(arch::ceil_log2(lanes), int{tuning::fewest_lanes_shift}),
                    int{window_bin});
   }
 
   LONGSTRIDE_INLINE static int bin_to_count(Key work) {
-    return work == RowArrays::merged ? no_bin
-           : work == RowArrays::spilled
-               ? spilled_bin
-               : bin_for(ceil_div(work, spgemm_tuning::counted_work_per_lane));
+    return work == RowArrays::merged    ? no_bin
+           : work == RowArrays::spilled ? spilled_bin
+                                        : bin_for(ceil_div(work, tuning::counted_work_per_lane));
   }
 
   /// A lane takes up to 2^work_shift products.
@@ -106,7 +105,7 @@ struct RowTile {
 /// Finds the work of each row, and already the length of those that one thread can merge.
 template <int Ways>
 struct MeasureRows : RowTile {
-  static constexpr int teams_per_processor = Ways < spgemm_tuning::merged_ways ? 8 : 5;
+  static constexpr int teams_per_processor = Ways < tuning::merged_ways ? 8 : 5;
 
   Inputs in;
   Tally* tally;
@@ -125,10 +124,10 @@ struct MeasureRows : RowTile {
       if (merges && mine.size() <= Ways) {
         RowMerger<NoValue, Ways> merger(in.a, in.b, mine);
         products = merger.products();
-        if (products <= spgemm_tuning::most_merged_products) {
+        if (products <= tuning::most_merged_products) {
           for (Key column = 0; (column = merger.least()) != no_key; ++length) merger.take(column);
         }
-      } else if (mine.size() <= spgemm_tuning::longest_walked_row) {
+      } else if (mine.size() <= tuning::longest_walked_row) {
         for (Index i = mine.begin; i < mine.end; ++i) products += in.b.row(in.a.columns[i]).size();
       } else {
         products = in.arrays.offsets[row];
@@ -204,4 +203,4 @@ struct ListRows : RowTile {
   }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

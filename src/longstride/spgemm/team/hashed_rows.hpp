@@ -6,14 +6,13 @@
 #include <longstride/spgemm/team/lane_group.hpp>
 #include <longstride/spgemm/team/scratch_table.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 
-inline constexpr int hashed_row_threads = 1 << spgemm_tuning::most_lanes_shift;
+inline constexpr int hashed_row_threads = 1 << tuning::most_lanes_shift;
 
 /// The rows of all hashed bins. They are listed from the longest down, so that those start first.
 struct HashedBins {
-  static constexpr int count =
-      spgemm_tuning::most_lanes_shift - spgemm_tuning::fewest_lanes_shift + 1;
+  static constexpr int count = tuning::most_lanes_shift - tuning::fewest_lanes_shift + 1;
 
   struct Choice {
     int lanes_shift;
@@ -27,7 +26,7 @@ struct HashedBins {
   explicit HashedBins(const Tally& bins) {
     first_rows[0] = bins.rows[spilled_bin] + bins.rows[window_bin];
     for (int i = 0; i < count; ++i) {
-      const Index rows = bins.rows[spgemm_tuning::most_lanes_shift - i];
+      const Index rows = bins.rows[tuning::most_lanes_shift - i];
       first_teams[i + 1] = first_teams[i] + ceil_div(rows, Index{1} << i);
       first_rows[i + 1] = first_rows[i] + rows;
     }
@@ -40,7 +39,7 @@ struct HashedBins {
     int bin = 0;  // A team has 2^bin rows.
     LONGSTRIDE_UNROLL
     for (int i = 1; i < count; ++i) bin += team.rank() >= first_teams[i] ? 1 : 0;
-    const int lanes_shift = spgemm_tuning::most_lanes_shift - bin;
+    const int lanes_shift = tuning::most_lanes_shift - bin;
     const Index place = first_rows[bin] + ((team.rank() - first_teams[bin]) << bin) +
                         (team.thread() >> lanes_shift);
     return {lanes_shift, place < first_rows[bin + 1] ? binned[place] : -1};
@@ -61,7 +60,7 @@ struct CountHashedRows {
   static constexpr int teams_per_processor = 6;
   static constexpr int slots_shift = 4;
   static constexpr int scratch_bytes = 4 * ((threads << slots_shift) + threads);
-  static_assert(spgemm_tuning::counted_work_per_lane < 1 << slots_shift);
+  static_assert(tuning::counted_work_per_lane < 1 << slots_shift);
 
   Inputs in;
   HashedBins bins;
@@ -102,7 +101,7 @@ struct MultiplyHashedRows {
   static constexpr int slots = threads * slots_per_lane;
   static constexpr int scratch_bytes =
       slots * static_cast<int>(sizeof(Scalar) + sizeof(Key)) +
-      4 * (threads * hashed_entries_per_lane + (threads >> spgemm_tuning::fewest_lanes_shift));
+      4 * (threads * hashed_entries_per_lane + (threads >> tuning::fewest_lanes_shift));
 
   Inputs in;
   HashedBins bins;
@@ -188,4 +187,4 @@ struct MultiplyHashedRows {
   }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

@@ -2,7 +2,7 @@
 
 #include <longstride/spgemm/team/row_products.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 
 /// The 2^shift neighbouring threads of a team that share a row, its hash table and its sort.
 template <class Team>
@@ -97,4 +97,4 @@ class LaneGroup {
   int shift_;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

@@ -5,7 +5,7 @@
 
 #include <longstride/spgemm/team/row_products.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 
 /// B has fewer than 2^32 entries, and the row of A at most Ways.
 template <class Value, int Ways>
@@ -84,7 +84,7 @@ template <class Team, class Scalar, int Ways>
 struct MultiplyMergedRows {
   static constexpr int threads = 128;
   static constexpr int teams_per_processor =
-      (sizeof(Scalar) > 8 ? 4 : 6) * (Ways < spgemm_tuning::merged_ways ? 3 : 2) / 2;
+      (sizeof(Scalar) > 8 ? 4 : 6) * (Ways < tuning::merged_ways ? 3 : 2) / 2;
   static constexpr int depth = 8;
 
   struct Stage {
@@ -155,4 +155,4 @@ struct MultiplyMergedRows {
   }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

@@ -10,7 +10,7 @@
 #include <longstride/spgemm/team/spilled_rows.hpp>
 #include <longstride/spgemm/team/window_rows.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 
 inline Inputs operands_of(const Factors& factors, const RowArrays& arrays, bool knows_columns) {
   return {Entries::of(factors.a),
@@ -26,10 +26,10 @@ inline Inputs operands_of(const Factors& factors, const RowArrays& arrays, bool 
 /// Calls body(ways) with the constant for the merging kernels.
 template <class Body>
 void with_merged_ways(const Factors& factors, const Body& body) {
-  if (factors.a_pattern.longest_row <= spgemm_tuning::few_merged_ways) {
-    body(std::integral_constant<int, spgemm_tuning::few_merged_ways>());
+  if (factors.a_pattern.longest_row <= tuning::few_merged_ways) {
+    body(std::integral_constant<int, tuning::few_merged_ways>());
   } else {
-    body(std::integral_constant<int, spgemm_tuning::merged_ways>());
+    body(std::integral_constant<int, tuning::merged_ways>());
   }
 }
 
@@ -79,7 +79,7 @@ class TeamCount {
   [[nodiscard]] Inputs operands() const { return operands_of(factors_, plan_.arrays, false); }
 
   [[nodiscard]] bool has_long_rows() const {
-    return factors_.a_pattern.longest_row > spgemm_tuning::longest_walked_row;
+    return factors_.a_pattern.longest_row > tuning::longest_walked_row;
   }
 
   [[nodiscard]] bool merges() const {
@@ -88,8 +88,8 @@ class TeamCount {
   }
 
   [[nodiscard]] bool merges_all() const {
-    return merges() && factors_.a_pattern.longest_row <= spgemm_tuning::merged_ways &&
-           factors_.most_row_products() <= spgemm_tuning::most_merged_products;
+    return merges() && factors_.a_pattern.longest_row <= tuning::merged_ways &&
+           factors_.most_row_products() <= tuning::most_merged_products;
   }
 
   /// One buffer, with what must start as zeros first. Merged rows need only offsets, and without a
@@ -133,7 +133,6 @@ class TeamCount {
   }
 
   void count_binned_rows() {
-    namespace tuning = spgemm_tuning;
     const Tally& bins = plan_.bins;
     work_shift_ = std::clamp(arch::ceil_log2(products_ / (resident_threads<Team>(exec_) *
                                                           tuning::lanes_per_resident_thread)),
@@ -216,4 +215,4 @@ void multiply_on_teams(const Exec& exec, const SharedPool& pool, const TeamProdu
   });
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

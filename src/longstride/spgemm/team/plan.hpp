@@ -11,11 +11,11 @@
 #include <longstride/spgemm/learned_hash.hpp>
 #include <longstride/spgemm/tuning.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 
 /// Bin b holds rows for 2^b lanes with a hash table. Longer rows get a team each, and the longest
 /// the whole device. Rows that one thread merges are in no bin.
-inline constexpr int window_bin = spgemm_tuning::most_lanes_shift + 1;
+inline constexpr int window_bin = tuning::most_lanes_shift + 1;
 inline constexpr int spilled_bin = window_bin + 1;
 inline constexpr int bin_count = spilled_bin + 1;
 
@@ -77,4 +77,4 @@ struct TeamProductPlan {
   LearnedHash product_hash;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

@@ -11,7 +11,7 @@
 #include <longstride/sparse/csr.hpp>
 #include <longstride/spgemm/team/plan.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 
 /// Kernels for teams hold columns in 32 bits, and keep the last value to mean none.
 using Key = std::uint32_t;
@@ -292,4 +292,4 @@ struct Inputs {
   }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

@@ -3,7 +3,7 @@
 #include <longstride/spgemm/probing.hpp>
 #include <longstride/spgemm/team/row_products.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 
 /// A set of columns in scratch memory, which must never be full.
 struct ScratchTable {
@@ -57,4 +57,4 @@ struct ScratchTable {
   }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

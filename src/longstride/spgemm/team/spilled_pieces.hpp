@@ -9,7 +9,7 @@
 #include <longstride/spgemm/probing.hpp>
 #include <longstride/spgemm/team/row_products.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 
 struct SpilledRow {
   Index row;
@@ -276,4 +276,4 @@ struct AddSpilledProducts {
   }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

@@ -7,7 +7,7 @@
 #include <longstride/elementwise/bytes.hpp>
 #include <longstride/spgemm/team/spilled_pieces.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 
 inline constexpr const char* spilled_label = "longstride::spgemm::spilled";
 
@@ -18,7 +18,7 @@ inline Index choose_column_set(SpilledRow& row, Index column_count) {
   const Index bitmap_words = ceil_div(column_count, 64);
   const bool hashes = (Index{1} << slots_shift) < bitmap_words;
   const Index words = hashes ? Index{1} << slots_shift : bitmap_words;
-  row.words = {0, smaller(words, spgemm_tuning::most_table_words)};
+  row.words = {0, smaller(words, tuning::most_table_words)};
   row.slots_shift = hashes ? arch::ceil_log2(row.words.size()) : 0;
   return ceil_div(words, row.words.size());
 }
@@ -53,7 +53,7 @@ inline Index batch_spilled_rows(std::vector<SpilledRow>& rows, Index column_coun
   for (SpilledRow& row : rows) {
     const Index passes = choose_column_set(row, column_count);
     if (plan.batches.empty() ||
-        plan.batches.back().table_words + row.words.size() > spgemm_tuning::most_table_words) {
+        plan.batches.back().table_words + row.words.size() > tuning::most_table_words) {
       plan.batches.push_back({{pieces, pieces}, 0, passes});
     }
     SpilledBatch& batch = plan.batches.back();
@@ -84,8 +84,7 @@ SpilledPlan count_spilled_rows(const Exec& exec, const SharedPool& pool, const I
 
   Index products = 0;
   for (const SpilledRow& row : rows) products += row.products;
-  const Index piece_size =
-      larger(spgemm_tuning::least_piece_products, products / spgemm_tuning::most_pieces);
+  const Index piece_size = larger(tuning::least_piece_products, products / tuning::most_pieces);
   const Index blocks = batch_spilled_rows(rows, in.column_count, piece_size, plan);
   upload(exec, on_device, rows.data(), count);
 
@@ -133,4 +132,4 @@ void write_spilled_values(const Exec& exec, const SpilledPlan& plan, const Input
       AddSpilledProducts<Scalar>{in, c, plan.rows.data<SpilledRow>(), plan.pieces.data<Piece>()});
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

@@ -4,7 +4,7 @@
 
 #include <longstride/core/geometry.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 
 /// A count for each team of a launch, below a tree of their sums. One launch adds to it, and in the
 /// next each team finds the sum over the earlier ones, so no scan comes between. Starts as zeros.
@@ -37,4 +37,4 @@ struct TileSums {
   }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

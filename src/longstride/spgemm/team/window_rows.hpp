@@ -5,7 +5,7 @@
 #include <longstride/spgemm/team/lane_group.hpp>
 #include <longstride/spgemm/team/scratch_table.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spgemm {
 
 /// Rows too long for a group of lanes, a team for each, one window of columns at a time. Where the
 /// columns lie close together, a bitmap marks them, and a column's place is the count of the bits
@@ -65,8 +65,7 @@ struct WindowRows {
     if (left.size() <= most_hashed) width = columns.size();
 
     for (int passes = 0; columns.size() > 0; ++passes) {
-      if (counts_only &&
-          (passes == spgemm_tuning::most_window_passes || passes * work > 4 * team_share)) {
+      if (counts_only && (passes == tuning::most_window_passes || passes * work > 4 * team_share)) {
         return spill(team, row);
       }
       width = smaller(width, columns.size());
@@ -309,4 +308,4 @@ struct WindowRows {
   }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spgemm

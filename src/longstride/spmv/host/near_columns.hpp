@@ -5,7 +5,7 @@
 #include <longstride/core/allocate.hpp>
 #include <longstride/spmv/host/tile_product.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spmv {
 
 /// Writes each column less its row. Returns false, and early, if one of those needs more bits.
 inline bool write_near_columns(const HostExecutor& host, const Csr& rows, const RowTiles& tiles,
@@ -41,4 +41,4 @@ bool try_near_columns(const Exec& exec, const Csr& rows, Index entry_count, Spmv
   return true;
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spmv

@@ -4,7 +4,7 @@
 
 #include <longstride/arch/host/vectors.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spmv {
 namespace {
 
 using arch::InstructionSet;
@@ -307,7 +307,7 @@ void add_carries(const SpmvFormat& format, const SpmvOperands& pass, const Real*
 template <class Real, int Count>
 void multiply(const HostExecutor& host, const SpmvFormat& format, const SpmvOperands& pass,
               std::byte* carries) {
-  constexpr int width = spmv_tuning::pass_width<Real[Count]>;
+  constexpr int width = tuning::pass_width<Real[Count]>;
   const bool has_wide_vectors = arch::best_instruction_set() != InstructionSet::generic;
   const auto multiply_tile =
       format.near_columns != nullptr ? multiply_columns<Real, Count, std::int16_t, width>
@@ -336,4 +336,4 @@ void multiply_tiles_on_host(const HostExecutor& host, const SpmvFormat& format,
   }
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spmv

@@ -4,12 +4,12 @@
 #include <longstride/spmv/plan.hpp>
 #include <longstride/spmv/tuning.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spmv {
 
 template <class Body>
 void for_each_row_tile(const char* label, const HostExecutor& host, const RowTiles& tiles,
                        Index width, const Body& body) {
-  const Index workers = host.workers_for(tiles.count * width, spmv_tuning::host_grain_tiles);
+  const Index workers = host.workers_for(tiles.count * width, tuning::host_grain_tiles);
   host.run_shares(label, tiles.count, workers, [&](Span mine) {
     for (Index tile = mine.begin; tile < mine.end; ++tile) body(tile);
   });
@@ -19,4 +19,4 @@ void for_each_row_tile(const char* label, const HostExecutor& host, const RowTil
 void multiply_tiles_on_host(const HostExecutor& host, const SpmvFormat& format,
                             const SpmvOperands& pass, std::byte* carries);
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spmv

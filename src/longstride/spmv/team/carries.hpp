@@ -4,13 +4,13 @@
 #include <longstride/spmv/pass.hpp>
 #include <longstride/spmv/plan.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spmv {
 
 /// A thread looks at one tile for one column. A row that was split there is summed by that thread,
 /// its warp or its team, as its length asks.
 template <class Team, class Scalar>
 struct AddCarries {
-  static constexpr int threads = spmv_tuning::threads;
+  static constexpr int threads = tuning::threads;
   static constexpr int teams_per_processor = 2;
   static constexpr int batch = 8;
   static constexpr int most_alone = 2 * batch;
@@ -70,4 +70,4 @@ struct AddCarries {
   }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spmv

@@ -8,7 +8,7 @@
 #include <longstride/spmv/plan.hpp>
 #include <longstride/spmv/tuning.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spmv {
 
 inline constexpr std::uint32_t no_column = UINT32_MAX;
 
@@ -16,7 +16,7 @@ inline constexpr std::uint32_t no_column = UINT32_MAX;
 /// the slices have memory, it writes the bases and the deltas.
 template <class Team>
 struct EncodeSliceColumns {
-  static constexpr int threads = spmv_tuning::threads;
+  static constexpr int threads = tuning::threads;
   static constexpr int teams_per_processor = 4;
   static constexpr int scratch_bytes = 0;
 
@@ -114,18 +114,17 @@ template <class Team, class Exec>
 bool try_slices(const Exec& exec, const Csr& rows, Index entry_count, Index budget,
                 SpmvFormat& format) {
   constexpr const char* label = "longstride::spmv::slices";
-  constexpr int warps = spmv_tuning::threads / Team::lanes;
+  constexpr int warps = tuning::threads / Team::lanes;
   if (entry_count == 0 || rows.column_count > Index{no_column}) return false;
   const Index resident_warps = resident_threads<Team>(exec) / Team::lanes;
   RowSlices slices{ceil_div(rows.row_count, Team::lanes)};
-  slices.warps_shift = spmv_tuning::slice_warps_shift(slices.count, entry_count / rows.row_count,
-                                                      resident_warps, warps);
-  slices.run =
-      spmv_tuning::slices_of_a_warp(slices.count, entry_count / rows.row_count, resident_warps);
+  slices.warps_shift =
+      tuning::slice_warps_shift(slices.count, entry_count / rows.row_count, resident_warps, warps);
+  slices.run = tuning::slices_of_a_warp(slices.count, entry_count / rows.row_count, resident_warps);
   Buffer starts = allocate<SliceStart>(label, exec, slices.count + 1);
   slices.starts = starts.data<SliceStart>();
   const auto run_encoder = [&] {
-    const Index most_steps = spmv_tuning::most_steps_of_a_warp(entry_count, resident_warps)
+    const Index most_steps = tuning::most_steps_of_a_warp(entry_count, resident_warps)
                              << slices.warps_shift;
     launch_teams<Team>(label, exec, ceil_div(slices.count, warps),
                        EncodeSliceColumns<Team>{rows, slices, most_steps, budget});
@@ -187,4 +186,4 @@ void copy_slice_values(const Exec& exec, const Csr& rows, const SpmvFormat& form
   });
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spmv

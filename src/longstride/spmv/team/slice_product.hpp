@@ -4,7 +4,7 @@
 #include <longstride/spmv/pass.hpp>
 #include <longstride/spmv/team/make_slices.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spmv {
 
 /// A warp multiplies a run of slices, or its share of one. Each lane has Width sums: its own row in
 /// every column, or with IsAcross one column in several rows, so that a row of x is read together.
@@ -14,7 +14,7 @@ struct SliceProduct {
   /// Whether registers are better spent on reading x for a whole batch of steps at once.
   static constexpr bool overlaps_steps = Width > 1 && sizeof(Scalar) == 8 &&
                                          (!IsAcross || Pack == 2);
-  static constexpr int threads = spmv_tuning::threads;
+  static constexpr int threads = tuning::threads;
   static constexpr int teams_per_processor = sizeof(Scalar) > 8 || overlaps_steps ? 3 : 4;
   static constexpr int scratch_bytes = sizeof(Scalar) * threads * Width;
   static constexpr int lanes = Team::lanes;
@@ -187,7 +187,7 @@ struct SliceProduct {
 
 template <class Team, class Scalar, class Exec>
 void multiply_slices(const Exec& exec, const SpmvFormat& format, const SpmvPass<Scalar>& pass) {
-  constexpr int width = spmv_tuning::pass_width<Scalar>;
+  constexpr int width = tuning::pass_width<Scalar>;
   const RowSlices& slices = format.slices;
   const auto launch = [&]<class Kernel>(std::type_identity<Kernel>) {
     launch_teams<Team>(
@@ -207,4 +207,4 @@ void multiply_slices(const Exec& exec, const SpmvFormat& format, const SpmvPass<
   }
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spmv

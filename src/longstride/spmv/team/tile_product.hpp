@@ -3,13 +3,13 @@
 #include <longstride/arch/streaming.hpp>
 #include <longstride/spmv/team/carries.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::spmv {
 
 /// The tile of a warp. Its pieces are the rows that end in it, of which the first may be a tail,
 /// and then the carry if there is one.
 template <class Team>
 struct TileOfWarp {
-  static constexpr int capacity = spmv_tuning::team_tile.capacity();
+  static constexpr int capacity = tuning::team_tile.capacity();
   static constexpr int batch = capacity / Team::lanes;
   using Bounds = std::uint16_t[capacity];
 
@@ -76,7 +76,7 @@ struct TileTimesVector {
     Scalar products[Tile::capacity];
     typename Tile::Bounds bounds;
   };
-  static constexpr int threads = spmv_tuning::threads / 2;
+  static constexpr int threads = tuning::threads / 2;
   static constexpr int teams_per_processor = sizeof(Scalar) > 8 ? 5 : 10;
   static constexpr int scratch_bytes = threads / Team::lanes * sizeof(Shared);
 
@@ -105,7 +105,7 @@ struct TileTimesVector {
       const int piece = done + (team.lane() >> shift);
       const int begin = shared.bounds[smaller(piece, tile.pieces)];
       const int end = shared.bounds[smaller(piece + 1, tile.pieces)];
-      const bool is_long = end - begin > spmv_tuning::longest_walk << shift;
+      const bool is_long = end - begin > tuning::longest_walk << shift;
       Scalar sum{};
       LONGSTRIDE_NO_UNROLL
       for (int i = begin + turn; i < (is_long ? 0 : end); i += 4 << shift) {
@@ -162,10 +162,10 @@ struct TileTimesColumns {
     Entry entries[Tile::capacity];
     typename Tile::Bounds bounds;
   };
-  static constexpr int threads = spmv_tuning::threads / 2;
+  static constexpr int threads = tuning::threads / 2;
   static constexpr int teams_per_processor = sizeof(Scalar) > 8 ? 4 : Across > 1 ? 8 : 6;
   static constexpr int scratch_bytes = threads / Team::lanes * sizeof(Shared);
-  static constexpr int width = spmv_tuning::pass_width<Scalar> / Across;
+  static constexpr int width = tuning::pass_width<Scalar> / Across;
   static_assert(Pack == 1 || width == 2);
   static constexpr int walkers = Team::lanes / Across;
   static constexpr int batch = Across > 1 ? 4 : 2;
@@ -189,7 +189,7 @@ struct TileTimesColumns {
       const int piece = done + walker;
       const int begin = shared.bounds[smaller(piece, tile.pieces)];
       const int end = shared.bounds[smaller(piece + 1, tile.pieces)];
-      const bool is_long = end - begin > spmv_tuning::longest_walk;
+      const bool is_long = end - begin > tuning::longest_walk;
       if (piece < tile.pieces && !is_long) {
         Scalar sums[width] = {};
         add(shared, begin, end, 1, vector, sums);
@@ -291,8 +291,8 @@ void multiply_tiles_on_teams(const Exec& exec, const SpmvFormat& format,
   }
   if (!tiles.splits_rows) return;
   launch_teams<Team>("longstride::spmv::carries", exec,
-                     ceil_div(tiles.count, spmv_tuning::threads) * pass.y.count,
+                     ceil_div(tiles.count, tuning::threads) * pass.y.count,
                      AddCarries<Team, Scalar>{tiles, pass});
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::spmv

@@ -7,7 +7,7 @@
 #include <longstride/sparse/search.hpp>
 #include <longstride/transpose/place_hash.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::transpose {
 namespace {
 
 struct Places {
@@ -130,4 +130,4 @@ void CursorRefresh::copy_values(IndexArray cursors) const {
             [&](Index which) { copy(matrix_, result_, shares_[which], cursors); });
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::transpose

@@ -4,7 +4,7 @@
 #include <longstride/sparse/csr.hpp>
 #include <longstride/sparse/host/entry_shares.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::transpose {
 
 /// New values for a transpose, on host threads. Each walks an equal share of the matrix's entries,
 /// with a cursor in each row of the result that those reach.
@@ -31,4 +31,4 @@ class CursorRefresh {
   bool patterns_match_ = false;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::transpose

@@ -9,7 +9,7 @@
 #include <longstride/sparse/row_pieces.hpp>
 #include <longstride/transpose/place_hash.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::transpose {
 
 struct HashPlaces {
   IndexArray columns;
@@ -65,4 +65,4 @@ void copy_mirrored(const char* label, const Exec& exec, const Csr& matrix,
   });
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::transpose

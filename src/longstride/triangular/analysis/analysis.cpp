@@ -1,6 +1,6 @@
 #include <longstride/triangular/analysis/analysis.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 template <class Exec>
 TriangularPlan make_triangular_plan(const Exec& exec, const Csr& matrix,
@@ -26,4 +26,4 @@ void update_triangular_plan(const Exec& exec, TriangularPlan& plan, const Csr& m
   template void update_triangular_plan(const Exec&, TriangularPlan&, const Csr&);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

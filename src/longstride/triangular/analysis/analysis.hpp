@@ -4,7 +4,7 @@
 #include <longstride/triangular/analysis/host/analysis.hpp>
 #include <longstride/triangular/analysis/team/analysis.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 inline TriangleRows rows_of(const TriangularPlan& plan, const Csr& matrix) {
   const bool is_sorted_copy = plan.sorted.offsets.array.data != nullptr;
@@ -141,4 +141,4 @@ TriangularPlan analyse(const Exec& exec, const Csr& matrix, const TriangularOpti
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_DECLARE)
 #undef LONGSTRIDE_DECLARE
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

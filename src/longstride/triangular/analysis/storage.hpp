@@ -3,7 +3,7 @@
 #include <longstride/core/allocate.hpp>
 #include <longstride/triangular/plan.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 /// Cuts arrays from one allocation. Without one, it only adds up their sizes.
 class Layout {
@@ -62,4 +62,4 @@ void allocate_plan(const Exec& exec, TriangularPlan& plan, const TakeMore& take_
   lay_out(Layout(plan.storage.data()));
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

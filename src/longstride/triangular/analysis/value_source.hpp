@@ -3,7 +3,7 @@
 #include <longstride/triangular/sorted_entries.hpp>
 #include <longstride/triangular/triangle_rows.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 /// The values of a triangle's terms, as a plan stores them.
 template <class Scalar>
@@ -25,4 +25,4 @@ struct ValueSource {
   }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

@@ -2,7 +2,7 @@
 
 #include <thread>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 void Predecessors::wait_for(Index level) {
   // A few microseconds. After that, the awaited thread may be waiting for this one's core.
@@ -23,4 +23,4 @@ void Predecessors::wait_for(Index level) {
   }
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

@@ -10,7 +10,7 @@
 #include <longstride/core/host_executor.hpp>
 #include <longstride/triangular/tuning.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 /// Positions of a stretch that are solved without a look at other threads.
 struct Segment {
@@ -85,4 +85,4 @@ void run_pipeline(const char* label, const HostExecutor& host, const Pipeline& p
   });
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

@@ -1,6 +1,6 @@
 #include <longstride/triangular/solve/solve.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 template <class Exec>
 void solve_with_plans(const Exec& exec, const char* function, std::span<const TriangularPlan> plans,
@@ -13,4 +13,4 @@ void solve_with_plans(const Exec& exec, const char* function, std::span<const Tr
                                  const Array&, const Array&);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

@@ -6,7 +6,7 @@
 #include <longstride/triangular/solve/host/solve.hpp>
 #include <longstride/triangular/solve/team/solve.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 /// The vectors and all the arithmetic have the type Scalar, and the plans' values the type Stored.
 template <class Form, class Scalar, class Stored, class Exec>
@@ -47,4 +47,4 @@ void check_and_solve(const Exec& exec, const char* function, std::span<const Tri
   });
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

@@ -2,7 +2,7 @@
 
 #include <longstride/triangular/plan.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 /// Int is Index, or int for a narrow schedule, which halves the registers that indices take.
 template <class Int>
@@ -48,4 +48,4 @@ struct SliceLane {
   [[nodiscard]] LONGSTRIDE_INLINE bool has_entries() const { return entry < end; }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

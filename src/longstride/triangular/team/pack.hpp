@@ -5,7 +5,7 @@
 #include <longstride/arch/bits.hpp>
 #include <longstride/base/scalar.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 inline constexpr int largest_pack_bytes = 16;
 
@@ -58,4 +58,4 @@ struct alignas(Count * sizeof(Scalar)) Pack {
   };
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

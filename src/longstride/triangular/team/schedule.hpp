@@ -10,12 +10,13 @@
 #include <cstdint>
 #include <vector>
 
+#include <longstride/arch/bits.hpp>
 #include <longstride/core/buffer.hpp>
 #include <longstride/core/geometry.hpp>
 #include <longstride/core/index_array.hpp>
 #include <longstride/triangular/tuning.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 /// Consecutive positions of one level whose rows take the same number of lanes, or a piece of one
 /// long row. The last piece adds up the others.
@@ -55,6 +56,11 @@ struct SliceSchedule {
   Index cached_bytes = 0;
 };
 
+/// A row's place in its bundle. It needs the row before it, so that is its highest inner need.
+LONGSTRIDE_INLINE int place_in_bundle(std::uint32_t inner_needs) {
+  return arch::ceil_log2(Index{inner_needs} + 1);
+}
+
 inline constexpr Index counter_bytes = 128;
 
 /// A block of this label has a ticket counter, and then the unknowns of one column: in two sets
@@ -66,4 +72,4 @@ Index one_column_bytes(const SliceSchedule& schedule, Index value_bytes) {
   return counter_bytes + (Team::may_wait ? 2 : 1) * schedule.unknown_count * value_bytes;
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

@@ -4,7 +4,7 @@
 
 #include <longstride/base/index.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 /// Beyond the tickets of any launch.
 inline constexpr Index second_set_ticket = Index{1} << 62;
@@ -19,4 +19,4 @@ LONGSTRIDE_INLINE Index take_ticket(const Team& team, Index* counter, Index* in_
   return *in_scratch;
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

@@ -5,7 +5,7 @@
 #include <longstride/elementwise/host/runs.hpp>
 #include <longstride/vector/combination.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::vector {
 
 template <class Scalar>
 void combine_piece(const Combination<Scalar>& given, Index run, Span piece) {
@@ -46,4 +46,4 @@ void combine_on_host(const HostExecutor& host, const Combination<Scalar>& terms)
              [&](Index run, Span piece) { combine_piece(terms, run, piece); });
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::vector

@@ -6,7 +6,7 @@
 #include <longstride/vector/squares.hpp>
 #include <longstride/vector/tuning.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::vector {
 
 /// The sum of term(i) over [0, count), in interleaved sums that vector instructions can share.
 template <class Sum, class Term>
@@ -71,7 +71,7 @@ template <class Scalar, bool IsNorm, bool IsContiguous>
       return conjugate_if(true, at(x, row, column)) * at(y, row, column);
     }
   };
-  Plain plain[vector_tuning::host_group_columns] = {};
+  Plain plain[tuning::host_group_columns] = {};
   Index i = rows.begin;
   for (; rows.end - i >= 4; i += 4) {
     for (Index j = 0; j < x.count; ++j) {
@@ -102,14 +102,14 @@ void sum_part(const DenseColumns& x, const DenseColumns& y, Span rows, Span colu
   if (x.is_row_major()) {
     const auto add = is_contiguous(&DenseColumns::column_stride) ? add_rows<Scalar, IsNorm, true>
                                                                  : add_rows<Scalar, IsNorm, false>;
-    return for_each_tile(rows, vector_tuning::host_block_rows, [&](Span block) {
+    return for_each_tile(rows, tuning::host_block_rows, [&](Span block) {
       add(sums, x.part(columns.begin, columns.size()), y.part(columns.begin, columns.size()),
           block);
     });
   }
   const auto add = is_contiguous(&DenseColumns::row_stride) ? add_block<Scalar, IsNorm, true>
                                                             : add_block<Scalar, IsNorm, false>;
-  for_each_tile(rows, vector_tuning::host_block_rows,
+  for_each_tile(rows, tuning::host_block_rows,
                 [&](Span block) { add(sums[0], x, y, columns.begin, block); });
 }
 
@@ -127,7 +127,7 @@ template <class Scalar, bool IsNorm, class Exec>
 void sum_on_host(const Exec& exec, const DenseColumns& results, const DenseColumns& x,
                  const DenseColumns& y, const SharedPool& pool) {
   using Sum = SumFor<Scalar, IsNorm>;
-  using namespace vector_tuning;
+  using namespace tuning;
   const SumGrid grid(x.rows, x.count, x.is_row_major() ? host_group_columns : 1, host_part_rows,
                      host_most_tasks);
   const Index partial_bytes = grid.parts > 1 ? grid.parts * x.count * bytes_of<Sum> : 0;
@@ -159,4 +159,4 @@ void sum_on_host(const Exec& exec, const DenseColumns& results, const DenseColum
   }
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::vector

@@ -6,7 +6,7 @@
 #include <longstride/primitives/divisor.hpp>
 #include <longstride/vector/combination.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::vector {
 
 /// A thread takes one pack of a run: 16 bytes if x and y are aligned alike, and else one element.
 /// More would cost registers, and so threads.
@@ -64,4 +64,4 @@ void combine_on_device(const Exec& exec, const Combination<Scalar>& terms) {
   }
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::vector

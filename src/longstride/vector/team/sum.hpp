@@ -6,7 +6,7 @@
 #include <longstride/vector/squares.hpp>
 #include <longstride/vector/tuning.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::vector {
 
 /// What a thread loads of one column in one sweep: packs of consecutive rows, zero beyond the end.
 /// Which thread takes which row does not depend on whether a pack moves in one instruction.
@@ -14,7 +14,7 @@ template <class T>
 struct SweepOf {
   static constexpr bool fills_chunk = sizeof(Chunk) % sizeof(T) == 0;
   static constexpr int pack = fills_chunk ? bytes_of<Chunk> / bytes_of<T> : 1;
-  static constexpr int packs = vector_tuning::packs_in_flight;
+  static constexpr int packs = tuning::packs_in_flight;
   static constexpr int size = pack * packs;
 
   T values[size];
@@ -47,7 +47,7 @@ enum class SumTerms : std::uint8_t { products, squares, partial_sums };
 /// part, and otherwise partial sums.
 template <class Team, class T, class Sum, SumTerms Terms>
 struct SumColumns {
-  static constexpr int threads = vector_tuning::threads;
+  static constexpr int threads = tuning::threads;
   static constexpr int teams_per_processor = 4;
   static constexpr int scratch_bytes = threads * sizeof(Sum);
   using Sweep = SweepOf<T>;
@@ -55,12 +55,12 @@ struct SumColumns {
   DenseColumns x;
   DenseColumns y;
   DenseColumns output;
-  vector_tuning::SumGrid grid;
+  tuning::SumGrid grid;
   int across_shift;
   bool is_row_major;
 
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
-    const int down_shift = vector_tuning::threads_shift - across_shift;
+    const int down_shift = tuning::threads_shift - across_shift;
     const int thread = team.thread();
     const int down = is_row_major ? thread >> across_shift : thread & ((1 << down_shift) - 1);
     const int across = is_row_major ? thread & ((1 << across_shift) - 1) : thread >> down_shift;
@@ -118,11 +118,11 @@ struct SumColumns {
   /// The kernel for these columns, without its output.
   static SumColumns over(const DenseColumns& x, const DenseColumns& y, bool may_split) {
     const bool is_row_major = x.is_row_major();
-    const int shift = vector_tuning::across_shift(x.rows, x.count, Sweep::pack, is_row_major);
-    const Index sweep = Index{Sweep::size} << (vector_tuning::threads_shift - shift);
-    const bool splits = may_split && x.rows > vector_tuning::most_sweeps_alone * sweep;
-    const vector_tuning::SumGrid grid(x.rows, x.count, Index{1} << shift, sweep,
-                                      splits ? vector_tuning::most_teams : 1);
+    const int shift = tuning::across_shift(x.rows, x.count, Sweep::pack, is_row_major);
+    const Index sweep = Index{Sweep::size} << (tuning::threads_shift - shift);
+    const bool splits = may_split && x.rows > tuning::most_sweeps_alone * sweep;
+    const tuning::SumGrid grid(x.rows, x.count, Index{1} << shift, sweep,
+                               splits ? tuning::most_teams : 1);
     return {x, y, {}, grid, shift, is_row_major};
   }
 };
@@ -150,4 +150,4 @@ void sum_on_teams(const Exec& exec, const DenseColumns& results, const DenseColu
          results);
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::vector

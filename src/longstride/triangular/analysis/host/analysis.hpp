@@ -4,7 +4,7 @@
 #include <longstride/triangular/analysis/storage.hpp>
 #include <longstride/triangular/analysis/value_source.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 /// Sets the levels, the pipeline and the ordered pattern of `plan`.
 template <class Exec>
@@ -71,4 +71,4 @@ void copy_values_by_stretch(const HostExecutor& host, const ValueSource<Scalar>&
       });
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 namespace {
 
 Index work_of(Index rows, Index entries) { return rows * work_of_a_row + entries; }
@@ -181,4 +181,4 @@ Pipeline make_pipeline(const HostExecutor& host, const TriangleRows& rows, Index
   return pipeline;
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

@@ -3,7 +3,7 @@
 #include <longstride/triangular/host/pipeline.hpp>
 #include <longstride/triangular/triangle_rows.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 /// The arrays of an OrderedTriangle that do not depend on the values.
 struct OrderedPattern {
@@ -16,4 +16,4 @@ struct OrderedPattern {
 Pipeline make_pipeline(const HostExecutor& host, const TriangleRows& rows, IndexArray levels,
                        const OrderedPattern& pattern);
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

@@ -6,7 +6,7 @@
 #include <longstride/triangular/analysis/team/levels.hpp>
 #include <longstride/triangular/analysis/team/slices.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 struct SummarizeShapes {
   struct value_type {
@@ -106,4 +106,4 @@ void schedule_slices(const Exec& exec, const TriangleRows& rows, Index longest,
                            Buffer::within_another(arrays.unknowns, unknown_bytes), true));
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

@@ -6,7 +6,7 @@
 #include <longstride/triangular/analysis/value_source.hpp>
 #include <longstride/triangular/team/lane.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 /// Calls copy(team, slice, lane, first), where rows.entry(first, e) is the source of entry e.
 template <class Team, class Copy>
@@ -121,4 +121,4 @@ void copy_values_by_slice(const Exec& exec, const ValueSource<Scalar>& source,
                                        static_cast<Scalar*>(plan.triangle.diagonal)});
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

@@ -11,7 +11,7 @@
 #include <longstride/triangular/analysis/team/sync_free_levels.hpp>
 #include <longstride/triangular/team/schedule.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 /// Lists the teams of PollingLevels in which a warp has more than `most` entries to read.
 struct ListHeavyTeams {
@@ -137,4 +137,4 @@ void shape_steps(const Exec& exec, const TriangleRows& rows, Index longest, Inde
   }
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

@@ -6,7 +6,7 @@
 #include <longstride/triangular/analysis/team/sort_rows.hpp>
 #include <longstride/triangular/plan.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 struct KeysByPosition {
   RowKeys keys;
@@ -143,4 +143,4 @@ inline std::vector<Stage> stages_of(const std::vector<Slice>& slices) {
   return stages;
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

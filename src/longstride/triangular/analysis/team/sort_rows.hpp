@@ -6,9 +6,10 @@
 #include <longstride/core/teams.hpp>
 #include <longstride/sparse/offsets.hpp>
 #include <longstride/triangular/analysis/team/step_shapes.hpp>
+#include <longstride/triangular/team/schedule.hpp>
 #include <longstride/triangular/triangle_rows.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 /// The level of a row's bundle, and below it the rank of its kind among the kinds that occur.
 struct RowKeys {
@@ -113,4 +114,4 @@ void sort_rows(const Exec& exec, const RowKeys& keys, int key_bits, IndexArray s
   }
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

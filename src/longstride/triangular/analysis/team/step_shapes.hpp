@@ -6,12 +6,7 @@
 #include <longstride/core/index_array.hpp>
 #include <longstride/triangular/tuning.hpp>
 
-namespace longstride::detail {
-
-/// A row's place in its bundle. It needs the row before it, so that is its highest inner need.
-LONGSTRIDE_INLINE int place_in_bundle(std::uint32_t inner_needs) {
-  return arch::ceil_log2(Index{inner_needs} + 1);
-}
+namespace longstride::detail::triangular {
 
 /// What the analysis finds out about each step, before the rows are sorted.
 struct StepShapes {
@@ -44,4 +39,4 @@ struct StepShapes {
   }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

@@ -5,7 +5,7 @@
 #include <longstride/triangular/team/ticket.hpp>
 #include <longstride/triangular/triangle_rows.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 /// Finds the level and the bundle of each step, with a lane for each. Levels start as all ones. A
 /// lane polls those of earlier warps; its own warp's come by shuffles. On a grid most lanes need
@@ -231,4 +231,4 @@ struct PollingLevels {
   }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

@@ -2,7 +2,7 @@
 
 #include <longstride/arch/host/vectors.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 namespace {
 
 /// A few rows of one column at a time use whole cache lines, however the columns alias.
@@ -66,4 +66,4 @@ void SideBySide::gather(Span rows) const { move_any<true>(*this, rows); }
 
 void SideBySide::scatter(Span rows) const { move_any<false>(*this, rows); }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

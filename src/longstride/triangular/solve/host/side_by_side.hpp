@@ -4,7 +4,7 @@
 
 #include <longstride/core/geometry.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 /// Columns of b or x, and the memory where the elements of each row lie side by side. Strides are
 /// in bytes.
@@ -22,4 +22,4 @@ struct SideBySide {
   void scatter(Span rows) const;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

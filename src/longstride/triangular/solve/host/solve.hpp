@@ -6,7 +6,7 @@
 #include <longstride/triangular/solve/host/side_by_side.hpp>
 #include <longstride/triangular/solve/host/vector_rows.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 /// Columns of b and x, and where their unknowns lie side by side while they are solved.
 struct HostPass {
@@ -145,4 +145,4 @@ void solve_on_threads(const Exec& exec, std::span<const TriangularPlan> plans, c
   });
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

@@ -3,7 +3,7 @@
 #include <longstride/arch/host/vectors.hpp>
 #include <longstride/triangular/tuning.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 namespace {
 
 template <class Real, class Stored, int Width>
@@ -66,4 +66,4 @@ LONGSTRIDE_INSTANTIATE(float, float)
 LONGSTRIDE_INSTANTIATE(double, float)
 LONGSTRIDE_INSTANTIATE(double, double)
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

@@ -5,7 +5,7 @@
 
 #include <longstride/core/geometry.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 /// A real triangle with narrow indices, and b and x with the elements of a row side by side.
 struct VectorRows {
@@ -24,4 +24,4 @@ struct VectorRows {
 template <class Real, class Stored, int Width>
 void solve_in_vectors(const VectorRows& system, Span positions);
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

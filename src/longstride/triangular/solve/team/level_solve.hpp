@@ -5,7 +5,7 @@
 #include <longstride/core/teams.hpp>
 #include <longstride/triangular/solve/team/solve_arrays.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 /// Adds up the lanes' sums, and solves the row in its first lane.
 template <class Team, class Arrays>
@@ -161,4 +161,4 @@ struct SolveNarrowLevels {
   }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

@@ -2,7 +2,7 @@
 
 #include <longstride/base/divide.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 /// Does most of a real division before the dividend is known. Three multiply-adds remain: the
 /// product with the reciprocal, its exact remainder, and the correction. Numbers near the ends of
@@ -36,4 +36,4 @@ class PreparedDivisor {
   Real reciprocal_ = 0;
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

@@ -9,7 +9,7 @@
 #include <longstride/triangular/solve/team/sync_free_solve.hpp>
 #include <longstride/triangular/solve/team/write_solution.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 inline constexpr const char* solve_label = "longstride::triangular::solve";
 
@@ -124,4 +124,4 @@ void solve_on_teams(const Exec& exec, std::span<const TriangularPlan> plans, con
   });
 }
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

@@ -4,7 +4,7 @@
 #include <longstride/triangular/team/lane.hpp>
 #include <longstride/triangular/team/pack.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 /// Entries in a lane's registers. One that it lacks has the position -1 and the factor zero.
 template <class Stored, class Int>
@@ -139,4 +139,4 @@ struct SolveArrays {
   }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

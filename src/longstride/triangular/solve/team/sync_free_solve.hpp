@@ -1,12 +1,12 @@
 #pragma once
 
 #include <longstride/core/teams.hpp>
-#include <longstride/triangular/analysis/team/step_shapes.hpp>
 #include <longstride/triangular/solve/team/prepared_divisor.hpp>
 #include <longstride/triangular/solve/team/solve_arrays.hpp>
+#include <longstride/triangular/team/schedule.hpp>
 #include <longstride/triangular/team/ticket.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 /// The whole solve in one launch, for teams that may wait. A lane loads its entries first and then
 /// polls their unknowns, so little else lies between one level and the next. Unknowns of the lane's
@@ -234,4 +234,4 @@ struct PollingSolve {
   }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular

@@ -3,7 +3,7 @@
 #include <longstride/triangular/plan.hpp>
 #include <longstride/triangular/team/pack.hpp>
 
-namespace longstride::detail {
+namespace longstride::detail::triangular {
 
 /// Whether x should be written after the solve. The rows of a level are scattered, so a short or
 /// strided row fills only part of a memory sector, which is slow once x has outgrown the cache.
@@ -42,4 +42,4 @@ struct WriteSolution {
   }
 };
 
-}  // namespace longstride::detail
+}  // namespace longstride::detail::triangular
