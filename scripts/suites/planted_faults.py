@@ -30,11 +30,11 @@ FAULTS = [
     Fault(
         "a 32-bit stride loop",
         "src/longstride/copy/host/fill.cpp",
-        "pattern.write(place.output, piece, streaming);",
+        "pattern.write(place.output, portion, streaming);",
         # Right up to 2^30; beyond that, i + stride wraps around.
-        """const int stride = static_cast<int>(std::min<Index>(piece.size(), 1 << 30));
-        for (int i = static_cast<int>(piece.begin); i < piece.end; i = static_cast<int>(unsigned(i) + unsigned(stride)))
-          pattern.write(place.output, {i, std::min<Index>(Index{i} + stride, piece.end)}, streaming);""",
+        """const int stride = static_cast<int>(std::min<Index>(portion.size(), 1 << 30));
+        for (int i = static_cast<int>(portion.begin); i < portion.end; i = static_cast<int>(unsigned(i) + unsigned(stride)))
+          pattern.write(place.output, {i, std::min<Index>(Index{i} + stride, portion.end)}, streaming);""",
         "Elementwise.Sweep/fill_around_2_31",
     ),
     Fault(

@@ -58,13 +58,13 @@ void gemm(const Exec& exec, const typename C::value_type& alpha, const A& a, con
           const typename C::value_type& beta, const C& c, Workspace& workspace) {
   const detail::ProfilingRegion region("longstride::gemm");
   using Scalar = detail::Native<typename C::value_type>;
-  const detail::Parts factor = detail::to_parts(Scalar(alpha));
+  const detail::Parts alpha_parts = detail::to_parts(Scalar(alpha));
   const auto left = detail::gemm::as_operand(a);
   const auto right = detail::gemm::as_operand(b);
   const auto result = detail::gemm::as_operand(c);
-  detail::gemm::check_memory(detail::home_of(exec), factor, left.selected, right.selected,
+  detail::gemm::check_memory(detail::home_of(exec), alpha_parts, left.selected, right.selected,
                              result.selected);
-  detail::gemm::checked_gemm(exec, factor, left.selected, right.selected,
+  detail::gemm::checked_gemm(exec, alpha_parts, left.selected, right.selected,
                              detail::to_parts(Scalar(beta)), result.selected, workspace);
 }
 

@@ -73,15 +73,15 @@ class SpgemmPlan {
     const detail::spgemm::SpgemmAnalysis& plan = plan_for(exec);
     const detail::Csr left = detail::lower_sparse(a);
     const detail::Csr right = detail::lower_sparse(b);
-    detail::spgemm::check_factors(exec, plan, left, right);
+    detail::spgemm::check_operands(exec, plan, left, right);
     return detail::spgemm::new_product<C>("SpgemmPlan::multiply", exec, plan, left, right,
                                           detail::spgemm::Target::fresh);
   }
 
   /// Puts new values into `c`, an earlier product, without sorting its rows again. It allocates
-  /// nothing unless `c` shares its columns with a factor. Throws ShapeError or StructureError if a
-  /// size or a pattern is not the analysed one, and OverlapError if writing `c` would change a
-  /// factor.
+  /// nothing unless `c` shares its columns with an operand. Throws ShapeError or StructureError if
+  /// a size or a pattern is not the analysed one, and OverlapError if writing `c` would change a
+  /// operand.
   template <detail::SparseMatrixLike<A, Exec> Left, detail::SparseMatrixLike<A, Exec> Right,
             detail::SparseMatrixLike<A, Exec> Result>
     requires detail::HasWritableValues<Result>
@@ -127,7 +127,7 @@ SpgemmPlan(const Exec&, const A&, const B&, Workspace&)
 /// A B with sorted rows, as a C or by default in the owning form of A's type. `a` and `b` are
 /// sparse matrices with one value type. Waits for `exec`.
 ///
-/// Throws ShapeError if the inner sizes differ, StructureError if a factor is invalid,
+/// Throws ShapeError if the inner sizes differ, StructureError if an operand is invalid,
 /// OverflowError if the index types of C cannot hold the product, and MemoryError if it does not
 /// fit.
 ///

@@ -29,20 +29,20 @@ concept ResultsFor =
 
 /// A number, or a View like the result of dot() or norm2() for Y.
 template <class T, class Y, class Exec>
-concept FactorFor = (!AnyView<T> && std::is_convertible_v<T, ElementOf<Y>>) ||
-                    (AnyView<T> && T::rank() <= 1 && UsableOn<T, Exec> &&
-                     (std::is_same_v<Native<ElementOf<T>>, Native<ElementOf<Y>>> ||
-                      std::is_same_v<ElementOf<T>, NormOf<Y>>));
+concept CoefficientFor = (!AnyView<T> && std::is_convertible_v<T, ElementOf<Y>>) ||
+                         (AnyView<T> && T::rank() <= 1 && UsableOn<T, Exec> &&
+                          (std::is_same_v<Native<ElementOf<T>>, Native<ElementOf<Y>>> ||
+                           std::is_same_v<ElementOf<T>, NormOf<Y>>));
 
 template <class View>
 inline constexpr ScalarType element_type_of = scalar_type_of<Native<ElementOf<View>>>;
 
 template <class Value, class T>
-AxpbyFactor lower_factor(const T& factor) {
+Coefficient lower_coefficient(const T& coefficient) {
   if constexpr (AnyView<T>) {
-    return {{}, lower(factor)};
+    return {{}, lower(coefficient)};
   } else {
-    return {to_parts(Native<Value>(static_cast<Value>(factor))), {}};
+    return {to_parts(Native<Value>(static_cast<Value>(coefficient))), {}};
   }
 }
 
@@ -120,24 +120,24 @@ template <detail::ExecutionSpace Exec, detail::vector::ColumnsOn<Exec> X>
   return longstride::norm2(exec, x, workspace);
 }
 
-/// y = a x + b y, and does not wait. A term whose factor is zero is left out, whatever its vector
-/// holds. Each factor is a number, a View of rank 0, or one of rank 1 with a value for each column;
-/// it may be real for complex vectors. `x` may be `y`.
+/// y = a x + b y, and does not wait. A term whose coefficient is zero is left out, whatever its
+/// vector holds. Each coefficient is a number, a View of rank 0, or one of rank 1 with a value for
+/// each column; it may be real for complex vectors. `x` may be `y`.
 ///
 /// Throws ShapeError if the extents do not fit, and OverlapError if `y` shares elements with
-/// itself, a factor, or in any other way with `x`.
+/// itself, a coefficient, or in any other way with `x`.
 ///
 ///     ls::axpby(exec, 1, z, beta, p);
 template <detail::ExecutionSpace Exec, class A, detail::vector::ColumnsOn<Exec> X, class B,
           detail::vector::ColumnsOn<Exec> Y>
   requires detail::WritableView<Y> && detail::SameElementAndRank<X, Y> &&
-           detail::vector::FactorFor<A, Y, Exec> && detail::vector::FactorFor<B, Y, Exec>
+           detail::vector::CoefficientFor<A, Y, Exec> && detail::vector::CoefficientFor<B, Y, Exec>
 void axpby(const Exec& exec, const A& a, const X& x, const B& b, const Y& y) {
   const detail::ProfilingRegion region("longstride::axpby");
   using Value = detail::ElementOf<Y>;
   detail::vector::combine_vectors(exec, detail::vector::element_type_of<Y>,
-                                  detail::vector::lower_factor<Value>(a), detail::lower(x),
-                                  detail::vector::lower_factor<Value>(b), detail::lower(y));
+                                  detail::vector::lower_coefficient<Value>(a), detail::lower(x),
+                                  detail::vector::lower_coefficient<Value>(b), detail::lower(y));
 }
 
 }  // namespace longstride

@@ -253,12 +253,12 @@ TEST(CopyBoxes, FitTheirScratchAndCoverTheArray) {
     const detail::copy::Permutation plan(
         traversal, {bytes, bytes, bytes, pack, 16 * pack, 64 * pack, room}, 1);
     const int size = plan.reads().count * plan.reads().length;
-    ASSERT_GE(plan.box_count() * size, traversal.size()) << seed;
-    for (const detail::copy::BoxLines& lines : {plan.reads(), plan.writes()}) {
+    ASSERT_GE(plan.tile_count() * size, traversal.size()) << seed;
+    for (const detail::copy::TileLines& lines : {plan.reads(), plan.writes()}) {
       ASSERT_EQ(lines.count * lines.length, size) << seed;
-      ASSERT_LE(lines.count, detail::copy::BoxLines::most_lines) << seed;
+      ASSERT_LE(lines.count, detail::copy::TileLines::most_lines) << seed;
       ASSERT_TRUE(!is_dense || lines.stride == bytes) << seed;
-      ASSERT_LE(lines.segment.value(), detail::copy::BoxLines::longest_segment) << seed;
+      ASSERT_LE(lines.segment.value(), detail::copy::TileLines::longest_segment) << seed;
       ASSERT_LE(lines.locate(size - 1, 0, lines.edge_count).place() + pack * bytes, room) << seed;
     }
   }

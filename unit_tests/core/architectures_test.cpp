@@ -33,8 +33,8 @@ template <int Capability>
 struct ListingTeam : arch::BasicTeam<32> {
   static constexpr arch::CudaArchitecture architecture = arch::cuda_architecture(Capability);
   static constexpr bool has_fast_double = architecture.has_fast_double;
-  static constexpr bool multiplies_matrices = architecture.multiplies_matrices();
-  static constexpr bool multiplies_halves = architecture.multiplies_halves();
+  static constexpr bool has_double_mma = architecture.has_double_mma();
+  static constexpr bool has_half_mma = architecture.has_half_mma();
   static constexpr bool copies_async = architecture.copies_async();
   static constexpr bool may_wait = true;
   static constexpr arch::ProcessorLimits limits = architecture.limits;

@@ -11,27 +11,26 @@ namespace {
 
 using enum ScalarType;
 
-template <bool HasMatrixUnits, int MostTeams>
-std::span<const int> teams_up_to(ScalarType factors, ScalarType result) {
+template <bool HasDoubleMma, int MostTeams>
+std::span<const int> teams_up_to(ScalarType inputs, ScalarType result) {
   static std::vector<int> counts;
   counts.clear();
-  for (const GemmKernel& kernel : kernels_for(factors, result, HasMatrixUnits)) {
+  for (const GemmKernel& kernel : kernels_for(inputs, result, HasDoubleMma)) {
     counts.push_back(std::min(kernel.shape.teams_per_processor, MostTeams));
   }
   return counts;
 }
 
 /// A small one holds at most two teams of any kernel.
-GemmDevice device_of(Index processors, bool multiplies_matrices, bool multiplies_halves,
-                     bool is_small = false) {
-  return {processors, multiplies_matrices, multiplies_halves,
-          multiplies_matrices ? (is_small ? teams_up_to<true, 2> : teams_up_to<true, 16>)
-                              : (is_small ? teams_up_to<false, 2> : teams_up_to<false, 16>)};
+Device device_of(Index processors, bool has_double_mma, bool has_half_mma, bool is_small = false) {
+  return {processors, has_double_mma, has_half_mma,
+          has_double_mma ? (is_small ? teams_up_to<true, 2> : teams_up_to<true, 16>)
+                         : (is_small ? teams_up_to<false, 2> : teams_up_to<false, 16>)};
 }
 
 struct Problem {
-  GemmDevice device;
-  ScalarType factors;
+  Device device;
+  ScalarType inputs;
   ScalarType result;
   Index count;
   Index m;
@@ -83,9 +82,9 @@ struct Problem {
             {count, layout == 2 ? element_bytes(type) : step * rows * columns}};
   }
 
-  [[nodiscard]] GemmChoice choice() const {
-    return choose_kernel({operand(factors, m, k, layouts % 3),
-                          operand(factors, k, n, layouts / 3 % 3),
+  [[nodiscard]] Choice choice() const {
+    return choose_kernel({operand(inputs, m, k, layouts % 3),
+                          operand(inputs, k, n, layouts / 3 % 3),
                           operand(result, m, n, layouts / 9),
                           {1, 0},
                           {0, 0},
@@ -95,52 +94,52 @@ struct Problem {
 };
 
 void expect_small_block_fits(const TeamBlock& block, const KernelShape& shape, ScalarType type) {
-  const int elements = MatrixBox::matrix_size(block.rows, block.depth) +
-                       MatrixBox::matrix_size(block.depth, block.columns) +
-                       MatrixBox::matrix_size(block.rows, block.columns);
+  const int elements = BatchTile::matrix_size(block.rows, block.k) +
+                       BatchTile::matrix_size(block.k, block.columns) +
+                       BatchTile::matrix_size(block.rows, block.columns);
   EXPECT_LE(element_bytes(type) * block.matrices * elements,
             small_batch_scratch(shape.teams_per_processor));
 }
 
 void expect_possible(const Problem& problem) {
-  const GemmChoice choice = problem.choice();
+  const Choice choice = problem.choice();
   ASSERT_GE(choice.kernel, 0);
-  ASSERT_TRUE(choice.factors == problem.result || problem.device.multiplies_halves);
+  ASSERT_TRUE(choice.inputs == problem.result || problem.device.has_half_mma);
   const KernelShape& shape =
-      kernels_for(choice.factors, problem.result, problem.device.multiplies_matrices)[choice.kernel]
+      kernels_for(choice.inputs, problem.result, problem.device.has_double_mma)[choice.kernel]
           .shape;
   const TeamBlock& block = choice.block;
-  ASSERT_GE(std::min({block.matrices, block.rows, block.columns, block.depth}), 1);
+  ASSERT_GE(std::min({block.matrices, block.rows, block.columns, block.k}), 1);
   const Index n = choice.transposed ? problem.m : problem.n;
   if (problem.in_place) {
-    EXPECT_TRUE(!choice.transposed && choice.parts == 1 && block.columns >= n &&
-                shape.method != GemmMethod::deep);
+    EXPECT_TRUE(!choice.transposed && choice.splits == 1 && block.columns >= n &&
+                shape.method != Method::deep);
   }
-  if (shape.method == GemmMethod::small_batch)
+  if (shape.method == Method::small_batch)
     return expect_small_block_fits(block, shape, problem.result);
-  if (shape.method == GemmMethod::direct) {
-    EXPECT_TRUE(!problem.in_place && choice.parts == 1);
+  if (shape.method == Method::direct) {
+    EXPECT_TRUE(!problem.in_place && choice.splits == 1);
     return;
   }
   EXPECT_LE(block.columns, shape.columns);
-  EXPECT_TRUE(shape.method == GemmMethod::tiled || (problem.count == 1 && n <= shape.columns));
-  EXPECT_TRUE(shape.method != GemmMethod::tall || problem.k <= shape.depth);
-  EXPECT_LE(choice.parts, ceil_div(problem.k, block.depth));
-  if (choice.parts > 1) {
+  EXPECT_TRUE(shape.method == Method::tiled || (problem.count == 1 && n <= shape.columns));
+  EXPECT_TRUE(shape.method != Method::tall || problem.k <= shape.k);
+  EXPECT_LE(choice.splits, ceil_div(problem.k, block.k));
+  if (choice.splits > 1) {
     // The manual's bound on working memory.
-    EXPECT_LE(choice.parts * problem.count * problem.m * problem.n * element_bytes(problem.result),
+    EXPECT_LE(choice.splits * problem.count * problem.m * problem.n * element_bytes(problem.result),
               problem.device.processors << 20);
   }
 }
 
-TEST(GemmChoice, IsOneThatTheKernelCanRun) {
+TEST(Choice, IsOneThatTheKernelCanRun) {
   for (Index seed = 0; seed < 20'000 && !HasFailure(); ++seed) {
     SCOPED_TRACE(concatenate("seed ", seed));
     expect_possible(Problem::drawn(seed));
   }
 }
 
-TEST(GemmChoice, HasNoCliffWhereItSwitches) {
+TEST(Choice, HasNoCliffWhereItSwitches) {
   constexpr double launch = 5000;
   int switches = 0;
   for (Index seed = 0; seed < 300; ++seed) {
@@ -148,13 +147,13 @@ TEST(GemmChoice, HasNoCliffWhereItSwitches) {
     if (problem.in_place || problem.count > 1) continue;
     Index& extent = seed % 3 == 0 ? problem.m : seed % 3 == 1 ? problem.n : problem.k;
     extent = 1;
-    GemmChoice before = problem.choice();
+    Choice before = problem.choice();
     while (++extent <= 260) {
-      const GemmChoice after = problem.choice();
+      const Choice after = problem.choice();
       switches += after.kernel != before.kernel ? 1 : 0;
-      // One more row or step can double the tiles, and without matrix units there are fewer sizes.
+      // One more row or step can double the tiles, and without MMA units there are fewer sizes.
       const double growth = (launch + after.nanoseconds) / (launch + before.nanoseconds);
-      ASSERT_LE(growth, problem.device.multiplies_matrices ? 3 : 4)
+      ASSERT_LE(growth, problem.device.has_double_mma ? 3 : 4)
           << "seed " << seed << ", at " << extent;
       ASSERT_GE(growth, 0.4) << "seed " << seed << ", at " << extent;
       before = after;
@@ -163,21 +162,21 @@ TEST(GemmChoice, HasNoCliffWhereItSwitches) {
   EXPECT_GT(switches, 100);
 }
 
-TEST(GemmChoice, SplitsALongDepthToOccupyEveryProcessor) {
+TEST(Choice, SplitsALongDepthToOccupyEveryProcessor) {
   for (const Index processors : {16, 80, 132, 304}) {
     for (const Index side : {1, 12, 67}) {
-      const GemmChoice choice = Problem{device_of(processors, true, true),
-                                        float64,
-                                        float64,
-                                        1,
-                                        side,
-                                        side,
-                                        10'000'000,
-                                        1,
-                                        false}
-                                    .choice();
+      const Choice choice = Problem{device_of(processors, true, true),
+                                    float64,
+                                    float64,
+                                    1,
+                                    side,
+                                    side,
+                                    10'000'000,
+                                    1,
+                                    false}
+                                .choice();
       EXPECT_GE(
-          choice.parts * ceil_div(side, choice.block.rows) * ceil_div(side, choice.block.columns),
+          choice.splits * ceil_div(side, choice.block.rows) * ceil_div(side, choice.block.columns),
           processors);
     }
   }

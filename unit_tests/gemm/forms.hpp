@@ -17,8 +17,8 @@ Multiply gemm_in(Form form);
 
 /// Runs the kernel that it is told to.
 struct TeamRunner {
-  detail::gemm::GemmDevice device;
-  void (*run)(const checks::Exec&, const detail::gemm::Product&, const detail::gemm::GemmChoice&,
+  detail::gemm::Device device;
+  void (*run)(const checks::Exec&, const detail::gemm::Product&, const detail::gemm::Choice&,
               const detail::SharedPool&);
 };
 

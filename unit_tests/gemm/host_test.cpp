@@ -158,7 +158,7 @@ TEST(HostGemm, MultipliesThinShapesInEveryWay) {
 }
 
 TEST(HostGemm, MultipliesBatchesInEveryWay) {
-  std::set<std::pair<detail::gemm::HostBatch::Way, arch::InstructionSet>> ways;
+  std::set<std::pair<detail::gemm::HostBatch::BatchMethod, arch::InstructionSet>> ways;
   for (Index seed = 0; seed < 600; ++seed) {
     Random random(seed);
     const PretendThreads threads(1 + random.below(5));

@@ -129,19 +129,19 @@ INSTANTIATE_TEST_SUITE_P(, GemmForms, testing::ValuesIn(all_forms()),
 std::vector<Shape> shapes_for(const detail::gemm::KernelShape& kernel) {
   const Index rows = kernel.rows;
   const Index columns = kernel.columns;
-  const Index depth = kernel.depth;
+  const Index depth = kernel.k;
   using enum Arrangement;
   switch (kernel.method) {
-    case detail::gemm::GemmMethod::tall:
+    case detail::gemm::Method::tall:
       return {{rows + 3, 9, depth}, {5, columns, depth - 1}, {40, depth, depth, true}};
-    case detail::gemm::GemmMethod::deep:
+    case detail::gemm::Method::deep:
       return {{1, 1, 3001}, {3, 4, 700}, {rows + 3, columns, 1100}};
-    case detail::gemm::GemmMethod::direct:
+    case detail::gemm::Method::direct:
       return {{130 * rows + 1, 1, 2 * depth + 1, false, rows > 2 ? 2 : 0,
                rows > 2 ? interleaved : strided},
               {rows + 1, 2 * columns + 1, depth, false, 37, interleaved},
               {2 * rows, columns, depth + 1, false, 70, rows > 2 ? interleaved : strided}};
-    case detail::gemm::GemmMethod::small_batch:
+    case detail::gemm::Method::small_batch:
       return {{2, 3, 2, false, 300, strided},
               {9, 5, 70, false, 21, interleaved},
               {37, 50, 3, false, 9, interleaved},
@@ -160,19 +160,19 @@ std::vector<Shape> shapes_for(const detail::gemm::KernelShape& kernel) {
 }
 
 /// Has one kernel do the work, whatever it costs. Every other product has its k split.
-Run runner(const TeamRunner& teams, ScalarType factors, int kernel, bool splits) {
+Run runner(const TeamRunner& teams, ScalarType inputs, int kernel, bool splits) {
   return [=](const Parts& alpha, const auto& a, const auto& b, const Parts& beta, const auto& c) {
     const detail::gemm::Product product(a.operand, b.operand, c.operand, alpha, beta,
                                         a.operand.data == c.operand.data);
-    detail::gemm::GemmChoice choice =
-        detail::gemm::cheapest_with(product, teams.device, factors, kernel);
+    detail::gemm::Choice choice =
+        detail::gemm::cheapest_with(product, teams.device, inputs, kernel);
     ASSERT_EQ(choice.kernel, kernel);
     const auto& shape =
-        detail::gemm::kernels_for(factors, c.operand.type, teams.device.multiplies_matrices)[kernel]
+        detail::gemm::kernels_for(inputs, c.operand.type, teams.device.has_double_mma)[kernel]
             .shape;
-    const bool may_split = !product.in_place && shape.method < detail::gemm::GemmMethod::direct;
-    choice.parts =
-        splits && may_split ? std::min<Index>(3, detail::ceil_div(product.k(), shape.depth)) : 1;
+    const bool may_split = !product.in_place && shape.method < detail::gemm::Method::direct;
+    choice.splits =
+        splits && may_split ? std::min<Index>(3, detail::ceil_div(product.k(), shape.k)) : 1;
     const Workspace workspace;
     teams.run(Exec(), product, choice, workspace.pool());
   };
@@ -183,20 +183,19 @@ TEST_P(GemmForms, ReachEveryKernelInEveryType) {
   if (!teams) GTEST_SKIP() << "this form has no teams";
   Index seed = 0;
   for (const Types& types : all_types) {
-    const ScalarType factors =
-        detail::gemm::narrowest_factors(types.a, types.b, types.c, teams->device);
+    const ScalarType inputs =
+        detail::gemm::narrowest_input_type(types.a, types.b, types.c, teams->device);
     const bool converts = types.a != types.c || types.b != types.c;
-    const auto kernels =
-        detail::gemm::kernels_for(factors, types.c, teams->device.multiplies_matrices);
+    const auto kernels = detail::gemm::kernels_for(inputs, types.c, teams->device.has_double_mma);
     for (int kernel = 0; kernel < std::ssize(kernels); ++kernel) {
       SCOPED_TRACE(concatenate("kernel ", kernel, " of types ", &types - all_types));
       for (const Shape& shape : shapes_for(kernels[kernel].shape)) {
         ++seed;
         // Emulated teams are slow, and the loads that convert are the same in all tiles.
-        const bool is_left_out = on_host && converts && factors == types.c && seed % 4 != 0;
+        const bool is_left_out = on_host && converts && inputs == types.c && seed % 4 != 0;
         if (is_left_out || (shape.in_place && converts)) continue;
         const bool splits = shape.arrangement == Arrangement::any && seed % 3 == 0;
-        expect_product(runner(*teams, factors, kernel, splits), seed, shape, types);
+        expect_product(runner(*teams, inputs, kernel, splits), seed, shape, types);
       }
     }
   }
@@ -246,8 +245,7 @@ TEST_P(GemmForms, KeepAnInfinityInItsPartIfAnOperandIsReal) {
       expect_infinity_in_its_part(runner(GetParam()), seed, shape, types);
     }
     if (!teams) continue;
-    const auto kernels =
-        detail::gemm::kernels_for(types.c, types.c, teams->device.multiplies_matrices);
+    const auto kernels = detail::gemm::kernels_for(types.c, types.c, teams->device.has_double_mma);
     for (int kernel = 0; kernel < std::ssize(kernels); ++kernel) {
       expect_infinity_in_its_part(runner(*teams, types.c, kernel, false), ++seed,
                                   shapes_for(kernels[kernel].shape).front(), types);

@@ -85,8 +85,8 @@ TEST_P(KrylovExtremes, SpmvScalesEachPartByARealFactor) {
 TEST_P(KrylovExtremes, AxpbyScalesEachPartByARealFactor) {
   const auto real_three = to_device<double>({3});
   const auto complex_three = to_device<Complex>({3});
-  const auto combined = [](const detail::vector::AxpbyFactor& a, Complex x_value,
-                           const detail::vector::AxpbyFactor& b, Complex y_value, Index stride) {
+  const auto combined = [](const detail::vector::Coefficient& a, Complex x_value,
+                           const detail::vector::Coefficient& b, Complex y_value, Index stride) {
     const auto x = to_device(std::vector(9 * stride, x_value));
     const auto y = to_device(std::vector(9, y_value));
     axpby_in(GetParam())(Exec(), detail::ScalarType::complex128, a,
@@ -95,7 +95,7 @@ TEST_P(KrylovExtremes, AxpbyScalesEachPartByARealFactor) {
     return to_vector(y);
   };
   for (const Index stride : {1, 2}) {
-    for (const detail::vector::AxpbyFactor& factor : {detail::vector::AxpbyFactor{three, {}},
+    for (const detail::vector::Coefficient& factor : {detail::vector::Coefficient{three, {}},
                                                       {{}, lower(real_three)},
                                                       {{}, lower(complex_three)}}) {
       EXPECT_THAT(combined(factor, z, {zero, {}}, z, stride), Each(thrice_z));

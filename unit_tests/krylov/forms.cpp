@@ -18,8 +18,8 @@ void sum_by(const Exec& exec, const Array& result, const vector::SumOperands& op
 }
 
 /// The device's kernel needs no team, and so runs on the host as it is.
-void combine_as_device(const Exec& exec, ScalarType type, const vector::AxpbyFactor& a,
-                       const Array& x, const vector::AxpbyFactor& b, const Array& y) {
+void combine_as_device(const Exec& exec, ScalarType type, const vector::Coefficient& a,
+                       const Array& x, const vector::Coefficient& b, const Array& y) {
   if (y.size() == 0) return;
   with_scalar(type, [&]<class Scalar>(Scalar) {
     vector::combine_on_device(exec, vector::Combination<Scalar>(a, x, b, y));

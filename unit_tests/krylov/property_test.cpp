@@ -352,7 +352,7 @@ TEST_P(Krylov, AxpbyMatchesASerialLoop) {
 
     // A number, a View of rank 0 or one of rank 1, which may be real.
     std::vector<PlacedColumns> values;
-    std::vector<detail::vector::AxpbyFactor> factors;
+    std::vector<detail::vector::Coefficient> factors;
     for (int i = 0; i < 2; ++i) {
       auto& drawn =
           values.emplace_back(random, computable_type(random.below(2) == 0 ? seed : seed % 2),

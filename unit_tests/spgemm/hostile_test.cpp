@@ -130,9 +130,9 @@ std::vector<double> values_from(Index threads, const Matrix& a, const Matrix& b,
                                 const Rows& pattern) {
   const detail::Csr left = detail::lower_sparse(a);
   const detail::Csr right = detail::lower_sparse(b);
-  const detail::spgemm::Factors factors{left, right,
-                                        detail::inspect("test", "A", Exec(), left, true),
-                                        detail::inspect("test", "B", Exec(), right, true)};
+  const detail::spgemm::Operands factors{left, right,
+                                         detail::inspect("test", "A", Exec(), left, true),
+                                         detail::inspect("test", "B", Exec(), right, true)};
   detail::spgemm::HostProductPlan plan;
   const auto pool = std::make_shared<detail::Pool>();
   const auto borrow = [&](const char* label, Index bytes) {
@@ -142,11 +142,11 @@ std::vector<double> values_from(Index threads, const Matrix& a, const Matrix& b,
       detail::spgemm::count_on_host(PretendThreads(threads), borrow, factors, plan).entry_count;
   const auto c =
       detail::allocate_csr<Matrix>("test", Exec(), a.row_count(), b.column_count(), entries);
-  detail::multiply_on_host(PretendThreads(threads), borrow, plan, factors, detail::lower_sparse(c),
-                           detail::spgemm::Target::fresh);
+  detail::spgemm::multiply_on_host(PretendThreads(threads), borrow, plan, factors,
+                                   detail::lower_sparse(c), detail::spgemm::Target::fresh);
   std::vector<double> values = to_vector(c.values());
-  detail::multiply_on_host(PretendThreads(threads), borrow, plan, factors, detail::lower_sparse(c),
-                           detail::spgemm::Target::earlier);
+  detail::spgemm::multiply_on_host(PretendThreads(threads), borrow, plan, factors,
+                                   detail::lower_sparse(c), detail::spgemm::Target::earlier);
   EXPECT_TRUE(to_vector(c.values()) == values);
   EXPECT_TRUE(to_vector(c.columns()) == to_vector(pattern.as<Matrix>().columns()));
   return values;

@@ -19,8 +19,8 @@ struct RowFirstFragments {
   static constexpr int side = 16;
   static constexpr int results = 4;
   static constexpr int group(int lane) { return lane % side; }
-  static constexpr int depth(int lane) { return lane / side; }
-  static constexpr int result_column(int depth, int result) { return depth + 4 * result; }
+  static constexpr int k_of(int lane) { return lane / side; }
+  static constexpr int result_column(int k, int result) { return k + 4 * result; }
 };
 
 /// If it is positive, so many launches from now the last one throws std::runtime_error.
@@ -36,8 +36,8 @@ class EmulatedTeam : public arch::BasicTeam<Lanes> {
   using Fragments =
       std::conditional_t<HasTraits && Lanes == 64, RowFirstFragments, typename Base::Fragments>;
   static constexpr bool has_fast_double = HasTraits;
-  static constexpr bool multiplies_matrices = HasTraits;
-  static constexpr bool multiplies_halves = HasTraits && Lanes == 32;
+  static constexpr bool has_double_mma = HasTraits;
+  static constexpr bool has_half_mma = HasTraits && Lanes == 32;
   static constexpr bool copies_async = HasTraits;
   static constexpr bool may_wait = HasTraits;
 
@@ -118,57 +118,58 @@ class EmulatedTeam : public arch::BasicTeam<Lanes> {
     return std::exchange(*word, *word == expected ? desired : *word);
   }
 
-  void multiply_add(double (&c)[2 * Fragments::results], double a_top, double a_bottom, double b,
-                    bool wanted = true) const
+  void double_mma(double (&c)[2 * Fragments::results], double a_top, double a_bottom, double b,
+                  bool wanted = true) const
     requires HasTraits
   {
     if (!wanted) return;
     const Offer mine{{a_top, a_bottom, b}};
     const Offer* offers = self_.exchange(&mine, sizeof(mine));
-    const auto given = [offers](int group, int depth) {
-      return offers[Lanes == 64 ? depth * Fragments::side + group : group * 4 + depth].part;
+    const auto given = [offers](int group, int k) {
+      return offers[Lanes == 64 ? k * Fragments::side + group : group * 4 + k].part;
     };
     const int row = Fragments::group(this->lane());
     for (int i = 0; i < 2 * Fragments::results; ++i) {
       const int column =
-          Fragments::result_column(Fragments::depth(this->lane()), i % Fragments::results);
-      for (int depth = 0; depth < 4; ++depth) {
-        c[i] += given(row, depth)[i / Fragments::results] * given(column, depth)[2];
+          Fragments::result_column(Fragments::k_of(this->lane()), i % Fragments::results);
+      for (int k = 0; k < 4; ++k) {
+        c[i] += given(row, k)[i / Fragments::results] * given(column, k)[2];
       }
     }
   }
 
-  void load_halves(std::uint32_t (&pairs)[4], const std::uint16_t* line, bool transposed) const
-    requires multiplies_halves
+  void load_half_fragments(std::uint32_t (&pairs)[4], const std::uint16_t* line,
+                           bool transposed) const
+    requires has_half_mma
   {
     require_aligned(line, 16);
     const Offer* lines = self_.exchange(line, 16);
-    const auto element = [&](int block, int depth) {
+    const auto element = [&](int block, int k) {
       const int group = Fragments::group(this->lane());
-      const Offer& source = lines[8 * block + (transposed ? depth : group)];
-      return std::uint32_t{detail::bit_cast<Halves>(source).word[transposed ? group : depth]};
+      const Offer& source = lines[8 * block + (transposed ? k : group)];
+      return std::uint32_t{detail::bit_cast<Halves>(source).word[transposed ? group : k]};
     };
-    const int depth = 2 * Fragments::depth(this->lane());
+    const int k = 2 * Fragments::k_of(this->lane());
     for (int block = 0; block < 4; ++block)
-      pairs[block] = element(block, depth) | element(block, depth + 1) << 16;
+      pairs[block] = element(block, k) | element(block, k + 1) << 16;
   }
 
   template <bool IsBrainFloat>
-    requires multiplies_halves
-  void multiply_add_halves(float (&c)[4], const std::uint32_t (&a)[4], std::uint32_t b_first,
-                           std::uint32_t b_second) const {
+    requires has_half_mma
+  void half_mma(float (&c)[4], const std::uint32_t (&a)[4], std::uint32_t b_first,
+                std::uint32_t b_second) const {
     const std::uint32_t mine[] = {a[0], a[1], a[2], a[3], b_first, b_second};
     const Offer* offers = self_.exchange(mine, sizeof(mine));
-    const auto given = [&](int group, int pair, int depth) {
+    const auto given = [&](int group, int pair, int k) {
       const std::uint32_t bits =
-          detail::bit_cast<Halves>(offers[group * 4 + depth % 8 / 2]).word[2 * pair + depth % 2];
+          detail::bit_cast<Halves>(offers[group * 4 + k % 8 / 2]).word[2 * pair + k % 2];
       return IsBrainFloat ? detail::bit_cast<float>(bits << 16) : detail::widen_float16(bits);
     };
     for (int i = 0; i < 4; ++i) {
-      const int column = Fragments::result_column(Fragments::depth(this->lane()), i % 2);
-      for (int depth = 0; depth < 16; ++depth) {
-        c[i] += given(Fragments::group(this->lane()), depth / 8 * 2 + i / 2, depth) *
-                given(column, 4 + depth / 8, depth);
+      const int column = Fragments::result_column(Fragments::k_of(this->lane()), i % 2);
+      for (int k = 0; k < 16; ++k) {
+        c[i] += given(Fragments::group(this->lane()), k / 8 * 2 + i / 2, k) *
+                given(column, 4 + k / 8, k);
       }
     }
   }

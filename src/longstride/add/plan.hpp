@@ -19,7 +19,7 @@ struct MergePoint {
   Index in_n;
 };
 
-/// Nearly equal pieces of that sequence. A column that a row has in both is within one piece.
+/// Nearly equal tiles of that sequence. A column that a row has in both is within one tile.
 struct MergeTiles {
   Index count = 0;
   MergePoint* points = nullptr;

@@ -16,8 +16,8 @@
 // The rest are optional traits. A kernel that uses one has a stand-in for it.
 //
 //   has_fast_double       float kernels may compute in double
-//   multiplies_matrices   multiply_add(), in double, with the layout `Fragments`
-//   multiplies_halves     load_halves() and multiply_add_halves(), with 32 lanes and QuadFragments
+//   has_double_mma   double_mma(), in double, with the layout `Fragments`
+//   has_half_mma     load_half_fragments() and half_mma(), with 32 lanes and QuadFragments
 //   copies_async          copy_async(), commit_copies(), wait_for_copies<Pending>()
 //   may_wait              publish(), poll() and pause(), for values from teams that started earlier
 //
@@ -32,17 +32,17 @@
 
 namespace longstride::arch {
 
-/// How a warp shares a product of side x 4 by 4 x side. A lane gives A(group, depth) and
-/// B(depth, group), and holds `results` elements of row `group` of C.
+/// How a warp shares a product of side x 4 by 4 x side. A lane gives A(group, k) and
+/// B(k, group), and holds `results` elements of row `group` of C.
 template <int Lanes>
 struct QuadFragments {
   static constexpr int side = Lanes / 4;
   static constexpr int results = side / 4;
 
   LONGSTRIDE_INLINE static constexpr int group(int lane) { return lane / 4; }
-  LONGSTRIDE_INLINE static constexpr int depth(int lane) { return lane % 4; }
-  LONGSTRIDE_INLINE static constexpr int result_column(int depth, int result) {
-    return depth * results + result;
+  LONGSTRIDE_INLINE static constexpr int k_of(int lane) { return lane % 4; }
+  LONGSTRIDE_INLINE static constexpr int result_column(int k, int result) {
+    return k * results + result;
   }
 };
 
@@ -57,8 +57,8 @@ class BasicTeam {
   static constexpr Mask all_lanes = ~Mask{0};
 
   static constexpr bool has_fast_double = false;
-  static constexpr bool multiplies_matrices = false;
-  static constexpr bool multiplies_halves = false;
+  static constexpr bool has_double_mma = false;
+  static constexpr bool has_half_mma = false;
   static constexpr bool copies_async = false;
   static constexpr bool may_wait = false;
   using Fragments = QuadFragments<Lanes>;

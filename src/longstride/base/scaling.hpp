@@ -47,8 +47,8 @@ LONGSTRIDE_INLINE Scalar scaled(const Scalar& a, const Scalar& x) {
   return a == Scalar{} ? Scalar{} : times(a, x);
 }
 
-/// a x + b y, without a term whose factor is zero. With a = 0 and b = 1 it is y, to the sign of a
-/// zero.
+/// a x + b y, without a term whose coefficient is zero. With a = 0 and b = 1 it is y, to the sign
+/// of a zero.
 template <class Scalar>
 LONGSTRIDE_INLINE Scalar linear_combination(const Scalar& a, const Scalar& x, const Scalar& b,
                                             const Scalar& y) {

@@ -27,12 +27,12 @@ class CallingThread final : public HostExecutor {
 template <class To, class From>
 void assign_runs(const char* label, const HostExecutor& host, Traversal traversal) {
   const Loop inner = traversal.take(0);
-  const auto assign_piece = [inner](Odometer::Place place, Span piece) {
+  const auto assign_run = [inner](Odometer::Place place, Span portion) {
     auto* to = reinterpret_cast<To*>(place.output);
     const auto* from = reinterpret_cast<const From*>(place.input);
     const Index to_step = inner.output_stride / bytes_of<To>;
     const Index from_step = inner.input_stride / bytes_of<From>;
-    for (Index i = piece.begin; i < piece.end; ++i) {
+    for (Index i = portion.begin; i < portion.end; ++i) {
       if constexpr (CastFrom<To, From>) {
         to[i * to_step] = static_cast<To>(from[i * from_step]);
       } else {
@@ -40,7 +40,7 @@ void assign_runs(const char* label, const HostExecutor& host, Traversal traversa
       }
     }
   };
-  for_each_run(label, host, traversal, inner.extent, bytes_of<To>, assign_piece);
+  for_each_run(label, host, traversal, inner.extent, bytes_of<To>, assign_run);
 }
 
 template <class To, class From, class Exec>

@@ -56,17 +56,18 @@ void copy_with_pinned_host(const Exec& exec, ElementKernel<Exec> kernel, const S
   const Index run_bytes = Traversal(pinned, pinned).take_run(pinned.element_bytes);
   const bool is_buffered =
       run_bytes >= buffer_bytes && run_bytes == pinned.size() * pinned.element_bytes;
-  const Boxes boxes(pinned, (is_buffered ? buffer_bytes : Index{4} << 20) / pinned.element_bytes);
+  const Subarrays subarrays(pinned,
+                            (is_buffered ? buffer_bytes : Index{4} << 20) / pinned.element_bytes);
   const Buffer buffer =
       allocate(label, exec, is_buffered ? larger(buffer_bytes, pinned.element_bytes) : 0);
-  for (Index box = 0; box < boxes.count(); ++box) {
-    const Side to{boxes.cut(output.array, box), output.residence};
-    const Side from{boxes.cut(input.array, box), input.residence};
+  for (Index subarray = 0; subarray < subarrays.count(); ++subarray) {
+    const Side to{subarrays.cut(output.array, subarray), output.residence};
+    const Side from{subarrays.cut(input.array, subarray), input.residence};
     if (!is_buffered) {
       kernel(exec, to.array, from.array);
       continue;
     }
-    const Side staged{boxes.cut(pinned, box).packed_at(buffer.data()), Residence::local};
+    const Side staged{subarrays.cut(pinned, subarray).packed_at(buffer.data()), Residence::local};
     if (!to_host) transfer_if_contiguous(exec, staged, from);
     kernel(exec, (to_host ? staged : to).array, (to_host ? from : staged).array);
     if (to_host) transfer_if_contiguous(exec, to, staged);
@@ -105,14 +106,14 @@ void download_and_assign(const Exec& exec, const Array& output, const Side& inpu
   if (!check_copy(output, input.array)) return;
   const Kokkos::DefaultHostExecutionSpace host;
   const Index element_bytes = input.array.element_bytes;
-  const Boxes boxes(input.array, (Index{64} << 20) / element_bytes);
-  const Buffer buffer = allocate(label, host, boxes.cut(input.array, 0).size() * element_bytes);
-  for (Index box = 0; box < boxes.count(); ++box) {
-    const Side from{boxes.cut(input.array, box), input.residence};
+  const Subarrays subarrays(input.array, (Index{64} << 20) / element_bytes);
+  const Buffer buffer = allocate(label, host, subarrays.cut(input.array, 0).size() * element_bytes);
+  for (Index subarray = 0; subarray < subarrays.count(); ++subarray) {
+    const Side from{subarrays.cut(input.array, subarray), input.residence};
     const Side staged{from.array.packed_at(buffer.data()), Residence::paged_host};
     route_copy<Exec>(exec, staged, from, nullptr);
     exec.fence(label);
-    assign(host, boxes.cut(output, box), staged.array);
+    assign(host, subarrays.cut(output, subarray), staged.array);
   }
 }
 

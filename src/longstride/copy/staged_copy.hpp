@@ -16,36 +16,36 @@ namespace longstride::detail::copy {
 template <class StagingSpace, class Exec>
 class StagedCopy {
  public:
-  /// `kernel` runs on the device, between `on_device` and a packed box of `on_host`.
+  /// `kernel` runs on the device, between `on_device` and a packed subarray of `on_host`.
   StagedCopy(const Exec& exec, ElementKernel<Exec> kernel, const Array& on_device,
-             const Array& on_host, Index box_bytes)
+             const Array& on_host, Index subarray_bytes)
       : exec_(exec),
         kernel_(kernel),
         on_device_(on_device),
         on_host_(on_host),
-        boxes_(on_host, box_bytes / on_host.element_bytes),
-        buffer_bytes_(round_up(boxes_.cut(on_host, 0).size() * on_host.element_bytes, 256)),
-        buffers_(allocate_in<StagingSpace>(label, exec,
-                                           std::min<Index>(boxes_.count(), 2) * buffer_bytes_)) {}
+        subarrays_(on_host, subarray_bytes / on_host.element_bytes),
+        buffer_bytes_(round_up(subarrays_.cut(on_host, 0).size() * on_host.element_bytes, 256)),
+        buffers_(allocate_in<StagingSpace>(
+            label, exec, std::min<Index>(subarrays_.count(), 2) * buffer_bytes_)) {}
 
   void to_device() const {
     wait();
-    for (Index box = 0; box < boxes_.count(); ++box) {
-      copy_bytes(host_, staged(box), boxes_.cut(on_host_, box));
+    for (Index subarray = 0; subarray < subarrays_.count(); ++subarray) {
+      copy_bytes(host_, staged(subarray), subarrays_.cut(on_host_, subarray));
       wait();
-      kernel_(exec_, boxes_.cut(on_device_, box), staged(box));
+      kernel_(exec_, subarrays_.cut(on_device_, subarray), staged(subarray));
     }
     wait();
   }
 
   void to_host() const {
-    kernel_(exec_, staged(0), boxes_.cut(on_device_, 0));
-    for (Index box = 0; box < boxes_.count(); ++box) {
+    kernel_(exec_, staged(0), subarrays_.cut(on_device_, 0));
+    for (Index subarray = 0; subarray < subarrays_.count(); ++subarray) {
       wait();
-      if (box + 1 < boxes_.count()) {
-        kernel_(exec_, staged(box + 1), boxes_.cut(on_device_, box + 1));
+      if (subarray + 1 < subarrays_.count()) {
+        kernel_(exec_, staged(subarray + 1), subarrays_.cut(on_device_, subarray + 1));
       }
-      copy_bytes(host_, boxes_.cut(on_host_, box), staged(box));
+      copy_bytes(host_, subarrays_.cut(on_host_, subarray), staged(subarray));
     }
   }
 
@@ -54,8 +54,9 @@ class StagedCopy {
 
   void wait() const { exec_.fence(label); }
 
-  [[nodiscard]] Array staged(Index box) const {
-    return boxes_.cut(on_host_, box).packed_at(buffers_.data() + box % 2 * buffer_bytes_);
+  [[nodiscard]] Array staged(Index subarray) const {
+    return subarrays_.cut(on_host_, subarray)
+        .packed_at(buffers_.data() + subarray % 2 * buffer_bytes_);
   }
 
   Exec exec_;
@@ -63,7 +64,7 @@ class StagedCopy {
   ElementKernel<Exec> kernel_;
   Array on_device_;
   Array on_host_;
-  Boxes boxes_;
+  Subarrays subarrays_;
   Index buffer_bytes_;
   Buffer buffers_;
 };

@@ -7,10 +7,10 @@
 
 namespace longstride::detail::copy {
 
-/// Cuts an array into boxes of at most `capacity` elements, in the order of its memory.
-class Boxes {
+/// Cuts an array into subarrays of at most `capacity` elements, in the order of its memory.
+class Subarrays {
  public:
-  Boxes(const Array& array, Index capacity) : extent_(array.extent) {
+  Subarrays(const Array& array, Index capacity) : extent_(array.extent) {
     const auto order = array.dimensions_by_stride();
     for (int d = 0; d < array.rank; ++d) {
       side_[order[d]] = std::clamp<Index>(capacity, 1, extent_[order[d]]);
@@ -21,12 +21,12 @@ class Boxes {
 
   [[nodiscard]] Index count() const { return count_; }
 
-  /// Box `which` of any array with the same extents.
+  /// Subarray `which` of any array with the same extents.
   [[nodiscard]] Array cut(Array array, Index which) const {
     for (int d = 0; d < array.rank; ++d) {
-      const Index boxes = ceil_div(extent_[d], side_[d]);
-      const Span span = tile(extent_[d], side_[d], which % boxes);
-      which /= boxes;
+      const Index subarrays = ceil_div(extent_[d], side_[d]);
+      const Span span = tile(extent_[d], side_[d], which % subarrays);
+      which /= subarrays;
       array.data += span.begin * array.stride[d];
       array.extent[d] = span.size();
     }

@@ -36,7 +36,7 @@ LONGSTRIDE_INLINE constexpr Span granular_share(Index count, Index granule, Inde
           mine.end < granules ? mine.end * granule : count};
 }
 
-/// Calls body(span) for consecutive pieces of `range`, each at most `size` long.
+/// Calls body(span) for consecutive tiles of `range`, each at most `size` long.
 template <class Body>
 void for_each_tile(Span range, Index size, const Body& body) {
   while (range.size() > 0) {

@@ -106,20 +106,20 @@ Overlap overlap(const Array& a, const Array& b) {
 void require_distinct_elements(const char* function, const Array& output) {
   if (output.size() == 0) return;
   const auto order = output.dimensions_by_stride();
-  Array first_slice{.element_bytes = output.element_bytes};
+  Array first_layer{.element_bytes = output.element_bytes};
   for (int d = 0; d < output.rank; ++d) {
     const Index extent = output.extent[order[d]];
     const Index stride = output.stride[order[d]];
-    Array later_slices = first_slice;
-    later_slices.rank = d + 1;
-    later_slices.extent[d] = extent - 1;
-    later_slices.stride[d] = stride;
-    if (extent > 1 && shares_a_byte(first_slice, later_slices, stride) == Overlap::partial) {
+    Array later_layers = first_layer;
+    later_layers.rank = d + 1;
+    later_layers.extent[d] = extent - 1;
+    later_layers.stride[d] = stride;
+    if (extent > 1 && shares_a_byte(first_layer, later_layers, stride) == Overlap::partial) {
       throw OverlapError(message(function, "the output overlaps itself: dimension ", order[d],
                                  " has stride ", stride / output.element_bytes));
     }
-    first_slice = later_slices;
-    first_slice.extent[d] = extent;
+    first_layer = later_layers;
+    first_layer.extent[d] = extent;
   }
 }
 

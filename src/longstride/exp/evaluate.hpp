@@ -88,10 +88,10 @@ LONGSTRIDE_INLINE PartsOf<Real> ordinary_exp(Real x, Real y) {
 /// Rounds into the range of Real only once, so nothing overflows that should not.
 template <class Real>
 LONGSTRIDE_INLINE Real multiply_scaled(const Scaled<Real>& length, Real factor) {
-  int factor_exponent = 0;
-  const Real factor_significand = std::frexp(factor, &factor_exponent);
-  return std::ldexp(length.significand * factor_significand,
-                    static_cast<std::int16_t>(length.exponent) + factor_exponent);
+  int scale_exponent = 0;
+  const Real scale_significand = std::frexp(factor, &scale_exponent);
+  return std::ldexp(length.significand * scale_significand,
+                    static_cast<std::int16_t>(length.exponent) + scale_exponent);
 }
 
 /// Any argument, with the special values of C's Annex G.

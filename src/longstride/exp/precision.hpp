@@ -31,9 +31,9 @@ struct Precision<double> {
   /// Beyond this even the smallest sine overflows, and the largest vanishes.
   static constexpr double largest_useful_power = 1500;
 
-  /// A huge angle's fraction is cut into pieces that convert exactly, with this unit.
-  static constexpr int piece_bits = 42;
-  static constexpr double piece_unit = 0x1p-42;
+  /// A huge angle's fraction is cut into limbs that convert exactly, with this unit.
+  static constexpr int limb_bits = 42;
+  static constexpr double limb_unit = 0x1p-42;
 };
 
 template <>
@@ -56,8 +56,8 @@ struct Precision<float> {
   static constexpr float largest_ordinary_power = 80;
   static constexpr float largest_useful_power = 200;
 
-  static constexpr int piece_bits = 22;
-  static constexpr float piece_unit = 0x1p-22F;
+  static constexpr int limb_bits = 22;
+  static constexpr float limb_unit = 0x1p-22F;
 };
 
 }  // namespace longstride::detail::exp

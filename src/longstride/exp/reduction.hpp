@@ -71,16 +71,16 @@ LONGSTRIDE_INLINE Angle<Real> reduce_huge_angle(Real y) {
       significand * first + arch::multiply_high(significand, second) + (lower < carried ? 1 : 0);
 
   // upper:lower counts quadrants in units of 2^-126. Dropping its first two bits leaves a signed
-  // fraction, here in three exact pieces.
+  // fraction, here in three exact limbs.
   const auto bits_from = [&](int start) {
     return start < 64 ? upper << start | lower >> (64 - start) : lower << (start - 64);
   };
-  constexpr int unused = 64 - P::piece_bits;
-  constexpr Real unit = P::piece_unit;
+  constexpr int unused = 64 - P::limb_bits;
+  constexpr Real unit = P::limb_unit;
   const Real coarse = static_cast<Real>(static_cast<std::int64_t>(bits_from(2)) >> unused) * unit;
-  const Real middle = static_cast<Real>(bits_from(2 + P::piece_bits) >> unused) * (unit * unit);
+  const Real middle = static_cast<Real>(bits_from(2 + P::limb_bits) >> unused) * (unit * unit);
   const Real fine =
-      static_cast<Real>(bits_from(2 + 2 * P::piece_bits) >> unused) * (unit * unit * unit);
+      static_cast<Real>(bits_from(2 + 2 * P::limb_bits) >> unused) * (unit * unit * unit);
   const Real sum = coarse + middle;
   const Real tail = ((coarse - sum) + middle) + fine;
   const Real fraction = sum + tail;

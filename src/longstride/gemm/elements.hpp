@@ -59,9 +59,9 @@ LONGSTRIDE_INLINE void load_widened(ScalarType type, const std::byte* const (&fr
   for (int i = 0; i < Count; ++i) values[i] = widened<Scalar>(type, stored[i]);
 }
 
-/// The value as a factor of a sum: conjugated if asked, and in the type of the sum.
+/// The value as a operand of a sum: conjugated if asked, and in the type of the sum.
 template <class Sum, class Scalar>
-LONGSTRIDE_INLINE Sum to_factor([[maybe_unused]] bool conjugate, const Scalar& value) {
+LONGSTRIDE_INLINE Sum to_operand([[maybe_unused]] bool conjugate, const Scalar& value) {
   if constexpr (is_complex<Scalar>) {
     // One integer instruction. A negation and a choice would take three, one of them in double.
     using Bits = std::conditional_t<sizeof(Scalar) == 8, std::uint32_t, std::uint64_t>;
@@ -73,10 +73,10 @@ LONGSTRIDE_INLINE Sum to_factor([[maybe_unused]] bool conjugate, const Scalar& v
 }
 
 template <class Sum, class Scalar, int Count>
-LONGSTRIDE_INLINE void to_factors(const Operand& operand, const Scalar* values,
-                                  Sum (&factors)[Count]) {
+LONGSTRIDE_INLINE void to_operands(const Operand& operand, const Scalar* values,
+                                   Sum (&operands)[Count]) {
   LONGSTRIDE_UNROLL
-  for (int i = 0; i < Count; ++i) factors[i] = to_factor<Sum>(operand.conjugate, values[i]);
+  for (int i = 0; i < Count; ++i) operands[i] = to_operand<Sum>(operand.conjugate, values[i]);
 }
 
 /// Calls body(has), with a constant for complex operands so that their loop has no tests.
@@ -129,12 +129,12 @@ class Update {
   }
 
  private:
-  /// A real factor scales each part alone, so that an infinite part does not spoil the other.
-  LONGSTRIDE_INLINE static Sum scaled(const Sum& factor, const Sum& value) {
+  /// A real coefficient scales each part alone, so that an infinite part does not spoil the other.
+  LONGSTRIDE_INLINE static Sum scaled(const Sum& coefficient, const Sum& value) {
     if constexpr (is_complex<Sum>) {
-      if (factor.imag() == 0) return factor.real() * value;
+      if (coefficient.imag() == 0) return coefficient.real() * value;
     }
-    return factor * value;
+    return coefficient * value;
   }
 
   Sum alpha_;

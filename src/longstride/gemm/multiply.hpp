@@ -24,8 +24,8 @@ void multiply_on_host(const Exec& exec, const Product& product, const SharedPool
   for (Index which = 0; which < product.count(); ++which) {
     const HostGemm plan(product.single(which), host, set);
     const Lease panels = panels_for(plan);
-    multiply_split<HostForm, Scalar>(exec, plan.product(), plan.parts(), pool,
-                                     [&](const Product& target, const DepthSplit& split) {
+    multiply_split<HostForm, Scalar>(exec, plan.product(), plan.splits(), pool,
+                                     [&](const Product& target, const SplitK& split) {
                                        plan.run(target, split, panels.data());
                                      });
   }
@@ -41,14 +41,14 @@ void scale_result(const Exec& exec, const Product& product) {
 
 template <class Team, class Scalar, class Exec>
 void multiply_on_device(const Exec& exec, const Product& product, const SharedPool& pool) {
-  const GemmDevice device = gemm_device<Team>(exec);
-  const GemmChoice whole = choose_kernel(product, device);
-  const std::optional<GemmChoice> real = choose_real_products(product, device, whole.nanoseconds);
+  const Device device = gemm_device<Team>(exec);
+  const Choice whole = choose_kernel(product, device);
+  const std::optional<Choice> real = choose_real_products(product, device, whole.nanoseconds);
   if (!real) return multiply_in_teams<Team>(exec, product, whole, pool);
   // A MemoryError must come before C changes.
-  if (real->parts > 1) {
+  if (real->splits > 1) {
     borrow(pool, partial_sums_label, exec,
-           real->parts * product.c.size() * bytes_of<RealOf<Scalar>>);
+           real->splits * product.c.size() * bytes_of<RealOf<Scalar>>);
   }
   scale_result<Scalar>(exec, product);
   RealProducts(product).for_each(
@@ -80,10 +80,10 @@ void check_and_multiply(const Exec& exec, const Parts& alpha, const SelectedOper
     if (only_scales) {
       scale_result<Scalar>(exec, product);
     } else if (aliasing == Aliasing::undecided) {
-      multiply_in_parts<Form, Scalar>(exec, product, 1, pool,
-                                      [&](const Product& temporary, const DepthSplit&) {
-                                        multiply<Form, Scalar>(exec, temporary, pool);
-                                      });
+      multiply_by_split_k<Form, Scalar>(exec, product, 1, pool,
+                                        [&](const Product& temporary, const SplitK&) {
+                                          multiply<Form, Scalar>(exec, temporary, pool);
+                                        });
     } else {
       multiply<Form, Scalar>(exec, product, pool);
     }

@@ -95,11 +95,11 @@ struct Operands {
 
 struct Product : Operands {
   Product(const Operand& left, const Operand& right, const Operand& result,
-          const Parts& product_factor = {1, 0}, const Parts& result_factor = {0, 0},
+          const Parts& alpha_value = {1, 0}, const Parts& beta_value = {0, 0},
           bool overwrites_a = false)
       : Operands{left, right, result},
-        alpha(product_factor),
-        beta(result_factor),
+        alpha(alpha_value),
+        beta(beta_value),
         in_place(overwrites_a) {}
 
   Parts alpha;
@@ -122,12 +122,12 @@ struct Product : Operands {
 };
 
 /// Cuts a long k into parts, each with a C of its own, `bytes_apart` after the one before.
-struct DepthSplit {
-  Index parts = 1;
+struct SplitK {
+  Index splits = 1;
   Index bytes_apart = 0;
 
-  [[nodiscard]] LONGSTRIDE_INLINE Span depths(Index k, Index granule, Index part) const {
-    return parts == 1 ? Span{0, k} : granular_share(k, granule, parts, part);
+  [[nodiscard]] LONGSTRIDE_INLINE Span range_of(Index k, Index granule, Index split) const {
+    return splits == 1 ? Span{0, k} : granular_share(k, granule, splits, split);
   }
 };
 

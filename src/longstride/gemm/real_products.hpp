@@ -24,9 +24,10 @@ class RealProducts {
 
   /// Zero if there is no such way. C in place would be scaled before it is read.
   [[nodiscard]] int count() const {
-    const bool has_real_factor = !has_imaginary_part(product_.a) || !has_imaginary_part(product_.b);
-    if (!has_imaginary_part(product_.c) || !has_real_factor || product_.in_place) return 0;
-    return factor_parts() * (int{product_.alpha.real != 0} + int{product_.alpha.imaginary != 0});
+    const bool has_real_operand =
+        !has_imaginary_part(product_.a) || !has_imaginary_part(product_.b);
+    if (!has_imaginary_part(product_.c) || !has_real_operand || product_.in_place) return 0;
+    return operand_parts() * (int{product_.alpha.real != 0} + int{product_.alpha.imaginary != 0});
   }
 
   /// They all have its extents, strides and types.
@@ -35,11 +36,11 @@ class RealProducts {
   /// Together they add alpha A B to C.
   template <class Visit>
   void for_each(const Visit& visit) const {
-    const Operand& factor = has_imaginary_part(product_.a) ? product_.a : product_.b;
-    const double sign = factor.conjugate ? -1 : 1;
+    const Operand& widest = has_imaginary_part(product_.a) ? product_.a : product_.b;
+    const double sign = widest.conjugate ? -1 : 1;
     const auto [real, imaginary] = product_.alpha;
     const double weights[2][2] = {{real, imaginary}, {-sign * imaginary, sign * real}};
-    for (int from = 0; from < factor_parts(); ++from) {
+    for (int from = 0; from < operand_parts(); ++from) {
       for (int to = 0; to < 2; ++to) {
         if (weights[from][to] != 0) visit(of_parts(from, to, weights[from][to]));
       }
@@ -47,15 +48,19 @@ class RealProducts {
   }
 
  private:
-  [[nodiscard]] int factor_parts() const {
+  [[nodiscard]] int operand_parts() const {
     return has_imaginary_part(product_.a) || has_imaginary_part(product_.b) ? 2 : 1;
   }
 
   [[nodiscard]] Product of_parts(int from, int to, double weight) const {
-    const auto factor = [&](const Operand& operand) {
+    const auto real_operand = [&](const Operand& operand) {
       return part_of(operand, has_imaginary_part(operand) ? from : 0);
     };
-    return {factor(product_.a), factor(product_.b), part_of(product_.c, to), {weight, 0}, {1, 0}};
+    return {real_operand(product_.a),
+            real_operand(product_.b),
+            part_of(product_.c, to),
+            {weight, 0},
+            {1, 0}};
   }
 
   Product product_;

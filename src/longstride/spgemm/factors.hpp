@@ -8,7 +8,7 @@
 namespace longstride::detail::spgemm {
 
 /// Two checked matrices without duplicates, as the kernels of a product get them.
-struct Factors {
+struct Operands {
   Csr a;
   Csr b;
   Inspection a_pattern;

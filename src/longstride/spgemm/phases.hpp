@@ -25,23 +25,23 @@ struct CountMultiplications {
 
 /// A matrix that is squared is read only once.
 template <class Exec>
-std::pair<Inspection, Inspection> inspect_factors(const char* function, const Exec& exec,
-                                                  const Csr& a, const Csr& b, bool notes_order) {
+std::pair<Inspection, Inspection> inspect_operands(const char* function, const Exec& exec,
+                                                   const Csr& a, const Csr& b, bool notes_order) {
   const Inspection first = inspect(function, "A", exec, a, notes_order);
   return {first, a == b ? first : inspect(function, "B", exec, b, notes_order)};
 }
 
 template <class Exec>
-void require_planned_factors(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a,
-                             const Csr& b) {
-  const auto [first, second] = inspect_factors(plan_reuse, exec, a, b, false);
+void require_planned_operands(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a,
+                              const Csr& b) {
+  const auto [first, second] = inspect_operands(plan_reuse, exec, a, b, false);
   require_same_pattern(plan_reuse, "A", first, plan.a);
   require_same_pattern(plan_reuse, "B", second, plan.b);
 }
 
-/// Gives `plan` a merged copy of each factor that has duplicates.
+/// Gives `plan` a merged copy of each operand that has duplicates.
 template <class Exec>
-void merge_factors(const Exec& exec, const Csr& a, const Csr& b, SpgemmAnalysis& plan) {
+void merge_operands(const Exec& exec, const Csr& a, const Csr& b, SpgemmAnalysis& plan) {
   if (plan.a.is_ascending && plan.b.is_ascending) return;
   const Lease word = borrow(plan.pool, "longstride::spgemm::findings", exec, bytes_of<Index>);
   set_bytes(exec, word.data(), bytes_of<Index>, 0);
@@ -60,20 +60,20 @@ Borrow lender_of(const SharedPool& pool, const Exec& exec) {
   return [&](const char* label, Index bytes) { return borrow(pool, label, exec, bytes); };
 }
 
-/// Gives a merged factor today's values, unless it has settled ones.
+/// Gives a merged operand today's values, unless it has settled ones.
 template <class Exec>
 Lease sum_duplicates(const Exec& exec, const SharedPool& pool, const MergedRows& merged,
-                     const Csr& given, Csr& factor) {
+                     const Csr& given, Csr& operand) {
   if (merged.rows.entry_count == 0 || merged.values.bytes() > 0) return {};
   Lease values =
       borrow(pool, merged_values_label, exec, merged.rows.entry_count * element_bytes(given.type));
   merged.sum_values(exec, given, values.data());
-  factor.values = values.data();
+  operand.values = values.data();
   return values;
 }
 
-/// In a plan that serves many products, a merged factor has no values.
-inline Factors factors_of(const SpgemmAnalysis& plan, const Csr& a, const Csr& b) {
+/// In a plan that serves many products, a merged operand has no values.
+inline Operands operands_of(const SpgemmAnalysis& plan, const Csr& a, const Csr& b) {
   return {plan.merged_a.in_place_of(a), plan.merged_b.in_place_of(b),
           plan.merged_a.in_place_of(plan.a), plan.merged_b.in_place_of(plan.b)};
 }
@@ -88,24 +88,24 @@ SpgemmAnalysis symbolic_phase(const char* function, const Exec& exec, const Shar
   SpgemmAnalysis plan;
   plan.pool = result_offsets && workspace ? workspace : std::make_shared<Pool>(workspace);
   plan.queue = queue_of(exec);
-  std::tie(plan.a, plan.b) = inspect_factors(function, exec, a, b, true);
+  std::tie(plan.a, plan.b) = inspect_operands(function, exec, a, b, true);
   if (plan.a.entry_count == 0 || plan.b.entry_count == 0) return plan;
-  merge_factors(exec, a, b, plan);
+  merge_operands(exec, a, b, plan);
 
-  const Factors factors = factors_of(plan, a, b);
+  const Operands operands = operands_of(plan, a, b);
   ProductSize& size = plan;
   if constexpr (TeamForm<Form>) {
-    size = TeamCount<Form, Exec>(exec, plan.pool, factors, result_offsets, workspace != nullptr,
+    size = TeamCount<Form, Exec>(exec, plan.pool, operands, result_offsets, workspace != nullptr,
                                  plan.on_teams)
                .run();
   } else {
     exec.fence("longstride::spgemm::symbolic");
     size = guard_host_memory(function, [&] {
-      return count_on_host(KokkosHostExecutor<Exec>(exec), lender_of(plan.pool, exec), factors,
+      return count_on_host(KokkosHostExecutor<Exec>(exec), lender_of(plan.pool, exec), operands,
                            plan.on_host);
     });
   }
-  if (factors.a != a || factors.b != b) {
+  if (operands.a != a || operands.b != b) {
     reduce_indices("longstride::spgemm::multiplications", exec, plan.a.entry_count,
                    CountMultiplications{a.columns, b.offsets}, size.multiplication_count);
   }
@@ -128,17 +128,17 @@ template <class Form, class Exec>
 void numeric_phase(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, const Csr& b,
                    const Csr& c, Target target, [[maybe_unused]] bool knows_columns = false) {
   if (queue_of(exec) != plan.queue) plan.pool->forget_source();
-  Factors factors = factors_of(plan, a, b);
-  const Lease a_values = sum_duplicates(exec, plan.pool, plan.merged_a, a, factors.a);
-  const Lease b_values = sum_duplicates(exec, plan.pool, plan.merged_b, b, factors.b);
+  Operands operands = operands_of(plan, a, b);
+  const Lease a_values = sum_duplicates(exec, plan.pool, plan.merged_a, a, operands.a);
+  const Lease b_values = sum_duplicates(exec, plan.pool, plan.merged_b, b, operands.b);
   if constexpr (TeamForm<Form>) {
     Csr written = c;
     if (target == Target::earlier) written.offsets = {};
-    multiply_on_teams<Form>(exec, plan.pool, plan.on_teams, factors, written, knows_columns);
+    multiply_on_teams<Form>(exec, plan.pool, plan.on_teams, operands, written, knows_columns);
   } else {
     exec.fence("longstride::spgemm::numeric");
     multiply_on_host(KokkosHostExecutor<Exec>(exec), lender_of(plan.pool, exec), plan.on_host,
-                     factors, c, target);
+                     operands, c, target);
   }
 }
 

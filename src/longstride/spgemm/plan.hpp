@@ -28,7 +28,7 @@ SpgemmAnalysis analyse_product(const char* function, const Exec& exec, const Sha
 
 /// Throws StructureError unless A and B have the analysed patterns.
 template <class Exec>
-void check_factors(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, const Csr& b);
+void check_operands(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, const Csr& b);
 
 /// The numeric phase, into a new C.
 template <class Exec>

@@ -8,7 +8,7 @@ namespace longstride::detail::spgemm {
 ///
 /// The first slot comes from the golden ratio, which gives neighbouring columns different ones.
 /// Columns that do collide there go on in steps of their own, so they form no chain. The steps
-/// depend on a seed that is a hash of both factors, so no input can be made to suit them.
+/// depend on a seed that is a hash of both operands, so no input can be made to suit them.
 template <class Word>
 struct Probing {
   static constexpr int bits = 8 * sizeof(Word);

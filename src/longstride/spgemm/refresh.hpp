@@ -21,8 +21,8 @@ bool has_product_offsets(const Exec& exec, const SpgemmAnalysis& plan, const Csr
   }
 }
 
-/// Kernels may write the columns of C with its values. Where those columns are a factor's too, the
-/// product goes to a temporary, and C takes only its values.
+/// Kernels may write the columns of C with its values. Where those columns are an operand's too,
+/// the product goes to a temporary, and C takes only its values.
 template <class Form, class Exec>
 void refresh_only_values(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, const Csr& b,
                          const Csr& c) {
@@ -46,7 +46,7 @@ void refresh_only_values(const Exec& exec, const SpgemmAnalysis& plan, const Csr
 template <class Form, class Exec>
 void refill_product(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, const Csr& b,
                     const Csr& c) {
-  require_planned_factors(exec, plan, a, b);
+  require_planned_operands(exec, plan, a, b);
   if (c.row_count != a.row_count || c.column_count != b.column_count) {
     throw ShapeError(message(plan_reuse, "C is ", c.row_count, " x ", c.column_count,
                              " but the product is ", a.row_count, " x ", b.column_count));

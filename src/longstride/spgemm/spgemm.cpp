@@ -9,8 +9,8 @@ SpgemmAnalysis analyse_product(const char* function, const Exec& exec, const Sha
 }
 
 template <class Exec>
-void check_factors(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, const Csr& b) {
-  require_planned_factors(exec, plan, a, b);
+void check_operands(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, const Csr& b) {
+  require_planned_operands(exec, plan, a, b);
 }
 
 template <class Exec>
@@ -28,7 +28,7 @@ void refresh_product(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a,
 #define LONGSTRIDE_INSTANTIATE(Exec)                                                               \
   template SpgemmAnalysis analyse_product(const char*, const Exec&, const SharedPool&, const Csr&, \
                                           const Csr&, const ResultOffsets&);                       \
-  template void check_factors(const Exec&, const SpgemmAnalysis&, const Csr&, const Csr&);         \
+  template void check_operands(const Exec&, const SpgemmAnalysis&, const Csr&, const Csr&);        \
   template void write_product(const Exec&, const SpgemmAnalysis&, const Csr&, const Csr&,          \
                               const Csr&, Target);                                                 \
   template void refresh_product(const Exec&, const SpgemmAnalysis&, const Csr&, const Csr&,        \

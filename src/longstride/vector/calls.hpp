@@ -15,7 +15,7 @@ struct SumOperands {
   std::optional<Array> y;
 };
 
-struct AxpbyFactor {
+struct Coefficient {
   Parts value;
   std::optional<Array> view;  ///< If there is one, it holds the value.
 };
@@ -28,7 +28,7 @@ template <class Exec>
 Parts sum_and_wait(const Exec& exec, const SumOperands& operands, Workspace& workspace);
 
 template <class Exec>
-void combine_vectors(const Exec& exec, ScalarType type, const AxpbyFactor& a, const Array& x,
-                     const AxpbyFactor& b, const Array& y);
+void combine_vectors(const Exec& exec, ScalarType type, const Coefficient& a, const Array& x,
+                     const Coefficient& b, const Array& y);
 
 }  // namespace longstride::detail::vector

@@ -7,19 +7,20 @@
 
 namespace longstride::detail::vector {
 
-/// A factor of axpby, as a kernel holds it.
+/// A coefficient of axpby, as a kernel holds it.
 template <class Scalar>
-struct ColumnFactors {
+struct ColumnCoefficients {
   Scalar value;
   const std::byte* data = nullptr;
   Index stride = 0;
   bool is_real = false;
 
-  explicit ColumnFactors(const AxpbyFactor& factor) : value(from_parts<Scalar>(factor.value)) {
-    if (!factor.view) return;
-    data = factor.view->data;
-    stride = factor.view->stride[0];
-    is_real = factor.view->element_bytes < bytes_of<Scalar>;
+  explicit ColumnCoefficients(const Coefficient& coefficient)
+      : value(from_parts<Scalar>(coefficient.value)) {
+    if (!coefficient.view) return;
+    data = coefficient.view->data;
+    stride = coefficient.view->stride[0];
+    is_real = coefficient.view->element_bytes < bytes_of<Scalar>;
   }
 
   LONGSTRIDE_INLINE Scalar operator[](Index column) const {
@@ -30,18 +31,19 @@ struct ColumnFactors {
   }
 };
 
-/// y = a x + b y as two loops. They are merged where they can be, unless factors vary by column.
+/// y = a x + b y as two loops. They are merged where they can be, unless coefficients vary by
+/// column.
 template <class Scalar>
 struct Combination {
   std::byte* y;
   const std::byte* x;
   Loop inner;
   Loop outer;
-  ColumnFactors<Scalar> a;
-  ColumnFactors<Scalar> b;
+  ColumnCoefficients<Scalar> a;
+  ColumnCoefficients<Scalar> b;
   bool varies_within_runs = false;
 
-  Combination(const AxpbyFactor& left, const Array& input, const AxpbyFactor& right,
+  Combination(const Coefficient& left, const Array& input, const Coefficient& right,
               const Array& output)
       : y(output.data), x(input.data), a(left), b(right) {
     if (a.stride == 0 && b.stride == 0) {

@@ -30,14 +30,14 @@ struct SumOfSquares {
   Real large = 0;  ///< Of values times `shrinkage`.
 
   /// What to multiply a batch by, given the plain sum of its squares.
-  LONGSTRIDE_INLINE static Real factor_for(Real sum) {
+  LONGSTRIDE_INLINE static Real coefficient_for(Real sum) {
     return sum > greatest ? Real{shrinkage} : sum < least ? Real{growth} : 1;
   }
 
-  LONGSTRIDE_INLINE void add(Real scaled_sum, Real factor) {
-    small += factor > 1 ? scaled_sum : 0;
-    plain += factor == 1 ? scaled_sum : 0;
-    large += factor < 1 ? scaled_sum : 0;
+  LONGSTRIDE_INLINE void add(Real scaled_sum, Real multiplier) {
+    small += multiplier > 1 ? scaled_sum : 0;
+    plain += multiplier == 1 ? scaled_sum : 0;
+    large += multiplier < 1 ? scaled_sum : 0;
   }
 
   LONGSTRIDE_INLINE SumOfSquares& operator+=(const SumOfSquares& more) {

@@ -83,14 +83,14 @@ Parts sum_and_wait(const Exec& exec, const SumOperands& operands, Workspace& wor
 }
 
 template <class Exec>
-void combine_vectors(const Exec& exec, ScalarType type, const AxpbyFactor& a, const Array& x,
-                     const AxpbyFactor& b, const Array& y) {
+void combine_vectors(const Exec& exec, ScalarType type, const Coefficient& a, const Array& x,
+                     const Coefficient& b, const Array& y) {
   constexpr const char* function = "axpby";
   check_vectors(function, x, y);
-  AxpbyFactor factors[] = {a, b};
+  Coefficient coefficients[] = {a, b};
   std::optional<Temporary> copies[2];
   for (int i = 0; i < 2; ++i) {
-    std::optional<Array>& view = factors[i].view;
+    std::optional<Array>& view = coefficients[i].view;
     const char* name = i == 0 ? "a" : "b";
     if (!view) continue;
     require_value_per_column(function, name, *view, x);
@@ -102,7 +102,7 @@ void combine_vectors(const Exec& exec, ScalarType type, const AxpbyFactor& a, co
   if (y.size() == 0) return;
 
   with_scalar(type, [&]<class Scalar>(Scalar) {
-    const Combination<Scalar> terms(factors[0], input.array(), factors[1], y);
+    const Combination<Scalar> terms(coefficients[0], input.array(), coefficients[1], y);
     if constexpr (runs_on_host<Exec>) {
       combine_on_host(KokkosHostExecutor<Exec>(exec), terms);
     } else {
@@ -114,8 +114,8 @@ void combine_vectors(const Exec& exec, ScalarType type, const AxpbyFactor& a, co
 #define LONGSTRIDE_INSTANTIATE(Exec)                                                       \
   template void sum_into(const Exec&, const Array&, const SumOperands&, Workspace&);       \
   template Parts sum_and_wait(const Exec&, const SumOperands&, Workspace&);                \
-  template void combine_vectors(const Exec&, ScalarType, const AxpbyFactor&, const Array&, \
-                                const AxpbyFactor&, const Array&);
+  template void combine_vectors(const Exec&, ScalarType, const Coefficient&, const Array&, \
+                                const Coefficient&, const Array&);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 
 }  // namespace longstride::detail::vector

@@ -51,7 +51,7 @@ struct MergeTile {
     const auto of_m = static_cast<int>(last.in_m - first.in_m);
     const Sizes sizes{static_cast<int>(last.row - first.row), of_m,
                       of_m + static_cast<int>(last.in_n - first.in_n)};
-    stage(team, shared, first, sizes);
+    load_tile(team, shared, first, sizes);
     team.barrier();
 
     const bool has_one_pattern = sizes.entries == 2 * of_m && are_alike(team, shared, sizes);
@@ -80,8 +80,8 @@ struct MergeTile {
     }
   }
 
-  LONGSTRIDE_INLINE void stage(const Team& team, Shared& shared, const MergePoint& first,
-                               const Sizes& sizes) const {
+  LONGSTRIDE_INLINE void load_tile(const Team& team, Shared& shared, const MergePoint& first,
+                                   const Sizes& sizes) const {
     Index columns[batch];
     LONGSTRIDE_UNROLL
     for (int step = 0; step < batch; ++step) {

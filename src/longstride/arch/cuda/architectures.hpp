@@ -12,10 +12,10 @@ struct CudaArchitecture {
   /// The others run double at 1/32 of the rate of float or less.
   bool has_fast_double = false;
 
-  [[nodiscard]] constexpr bool multiplies_matrices() const {
+  [[nodiscard]] constexpr bool has_double_mma() const {
     return has_fast_double && capability >= 80;
   }
-  [[nodiscard]] constexpr bool multiplies_halves() const { return capability >= 80; }
+  [[nodiscard]] constexpr bool has_half_mma() const { return capability >= 80; }
   [[nodiscard]] constexpr bool copies_async() const { return capability >= 80; }
 };
 

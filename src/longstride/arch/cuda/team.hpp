@@ -53,8 +53,8 @@ class CudaTeam : public BasicTeam<32> {
   using Exec = Kokkos::Cuda;
 
   static constexpr bool has_fast_double = uses_traits && architecture.has_fast_double;
-  static constexpr bool multiplies_matrices = uses_traits && architecture.multiplies_matrices();
-  static constexpr bool multiplies_halves = uses_traits && architecture.multiplies_halves();
+  static constexpr bool has_double_mma = uses_traits && architecture.has_double_mma();
+  static constexpr bool has_half_mma = uses_traits && architecture.has_half_mma();
   static constexpr bool copies_async = uses_traits && architecture.copies_async();
   /// A team that has started keeps running, whatever the others do.
   static constexpr bool may_wait = uses_traits;
@@ -138,7 +138,7 @@ class CudaTeam : public BasicTeam<32> {
 
   /// Two products of Fragments that share B. `c` holds the top one's results, then the bottom's.
   /// The whole warp may leave them out, without a branch.
-  LONGSTRIDE_INLINE void multiply_add(double (&c)[4], double a_top, double a_bottom, double b,
+  LONGSTRIDE_INLINE void double_mma(double (&c)[4], double a_top, double a_bottom, double b,
                                       bool wanted = true) const {
     LONGSTRIDE_DEVICE_ONLY(asm volatile(
         "{.reg .pred p; setp.ne.s32 p, %7, 0;" LONGSTRIDE_MULTIPLY_DOUBLES "}"
@@ -147,8 +147,8 @@ class CudaTeam : public BasicTeam<32> {
   }
 
   /// Reads four 8 x 8 blocks of 16-bit numbers from scratch. Lane l names line l % 8 of block l / 8,
-  /// and gets elements 2 depth and 2 depth + 1 of line `group` of each block, or of its transpose.
-  LONGSTRIDE_INLINE void load_halves(std::uint32_t (&pairs)[4], const std::uint16_t* line,
+  /// and gets elements 2 k and 2 k + 1 of line `group` of each block, or of its transpose.
+  LONGSTRIDE_INLINE void load_half_fragments(std::uint32_t (&pairs)[4], const std::uint16_t* line,
                                      bool transposed) const {
     LONGSTRIDE_DEVICE_ONLY(asm volatile(
         "{.reg .pred p; setp.ne.s32 p, %5, 0;"
@@ -159,9 +159,9 @@ class CudaTeam : public BasicTeam<32> {
         : "memory");)
   }
 
-  /// Two steps of multiply_add, with a pair of neighbouring depths in place of each double.
+  /// Two steps of double_mma, with a pair of neighbouring depths in place of each double.
   template <bool IsBrainFloat>
-  LONGSTRIDE_INLINE void multiply_add_halves(float (&c)[4], const std::uint32_t (&a)[4],
+  LONGSTRIDE_INLINE void half_mma(float (&c)[4], const std::uint32_t (&a)[4],
                                              std::uint32_t b_first, std::uint32_t b_second) const {
     if constexpr (IsBrainFloat) {
       LONGSTRIDE_DEVICE_ONLY(asm volatile(

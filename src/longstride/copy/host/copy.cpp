@@ -13,14 +13,14 @@ namespace {
 void copy_runs(const HostExecutor& host, const Traversal& outer, Index run_bytes) {
   const bool streaming = streams_runs(outer, run_bytes);
   for_each_run("longstride::deep_copy::runs", host, outer, run_bytes, 1,
-               [streaming](Odometer::Place place, Span piece) {
-                 std::byte* to = place.output + piece.begin;
-                 const std::byte* from = place.input + piece.begin;
+               [streaming](Odometer::Place place, Span portion) {
+                 std::byte* to = place.output + portion.begin;
+                 const std::byte* from = place.input + portion.begin;
                  if (streaming) {
-                   arch::stream_bytes(to, from, static_cast<std::size_t>(piece.size()));
+                   arch::stream_bytes(to, from, static_cast<std::size_t>(portion.size()));
                    arch::finish_streaming();
                  } else {
-                   std::memcpy(to, from, static_cast<std::size_t>(piece.size()));
+                   std::memcpy(to, from, static_cast<std::size_t>(portion.size()));
                  }
                });
 }
@@ -29,11 +29,11 @@ template <class Word>
 void copy_words(const HostExecutor& host, Traversal outer) {
   const Loop inner = outer.take(0);
   for_each_run("longstride::deep_copy::elements", host, outer, inner.extent, bytes_of<Word>,
-               [inner](Odometer::Place place, Span piece) {
-                 copy_strided<Word>(place.output + piece.begin * inner.output_stride,
+               [inner](Odometer::Place place, Span portion) {
+                 copy_strided<Word>(place.output + portion.begin * inner.output_stride,
                                     inner.output_stride,
-                                    place.input + piece.begin * inner.input_stride,
-                                    inner.input_stride, piece.size());
+                                    place.input + portion.begin * inner.input_stride,
+                                    inner.input_stride, portion.size());
                });
 }
 

@@ -25,14 +25,14 @@ class Pattern {
     }
   }
 
-  /// Writes bytes `piece` of a run. Streamed pieces end on cache lines, so that none is read.
-  void write(std::byte* run, Span piece, bool streaming) const {
+  /// Writes bytes `portion` of a run. Streamed portions end on cache lines, so that none is read.
+  void write(std::byte* run, Span portion, bool streaming) const {
     constexpr auto line = static_cast<Index>(arch::cache_line);
-    while (piece.size() > 0) {
-      const Index phase = piece.begin % element_bytes_;
-      std::byte* to = run + piece.begin;
-      Index size = std::min(piece.size(), bytes_ - phase);
-      if (streaming && size > line && size < piece.size()) {
+    while (portion.size() > 0) {
+      const Index phase = portion.begin % element_bytes_;
+      std::byte* to = run + portion.begin;
+      Index size = std::min(portion.size(), bytes_ - phase);
+      if (streaming && size > line && size < portion.size()) {
         size -= reinterpret_cast<std::intptr_t>(to + size) % line;
       }
       if (streaming) {
@@ -40,7 +40,7 @@ class Pattern {
       } else {
         std::memcpy(to, data_ + phase, static_cast<std::size_t>(size));
       }
-      piece.begin += size;
+      portion.begin += size;
     }
     if (streaming) arch::finish_streaming();
   }
@@ -59,8 +59,8 @@ void fill_words(const HostExecutor& host, Traversal outer, const std::byte* valu
   Word word;
   std::memcpy(&word, value, sizeof(Word));
   for_each_run(label, host, outer, inner.extent, bytes_of<Word>,
-               [word, stride = inner.output_stride](Odometer::Place place, Span piece) {
-                 for (Index i = piece.begin; i < piece.end; ++i) {
+               [word, stride = inner.output_stride](Odometer::Place place, Span portion) {
+                 for (Index i = portion.begin; i < portion.end; ++i) {
                    std::memcpy(place.output + i * stride, &word, sizeof(Word));
                  }
                });
@@ -76,8 +76,8 @@ void fill_on_host(const HostExecutor& host, const Array& output, const std::byte
   }
   const Pattern pattern(value, output.element_bytes, run_bytes);
   const bool streaming = streams_runs(outer, run_bytes);
-  for_each_run(label, host, outer, run_bytes, 1, [&](Odometer::Place place, Span piece) {
-    pattern.write(place.output, piece, streaming);
+  for_each_run(label, host, outer, run_bytes, 1, [&](Odometer::Place place, Span portion) {
+    pattern.write(place.output, portion, streaming);
   });
 }
 

@@ -74,13 +74,13 @@ class TilePrefetcher {
   Index done_ = 0;
 };
 
-/// Turns each tile in a buffer. Touching a tile's lines one at a time, each once, keeps strides
-/// that are powers of two from evicting one another. With IsWord a cell is one Word, and otherwise
-/// it is longer than that.
+/// Transposes each tile in a buffer. Touching a tile's lines one at a time, each once, keeps
+/// strides that are powers of two from evicting one another. With IsWord a cell is one Word, and
+/// otherwise it is longer than that.
 template <class Word, bool IsWord>
-class TileTurner {
+class TileTranspose {
  public:
-  explicit TileTurner(const Job& job) : job_(job), cell_(job.input_cell()) {}
+  explicit TileTranspose(const Job& job) : job_(job), cell_(job.input_cell()) {}
 
   /// The next tile arrives meanwhile, so that memory is read and written at the same time.
   void operator()(const Tile& tile, TilePrefetcher next) {
@@ -225,11 +225,11 @@ class TileTurner {
       std::memcpy(to, from, static_cast<std::size_t>(bytes));
       return;
     }
-    // Pieces end on cache lines, so that none is read.
-    constexpr Index piece = 512;
+    // Bursts end on cache lines, so that none is read.
+    constexpr Index burst = 512;
     for (Index left = bytes; left > 0;) {
-      const Index size = left < 2 * piece ? left
-                                          : piece - reinterpret_cast<std::intptr_t>(to) %
+      const Index size = left < 2 * burst ? left
+                                          : burst - reinterpret_cast<std::intptr_t>(to) %
                                                         static_cast<Index>(arch::cache_line);
       next.advance(size);
       arch::stream_bytes(to, from, static_cast<std::size_t>(size));
@@ -245,14 +245,14 @@ class TileTurner {
 };
 
 template <class Word, bool IsWord>
-void turn_tiles(const Job& job, Span mine) {
-  TileTurner<Word, IsWord> turn(job);
+void transpose_host_tiles(const Job& job, Span mine) {
+  TileTranspose<Word, IsWord> transpose(job);
   Tile tiles[2];
   job.tiles.describe(mine.begin, tiles[mine.begin % 2]);
   for (Index t = mine.begin; t < mine.end; ++t) {
     Tile& next = tiles[(t + 1) % 2];
     if (t + 1 < mine.end) job.tiles.describe(t + 1, next);
-    turn(tiles[t % 2], t + 1 < mine.end ? TilePrefetcher(job, next) : TilePrefetcher());
+    transpose(tiles[t % 2], t + 1 < mine.end ? TilePrefetcher(job, next) : TilePrefetcher());
   }
   arch::finish_streaming();
 }
@@ -285,9 +285,9 @@ bool copy_in_tiles(const HostExecutor& host, Traversal traversal, const Conversi
   host.run_shares("longstride::deep_copy::tiles", tiles.count(), workers, [&](Span mine) {
     with_word(word, [&]<class Word>(Word) {
       if constexpr (sizeof(Word) > 1) {
-        if (cell > word) return turn_tiles<Word, false>(job, mine);
+        if (cell > word) return transpose_host_tiles<Word, false>(job, mine);
       }
-      turn_tiles<Word, true>(job, mine);
+      transpose_host_tiles<Word, true>(job, mine);
     });
   });
   return true;

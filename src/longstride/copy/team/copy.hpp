@@ -16,19 +16,19 @@ void copy_on_device(const Exec& exec, const Array& output, const Array& input) {
   words.add_innermost({run_bytes / word_bytes, word_bytes, word_bytes});
 
   // Long runs are fast in any order.
-  const bool wants_boxes =
-      run_bytes < 256 * (word_bytes + 1) && is_worth_boxes(words, Team::processors(exec));
-  if (!wants_boxes && run_bytes >= 64) return copy_chunks(exec, runs, run_bytes);
+  const bool wants_tiles =
+      run_bytes < 256 * (word_bytes + 1) && is_worth_tiles(words, Team::processors(exec));
+  if (!wants_tiles && run_bytes >= 64) return copy_chunks(exec, runs, run_bytes);
 
   with_word(word_bytes, [&]<class Word>(Word) {
     constexpr const char* label = "longstride::deep_copy::boxes";
-    if (!wants_boxes)
+    if (!wants_tiles)
       return map_elements<Word, Word>("longstride::deep_copy::elements", exec, words);
     if constexpr (sizeof(Word) < 4) {
       if (has_dense_lines(words, word_bytes))
-        return permute_boxes<Team, Word, Word, true>(label, exec, words);
+        return transpose_tiles<Team, Word, Word, true>(label, exec, words);
     }
-    permute_boxes<Team, Word, Word>(label, exec, words);
+    transpose_tiles<Team, Word, Word>(label, exec, words);
   });
 }
 

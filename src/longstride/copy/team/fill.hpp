@@ -65,13 +65,13 @@ class FillChunks {
   std::uint32_t repeated_[longest_pattern / 4 + 5]{};
 };
 
-/// Kernel arguments are small, so long elements go slice by slice.
+/// Kernel arguments are small, so long elements go a portion at a time.
 template <class Exec>
 void fill_on_device(const Exec& exec, const Array& output, const std::byte* value) {
   for_each_tile({0, output.element_bytes}, FillChunks::longest_pattern, [&](Span bytes) {
-    Array slice = output;
-    slice.data += bytes.begin;
-    Traversal outer(slice, slice);
+    Array portion = output;
+    portion.data += bytes.begin;
+    Traversal outer(portion, portion);
     const Index run_bytes = outer.take_run(bytes.size());
     const RunChunks chunks(outer, run_bytes, bytes.size(), exec.concurrency());
     launch_range("longstride::fill::chunks", exec, chunks.threads(),

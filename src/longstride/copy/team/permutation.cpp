@@ -14,8 +14,8 @@ constexpr int bank_bytes = 4;
 constexpr int bank_row_bytes = 128;
 
 // Costs, as the bytes that could be moved instead.
-constexpr double box_start_bytes = 5000;
-/// A place in a piece that lies beyond its line.
+constexpr double tile_start_bytes = 5000;
+/// A place in a strip that lies beyond its line.
 constexpr double idle_slot_bytes = 1;
 constexpr double aligned_run_bytes = 16;
 constexpr double ragged_run_bytes = 48;
@@ -25,10 +25,10 @@ using Lengths = std::array<Index, Traversal::capacity>;
 /// The input or the output of a copy.
 struct Memory {
   Memory(const Traversal& traversal, Index Loop::* stride, const std::byte* start,
-         Index element_bytes, Index piece_alignment)
+         Index element_bytes, Index strip_alignment)
       : rank(traversal.rank),
         bytes(element_bytes),
-        alignment(std::max(piece_alignment, bytes)),
+        alignment(std::max(strip_alignment, bytes)),
         address(reinterpret_cast<std::intptr_t>(start)) {
     for (int d = 0; d < rank; ++d) {
       extents[d] = traversal.loops[d].extent;
@@ -40,22 +40,22 @@ struct Memory {
 
   int rank;
   Index bytes;
-  Index alignment;  ///< Of the pieces of a line without gaps.
+  Index alignment;  ///< Of the strips of a line without gaps.
   Index address;
   Lengths extents{};
   Lengths strides{};
   std::array<int, Traversal::capacity> order{};  ///< From the fastest loop to the slowest.
 };
 
-/// Loops of a box that follow one another evenly in memory. They begin with the fastest, unless a
+/// Loops of a tile that follow one another evenly in memory. They begin with the fastest, unless a
 /// gap cuts that short and a later one does better.
 struct Line {
-  Line(const Memory& memory, const Lengths& lengths, const BoxFormat& format) {
+  Line(const Memory& memory, const Lengths& lengths, const TileFormat& format) {
     for (int i = 0; i < memory.rank; ++i) {
       if (lengths[memory.order[i]] == 1) continue;
       Index steps = 1;
       int next = i;
-      for (; next < memory.rank && steps <= BoxLines::longest_segment; ++next) {
+      for (; next < memory.rank && steps <= TileLines::longest_segment; ++next) {
         const int d = memory.order[next];
         if (lengths[d] > 1 && memory.strides[d] != steps * memory.strides[memory.order[i]]) break;
         steps *= lengths[d];
@@ -65,7 +65,7 @@ struct Line {
           next < memory.rank &&
           lengths[memory.order[next - 1]] == memory.extents[memory.order[next - 1]] &&
           memory.strides[memory.order[next]] != steps * memory.strides[memory.order[i]];
-      if (format.pack > 1 || length >= format.piece / 2 || !has_gap) return;
+      if (format.pack > 1 || length >= format.strip / 2 || !has_gap) return;
     }
   }
 
@@ -81,7 +81,7 @@ struct Line {
   Index length = 1;
 };
 
-/// The most bytes by which a line of any box starts after the address that its pieces start at.
+/// The most bytes by which a line of any tile starts after the address that its strips start at.
 int largest_lead(const Memory& memory, const Lengths& lengths, const Line& line) {
   if (line.has_gaps(memory)) return 0;
   Index starts = memory.alignment | memory.address;
@@ -98,9 +98,9 @@ int largest_lead(const Memory& memory, const Lengths& lengths, const Line& line)
 
 double real(Index count) { return static_cast<double>(count); }
 
-class Box {
+class Tile {
  public:
-  Box() { lengths.fill(1); }
+  Tile() { lengths.fill(1); }
 
   /// Lengthens the loops of a side, each to its end before the next, up to `room` elements in all.
   void grow(const Memory& memory, Index room) {
@@ -114,11 +114,11 @@ class Box {
     }
   }
 
-  /// Shortens the lines of a side by their last piece, which may be nearly empty.
-  void trim(const Memory& memory, const BoxFormat& format) {
+  /// Shortens the lines of a side by their last strip, which may be nearly empty.
+  void trim(const Memory& memory, const TileFormat& format) {
     const Line line(memory, lengths, format);
     const Index lead = largest_lead(memory, lengths, line) / memory.bytes;
-    const Index kept = (line.length + lead) / format.piece * format.piece - lead;
+    const Index kept = (line.length + lead) / format.strip * format.strip - lead;
     int last = line.end - 1;
     while (last > line.begin && lengths[memory.order[last]] == 1) --last;
     if (kept <= 0 || kept == line.length) return;
@@ -131,15 +131,15 @@ class Box {
   /// A rough time for the copy, in units of a contiguous one. Infinite if a side has too many
   /// lines, or lines with gaps where an access takes several elements.
   [[nodiscard]] double cost(const Memory& input, const Memory& output,
-                            const BoxFormat& format) const {
+                            const TileFormat& format) const {
     const double moved_bytes = real(size * (input.bytes + output.bytes));
-    double time = 1 + box_start_bytes / moved_bytes;
+    double time = 1 + tile_start_bytes / moved_bytes;
     for (const Memory* memory : {&input, &output}) {
       const Line line(*memory, lengths, format);
-      if (size > line.length * BoxLines::most_lines) return HUGE_VAL;
+      if (size > line.length * TileLines::most_lines) return HUGE_VAL;
       if (format.pack > 1 && line.has_gaps(*memory)) return HUGE_VAL;
       const Index lead = largest_lead(*memory, lengths, line) / memory->bytes;
-      const Index slots = size / line.length * round_up(line.length + lead, format.piece);
+      const Index slots = size / line.length * round_up(line.length + lead, format.strip);
       time += run_waste(*memory) + idle_slot_bytes * real(slots - size) / moved_bytes;
     }
     for (int d = 0; d < input.rank; ++d)
@@ -156,7 +156,7 @@ class Box {
     lengths[d] = length;
   }
 
-  /// Whole sectors where the last box repeats little, and otherwise equal parts.
+  /// Whole sectors where the last tile repeats little, and otherwise equal parts.
   static Index even_length(Index extent, Index most, Index step_bytes) {
     if (most >= extent) return extent;
     const Index granule = sector_bytes / std::gcd(sector_bytes, step_bytes);
@@ -181,27 +181,27 @@ class Box {
 };
 
 /// Tries several proportions, unless that would take longer than it can save.
-Box best_box(const Memory& input, const Memory& output, Index capacity, const BoxFormat& format,
-             bool is_large) {
-  Box best;
+Tile best_tile(const Memory& input, const Memory& output, Index capacity, const TileFormat& format,
+               bool is_large) {
+  Tile best;
   double least = HUGE_VAL;
-  const auto consider = [&](const Box& box) {
-    if (const double cost = box.cost(input, output, format); cost < least) {
-      best = box;
+  const auto consider = [&](const Tile& tile) {
+    if (const double cost = tile.cost(input, output, format); cost < least) {
+      best = tile;
       least = cost;
     }
   };
   for (; least == HUGE_VAL; capacity = capacity * 3 / 4) {
     const auto side = static_cast<Index>(std::sqrt(real(capacity)));
     for (const Index eighths : {8, 4, 5, 6, 7, 10, 12, 16, 24, 32}) {
-      Box box;
-      box.grow(input, side * eighths / 8);
-      box.grow(output, capacity);
-      box.grow(input, capacity);
-      consider(box);
+      Tile tile;
+      tile.grow(input, side * eighths / 8);
+      tile.grow(output, capacity);
+      tile.grow(input, capacity);
+      consider(tile);
       if (!is_large && least < HUGE_VAL) break;
       for (const auto& [first, second] : {std::pair(&input, &output), {&output, &input}}) {
-        Box trimmed = box;
+        Tile trimmed = tile;
         trimmed.trim(*first, format);
         trimmed.grow(*second, capacity);
         consider(trimmed);
@@ -213,43 +213,43 @@ Box best_box(const Memory& input, const Memory& output, Index capacity, const Bo
   return best;
 }
 
-/// The loops of a box, with those of its lines first.
+/// The loops of a tile, with those of its lines first.
 template <class Body>
-void for_each_edge(const Memory& memory, const Box& box, const Line& line, const Body& body) {
+void for_each_edge(const Memory& memory, const Tile& tile, const Line& line, const Body& body) {
   for (const bool in_line : {true, false}) {
     for (int i = 0; i < memory.rank; ++i) {
       const int d = memory.order[i];
-      if (box.lengths[d] > 1 && (i >= line.begin && i < line.end) == in_line) body(d, in_line);
+      if (tile.lengths[d] > 1 && (i >= line.begin && i < line.end) == in_line) body(d, in_line);
     }
   }
 }
 
-BoxLines lines_of(const Memory& memory, const Box& box, const Lengths& in_scratch,
-                  const BoxFormat& format) {
-  BoxLines lines;
-  const Line line(memory, box.lengths, format);
-  for_each_edge(memory, box, line, [&](int d, bool in_line) {
-    lines.edges[lines.edge_count++] = {SmallDivisor(box.lengths[d]),
+TileLines lines_of(const Memory& memory, const Tile& tile, const Lengths& in_scratch,
+                   const TileFormat& format) {
+  TileLines lines;
+  const Line line(memory, tile.lengths, format);
+  for_each_edge(memory, tile, line, [&](int d, bool in_line) {
+    lines.edges[lines.edge_count++] = {SmallDivisor(tile.lengths[d]),
                                        static_cast<int>(in_scratch[d]), memory.strides[d]};
     if (in_line) lines.line_edges = lines.edge_count;
   });
   lines.length = static_cast<int>(line.length);
-  lines.count = static_cast<int>(box.size / line.length);
-  const BoxLines::Edge& last = lines.edges[std::max(lines.line_edges - 1, 0)];
+  lines.count = static_cast<int>(tile.size / line.length);
+  const TileLines::Edge& last = lines.edges[std::max(lines.line_edges - 1, 0)];
   lines.segment = SmallDivisor(line.length / last.length.value());
   lines.segment_scratch_stride = last.scratch_stride;
   lines.stride = lines.edges[0].stride;
-  lines.lead_mask = largest_lead(memory, box.lengths, line);
+  lines.lead_mask = largest_lead(memory, tile.lengths, line);
   const Index lead = lines.lead_mask / memory.bytes;
   lines.lead_segments = static_cast<int>(ceil_div(lead, lines.segment.value()));
-  lines.pieces = SmallDivisor(ceil_div(line.length + lead, format.piece));
-  lines.piece_count = lines.count * lines.pieces.value();
+  lines.strips = SmallDivisor(ceil_div(line.length + lead, format.strip));
+  lines.strip_count = lines.count * lines.strips.value();
   return lines;
 }
 
 }  // namespace
 
-bool is_worth_boxes(const Traversal& traversal, Index processors) {
+bool is_worth_tiles(const Traversal& traversal, Index processors) {
   const auto* loops = traversal.loops.data();
   return !std::ranges::is_sorted(loops, loops + traversal.rank, {}, &Loop::input_stride) &&
          traversal.size() >= 256 * processors;
@@ -260,7 +260,7 @@ bool has_dense_lines(const Traversal& traversal, Index word_bytes) {
          traversal.loops[traversal.fastest_input_loop()].input_stride == word_bytes;
 }
 
-Permutation::Permutation(const Traversal& traversal, const BoxFormat& format, Index teams_wanted)
+Permutation::Permutation(const Traversal& traversal, const TileFormat& format, Index teams_wanted)
     : start_{traversal.output, traversal.input} {
   const Memory input(traversal, &Loop::input_stride, traversal.input, format.input_bytes,
                      Index{format.pack} * format.input_bytes);
@@ -268,49 +268,49 @@ Permutation::Permutation(const Traversal& traversal, const BoxFormat& format, In
   const Index write_alignment = format.pack > 1 ? sector_bytes : 2 * sector_bytes;
   const Memory output(traversal, &Loop::output_stride, traversal.output, format.output_bytes,
                       std::min(write_alignment, Index{format.step} * format.output_bytes));
-  const Index padding_bytes = format.pack > 1 ? 2 * BoxLines::most_lines * (bank_bytes - 1) : 0;
+  const Index padding_bytes = format.pack > 1 ? 2 * TileLines::most_lines * (bank_bytes - 1) : 0;
   const Index room = (format.room_bytes - padding_bytes) / format.held_bytes;
   const Index capacity = std::min(room, std::max(room / 8, traversal.size() / teams_wanted));
   const bool is_large = traversal.size() / capacity >= 2 * teams_wanted;
-  const Box box = best_box(input, output, capacity, format, is_large);
+  const Tile tile = best_tile(input, output, capacity, format, is_large);
 
   // Scratch memory is in the order of the input. A word that is aligned in one is so in the other.
   Lengths in_scratch{};
   Index pitch = format.held_bytes;
-  for_each_edge(input, box, Line(input, box.lengths, format), [&](int d, bool) {
+  for_each_edge(input, tile, Line(input, tile.lengths, format), [&](int d, bool) {
     if (format.pack > 1) pitch += (input.strides[d] - pitch) & (bank_bytes - 1);
     in_scratch[d] = pitch;
-    pitch *= box.lengths[d];
+    pitch *= tile.lengths[d];
   });
-  reads_ = lines_of(input, box, in_scratch, format);
-  writes_ = lines_of(output, box, in_scratch, format);
+  reads_ = lines_of(input, tile, in_scratch, format);
+  writes_ = lines_of(output, tile, in_scratch, format);
   choose_swizzle(format);
 
-  // Boxes follow the output's memory, so that two that share a sector meet in the cache.
+  // Tiles follow the output's memory, so that two that share a sector meet in the cache.
   for (int d = 0; d < traversal.rank; ++d) {
     const Loop& loop = traversal.loops[d];
-    const Index length = box.lengths[d];
+    const Index length = tile.lengths[d];
     if (length == loop.extent) continue;
-    const Index boxes = ceil_div(loop.extent, length);
-    cuts_[cut_count_++] = {Divisor(boxes), length, loop.extent - length, loop.output_stride,
+    const Index tiles = ceil_div(loop.extent, length);
+    cuts_[cut_count_++] = {Divisor(tiles), length, loop.extent - length, loop.output_stride,
                            loop.input_stride};
-    box_count_ *= boxes;
+    tile_count_ *= tiles;
   }
 }
 
 /// Tries each swizzle on the lanes that share one cycle of the banks.
-void Permutation::choose_swizzle(const BoxFormat& format) {
+void Permutation::choose_swizzle(const TileFormat& format) {
   const int unit_shift = arch::ceil_log2(std::max(format.held_bytes, bank_bytes));
   const int lanes = bank_row_bytes >> unit_shift;
   const int group = format.step / format.pack;
   std::array<int, bank_row_bytes / bank_bytes> units{};
   for (int lane = 0; lane < lanes; ++lane) {
-    int line = std::min(lane / group, writes_.piece_count - 1);
-    const int column = writes_.pieces.take_digit(line) * format.piece + lane % group * format.pack;
+    int line = std::min(lane / group, writes_.strip_count - 1);
+    const int column = writes_.strips.take_digit(line) * format.strip + lane % group * format.pack;
     const int element = line * writes_.length + std::min(column, writes_.length - 1);
     units[lane] = writes_.locate(element, 0, writes_.edge_count).place() >> unit_shift;
   }
-  // Lanes that read one word share a turn.
+  // Lanes that read one word do not conflict.
   std::sort(units.begin(), units.begin() + lanes);
   const std::span distinct(units.begin(), std::unique(units.begin(), units.begin() + lanes));
 
@@ -320,10 +320,10 @@ void Permutation::choose_swizzle(const BoxFormat& format) {
   // The first shifts every place to nothing.
   for (const int shift : {16, 5, 6, 4, 7, 3, 8, 2, 9}) {
     swizzle_shift_ = shift;
-    std::array<std::uint8_t, bank_row_bytes / bank_bytes> turns{};
+    std::array<std::uint8_t, bank_row_bytes / bank_bytes> conflicts{};
     for (const int unit : distinct)
-      ++turns[swizzled(unit << unit_shift) >> unit_shift & (lanes - 1)];
-    if (const int most = std::ranges::max(turns); most < fewest) {
+      ++conflicts[swizzled(unit << unit_shift) >> unit_shift & (lanes - 1)];
+    if (const int most = std::ranges::max(conflicts); most < fewest) {
       fewest = most;
       best_shift = shift;
     }

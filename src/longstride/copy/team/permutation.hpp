@@ -8,9 +8,9 @@
 
 namespace longstride::detail::copy {
 
-/// One side of a box, as lines of elements that are neighbours in memory. Offsets are in that
-/// memory and places in scratch, both in bytes from the corner of the box.
-struct BoxLines {
+/// One side of a tile, as lines of elements that are neighbours in memory. Offsets are in that
+/// memory and places in scratch, both in bytes from the corner of the tile.
+struct TileLines {
   static constexpr int most_lines = 256;
   static constexpr int longest_segment = 256;
 
@@ -55,41 +55,41 @@ struct BoxLines {
   /// In scratch memory a line is a row of like segments, one for each step of its last edge.
   SmallDivisor segment;
   int segment_scratch_stride = 0;
-  /// So many segments are more than a piece can start before its line.
+  /// So many segments are more than a strip can start before its line.
   int lead_segments = 0;
 
-  /// A line is taken in pieces, from the aligned address before its start.
-  SmallDivisor pieces;
-  int piece_count = 0;  ///< Of all lines.
+  /// A line is taken in strips, from the aligned address before its start.
+  SmallDivisor strips;
+  int strip_count = 0;  ///< Of all lines.
   int lead_mask = 0;
 };
 
 /// What a kernel tells the plan about itself.
-struct BoxFormat {
+struct TileFormat {
   int output_bytes;
   int input_bytes;
   int held_bytes;  ///< Of an element in scratch memory.
   int pack;        ///< Elements in an access to memory.
   int step;        ///< Elements in the accesses that a group of lanes makes together.
-  int piece;       ///< Elements that the group takes of a line.
+  int strip;       ///< Elements that the group takes of a line.
   int room_bytes;
 };
 
 /// Whether the two sides take the loops in different orders, in enough steps to pay for a plan.
-bool is_worth_boxes(const Traversal& traversal, Index processors);
+bool is_worth_tiles(const Traversal& traversal, Index processors);
 
 /// Whether the fastest loop of each side steps from one word to the next.
 bool has_dense_lines(const Traversal& traversal, Index word_bytes);
 
-/// Cuts a copy whose sides run fastest along different loops into boxes of one shape. A box takes
+/// Cuts a copy whose sides run fastest along different loops into tiles of one shape. A tile takes
 /// as many loops as it needs to have long lines on both sides, so short loops cost nothing.
 class Permutation {
  public:
-  Permutation(const Traversal& traversal, const BoxFormat& format, Index teams_wanted);
+  Permutation(const Traversal& traversal, const TileFormat& format, Index teams_wanted);
 
-  [[nodiscard]] Index box_count() const { return box_count_; }
-  [[nodiscard]] LONGSTRIDE_INLINE const BoxLines& reads() const { return reads_; }
-  [[nodiscard]] LONGSTRIDE_INLINE const BoxLines& writes() const { return writes_; }
+  [[nodiscard]] Index tile_count() const { return tile_count_; }
+  [[nodiscard]] LONGSTRIDE_INLINE const TileLines& reads() const { return reads_; }
+  [[nodiscard]] LONGSTRIDE_INLINE const TileLines& writes() const { return writes_; }
 
   /// Moves a place within its row of banks, so that the lanes of a write meet in few of them.
   [[nodiscard]] LONGSTRIDE_INLINE int swizzled(int place) const {
@@ -104,14 +104,14 @@ class Permutation {
     Index input;
   };
 
-  /// The last box along a loop is moved back to end with it. It repeats a few elements, which
-  /// saves every box a test of its bounds.
-  [[nodiscard]] LONGSTRIDE_INLINE Corner corner(Index box) const {
+  /// The last tile along a loop is moved back to end with it. It repeats a few elements, which
+  /// saves every tile a test of its bounds.
+  [[nodiscard]] LONGSTRIDE_INLINE Corner corner(Index tile) const {
     Corner place{0, 0};
     LONGSTRIDE_NO_UNROLL
     for (int d = 0; d < cut_count_; ++d) {
       const Cut& cut = cuts_[d];
-      const Index begin = smaller(cut.boxes.take_digit(box) * cut.length, cut.last_begin);
+      const Index begin = smaller(cut.tiles.take_digit(tile) * cut.length, cut.last_begin);
       place.output += begin * cut.output_stride;
       place.input += begin * cut.input_stride;
     }
@@ -119,25 +119,25 @@ class Permutation {
   }
 
  private:
-  /// A loop that takes several boxes.
+  /// A loop that takes several tiles.
   struct Cut {
-    Divisor boxes;
+    Divisor tiles;
     Index length;
     Index last_begin;
     Index output_stride;
     Index input_stride;
   };
 
-  void choose_swizzle(const BoxFormat& format);
+  void choose_swizzle(const TileFormat& format);
 
   Odometer::Place start_;
-  BoxLines reads_;
-  BoxLines writes_;
+  TileLines reads_;
+  TileLines writes_;
   int swizzle_shift_ = 0;
   int swizzle_mask_ = 0;
   Cut cuts_[Traversal::capacity]{};
   int cut_count_ = 0;
-  Index box_count_ = 1;
+  Index tile_count_ = 1;
 };
 
 }  // namespace longstride::detail::copy

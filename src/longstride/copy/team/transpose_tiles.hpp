@@ -8,13 +8,13 @@
 
 namespace longstride::detail::copy {
 
-/// A team takes one box through scratch memory, so that both reads and writes coalesce. With
+/// A team takes one tile through scratch memory, so that both reads and writes coalesce. With
 /// Packed, elements are words of one or two bytes, lines have no gaps, and an access moves four
 /// bytes.
 template <class Team, class To, class From, bool Packed>
-class PermuteBoxes {
+class TransposeTiles {
   using Held = std::conditional_t<sizeof(To) <= sizeof(From), To, From>;
-  using Position = BoxLines::Position;
+  using Position = TileLines::Position;
   static constexpr int held_bytes = sizeof(Held);
   /// Wider elements have enough bytes in flight through registers.
   static constexpr bool is_async = Team::copies_async && std::is_same_v<To, From> &&
@@ -22,22 +22,22 @@ class PermuteBoxes {
   /// Loads into registers need the first-level cache that scratch memory leaves.
   static constexpr int room_bytes = (is_async ? 40 : 32) * 1024;
 
-  /// A piece of a line is `steps` accesses by each of `group` lanes.
+  /// A strip of a line is `steps` accesses by each of `group` lanes.
   static constexpr int pack = Packed ? 4 / held_bytes : 1;
   static constexpr int group = sizeof(From) == 16 ? 8 : 16;
   static constexpr int steps = 4;
   static constexpr int columns_apart = group * pack;
-  static constexpr int piece = steps * columns_apart;
+  static constexpr int strip = steps * columns_apart;
 
-  /// The pieces that a lane loads at once.
+  /// The strips that a lane loads at once.
   static constexpr int batch = sizeof(From) == 8 ? 4 : 2;
 
   struct Scratch {
-    std::byte box[room_bytes];
-    Position read_lines[BoxLines::most_lines];
-    Position write_lines[BoxLines::most_lines];
+    std::byte tile[room_bytes];
+    Position read_lines[TileLines::most_lines];
+    Position write_lines[TileLines::most_lines];
     /// Where the columns of an output line lie, from the start of a segment.
-    std::uint16_t column_places[BoxLines::longest_segment + piece];
+    std::uint16_t column_places[TileLines::longest_segment + strip];
     Permutation::Corner corner;
   };
 
@@ -46,13 +46,13 @@ class PermuteBoxes {
   static constexpr int teams_per_processor = 4;
   static constexpr int scratch_bytes = sizeof(Scratch);
   static constexpr bool ignores_warps = true;
-  static constexpr BoxFormat format{sizeof(To),    sizeof(From), held_bytes, pack,
-                                    columns_apart, piece,        room_bytes};
+  static constexpr TileFormat format{sizeof(To),    sizeof(From), held_bytes, pack,
+                                     columns_apart, strip,        room_bytes};
 
-  PermuteBoxes(const Traversal& traversal, Index processors)
-      : plan_(traversal, format, processors * arch::resident_teams<PermuteBoxes>(Team::limits)) {}
+  TransposeTiles(const Traversal& traversal, Index processors)
+      : plan_(traversal, format, processors * arch::resident_teams<TransposeTiles>(Team::limits)) {}
 
-  [[nodiscard]] Index teams() const { return plan_.box_count(); }
+  [[nodiscard]] Index teams() const { return plan_.tile_count(); }
 
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
     Scratch& scratch = *team.template scratch<Scratch>();
@@ -63,7 +63,7 @@ class PermuteBoxes {
 
     const std::byte* input = plan_.start().input + scratch.corner.input;
     std::byte* output = plan_.start().output + scratch.corner.output;
-    // The box starts as far into a word of scratch memory as it does in the input.
+    // The tile starts as far into a word of scratch memory as it does in the input.
     const int first_place = Packed ? low_bits(input) & 3 : 0;
     if (!Packed && plan_.reads().stride != bytes_of<From>) {
       read<true, 1>(team, scratch, input, first_place);
@@ -89,7 +89,7 @@ class PermuteBoxes {
 
   static constexpr int groups = threads / group;
 
-  /// What a lane takes of a piece. Only its first access may lie before the line.
+  /// What a lane takes of a strip. Only its first access may lie before the line.
   template <class T, bool HasGaps>
   struct Share {
     using Byte = std::conditional_t<std::is_const_v<T>, const std::byte, std::byte>;
@@ -97,10 +97,10 @@ class PermuteBoxes {
 
     Share() = default;
 
-    LONGSTRIDE_INLINE Share(const BoxLines& lines, const Position* positions, Byte* corner,
+    LONGSTRIDE_INLINE Share(const TileLines& lines, const Position* positions, Byte* corner,
                             int which, int thread)
         : stride(HasGaps ? lines.stride : bytes_of<T>) {
-      column = lines.pieces.take_digit(which) * piece + (thread & (group - 1)) * pack;
+      column = lines.strips.take_digit(which) * strip + (thread & (group - 1)) * pack;
       const Position position = positions[which];
       Byte* line = corner + position.offset();
       if constexpr (has_lead) column -= (low_bits(line) & lines.lead_mask) >> size_shift<T>;
@@ -137,14 +137,14 @@ class PermuteBoxes {
   }
 
   LONGSTRIDE_INLINE void fill_tables(Scratch& scratch, int thread) const {
-    const BoxLines& reads = plan_.reads();
-    const BoxLines& writes = plan_.writes();
+    const TileLines& reads = plan_.reads();
+    const TileLines& writes = plan_.writes();
     if (thread < reads.count)
       scratch.read_lines[thread] = reads.locate(thread, reads.line_edges, reads.edge_count);
     if (thread < writes.count)
       scratch.write_lines[thread] = writes.locate(thread, writes.line_edges, writes.edge_count);
     LONGSTRIDE_NO_UNROLL
-    for (int column = thread; column < writes.segment.value() + piece; column += threads) {
+    for (int column = thread; column < writes.segment.value() + strip; column += threads) {
       scratch.column_places[column] =
           static_cast<std::uint16_t>(writes.locate(column, 0, writes.line_edges).place());
     }
@@ -154,17 +154,17 @@ class PermuteBoxes {
   LONGSTRIDE_INLINE Access<Held>* room_for(Scratch& scratch, int first_place, const Read& share,
                                            int step) const {
     const int place = first_place + share.line_place + share.column * held_bytes;
-    std::byte* box = scratch.box;
+    std::byte* tile = scratch.tile;
     return reinterpret_cast<Access<Held>*>(
-        box + plan_.swizzled(place + step * columns_apart * held_bytes));
+        tile + plan_.swizzled(place + step * columns_apart * held_bytes));
   }
 
   LONGSTRIDE_INLINE void start_reading(const Team& team, Scratch& scratch, const std::byte* corner,
                                        int first_place) const {
     const int thread = team.thread();
-    const BoxLines& lines = plan_.reads();
+    const TileLines& lines = plan_.reads();
     LONGSTRIDE_NO_UNROLL
-    for (int which = group_of(thread); which < lines.piece_count; which += groups) {
+    for (int which = group_of(thread); which < lines.strip_count; which += groups) {
       const Share<const From, false> share(lines, scratch.read_lines, corner, which, thread);
       LONGSTRIDE_UNROLL
       for (int step = 0; step < steps; ++step) {
@@ -175,22 +175,22 @@ class PermuteBoxes {
     team.commit_copies();
   }
 
-  /// Loads Count pieces before it stores any, to keep their loads in flight together.
+  /// Loads Count strips before it stores any, to keep their loads in flight together.
   template <bool HasGaps, int Count>
   LONGSTRIDE_INLINE void read(const Team& team, Scratch& scratch, const std::byte* corner,
                               int first_place) const {
     const int thread = team.thread();
-    const BoxLines& lines = plan_.reads();
+    const TileLines& lines = plan_.reads();
     LONGSTRIDE_NO_UNROLL
-    for (int first = 0; first < lines.piece_count; first += Count * groups) {
+    for (int first = 0; first < lines.strip_count; first += Count * groups) {
       Share<const From, HasGaps> shares[Count];
       Access<From> loaded[Count][steps]{};
       LONGSTRIDE_UNROLL
       for (int i = 0; i < Count; ++i) {
         const int which = first + i * groups + group_of(thread);
-        shares[i] = {lines, scratch.read_lines, corner, smaller(which, lines.piece_count - 1),
+        shares[i] = {lines, scratch.read_lines, corner, smaller(which, lines.strip_count - 1),
                      thread};
-        if (which >= lines.piece_count) shares[i].left = 0;
+        if (which >= lines.strip_count) shares[i].left = 0;
         LONGSTRIDE_UNROLL
         for (int step = 0; step < steps; ++step) {
           if (shares[i].has(step)) loaded[i][step] = *shares[i].at(step);
@@ -214,8 +214,8 @@ class PermuteBoxes {
    public:
     LONGSTRIDE_INLINE Gatherer(const Permutation& plan, const Scratch& scratch, int line_place,
                                int column)
-        : plan_(plan), box_(scratch.box) {
-      const BoxLines& lines = plan.writes();
+        : plan_(plan), tile_(scratch.tile) {
+      const TileLines& lines = plan.writes();
       int segments = column + lines.lead_segments * lines.segment.value();
       places_ = scratch.column_places + lines.segment.take_digit(segments);
       segment_place_ = line_place + (segments - lines.lead_segments) * lines.segment_scratch_stride;
@@ -225,7 +225,7 @@ class PermuteBoxes {
     LONGSTRIDE_INLINE Held operator()(int further) const {
       const auto place =
           smaller<unsigned>(segment_place_ + places_[further], room_bytes - held_bytes);
-      return *reinterpret_cast<const Held*>(box_ + plan_.swizzled(static_cast<int>(place)));
+      return *reinterpret_cast<const Held*>(tile_ + plan_.swizzled(static_cast<int>(place)));
     }
 
     [[nodiscard]] LONGSTRIDE_INLINE Access<Held> access(int further) const {
@@ -242,7 +242,7 @@ class PermuteBoxes {
 
    private:
     const Permutation& plan_;
-    const std::byte* box_;
+    const std::byte* tile_;
     const std::uint16_t* places_;
     int segment_place_;
   };
@@ -250,9 +250,9 @@ class PermuteBoxes {
   template <bool HasGaps>
   LONGSTRIDE_INLINE void write(const Scratch& scratch, int thread, std::byte* corner,
                                int first_place) const {
-    const BoxLines& lines = plan_.writes();
+    const TileLines& lines = plan_.writes();
     LONGSTRIDE_NO_UNROLL
-    for (int which = group_of(thread); which < lines.piece_count; which += groups) {
+    for (int which = group_of(thread); which < lines.strip_count; which += groups) {
       const Share<To, HasGaps> share(lines, scratch.write_lines, corner, which, thread);
       const Gatherer gather(plan_, scratch, first_place + share.line_place, share.column);
       Access<Held> held[steps];
@@ -271,7 +271,7 @@ class PermuteBoxes {
     int count;
   };
 
-  LONGSTRIDE_INLINE static End end_of(const BoxLines& lines, const std::byte* line, int side) {
+  LONGSTRIDE_INLINE static End end_of(const TileLines& lines, const std::byte* line, int side) {
     const int head = smaller((-low_bits(line) & 3) / held_bytes, lines.length);
     const int tail = (lines.length - head) & (pack - 1);
     return side == 0 ? End{0, head} : End{lines.length - tail, tail};
@@ -297,7 +297,7 @@ class PermuteBoxes {
       const int place = plan_.swizzled(first_place + position.place() + end.column * held_bytes);
       LONGSTRIDE_UNROLL
       for (int i = 0; i < pack - 1; ++i) {
-        if (i < end.count) reinterpret_cast<Held*>(scratch.box + place)[i] = loaded[side][i];
+        if (i < end.count) reinterpret_cast<Held*>(scratch.tile + place)[i] = loaded[side][i];
       }
     }
   }
@@ -325,8 +325,8 @@ class PermuteBoxes {
 };
 
 template <class Team, class To, class From, bool Packed = false, class Exec>
-void permute_boxes(const char* label, const Exec& exec, const Traversal& traversal) {
-  const PermuteBoxes<Team, To, From, Packed> kernel(traversal, Team::processors(exec));
+void transpose_tiles(const char* label, const Exec& exec, const Traversal& traversal) {
+  const TransposeTiles<Team, To, From, Packed> kernel(traversal, Team::processors(exec));
   launch_teams<Team>(label, exec, kernel.teams(), kernel);
 }
 

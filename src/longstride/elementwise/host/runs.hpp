@@ -26,7 +26,7 @@ void copy_strided(std::byte* to, Index to_stride, const std::byte* from, Index f
 }
 
 /// Shares all `run_length` steps of every run among the workers, and calls body(run, span) for each
-/// piece of a run.
+/// portion of a run.
 template <class Body>
 void share_runs(const char* label, const HostExecutor& host, Index run_count, Index run_length,
                 Index step_bytes, const Body& body) {
@@ -49,7 +49,7 @@ void for_each_run(const char* label, const HostExecutor& host, const Traversal& 
                   Index run_length, Index step_bytes, const Body& body) {
   const Odometer odometer(outer);
   share_runs(label, host, outer.size(), run_length, step_bytes,
-             [&](Index run, Span piece) { body(odometer(run), piece); });
+             [&](Index run, Span portion) { body(odometer(run), portion); });
 }
 
 }  // namespace longstride::detail

@@ -24,10 +24,10 @@ struct ExpOfRun {
   static constexpr Index pair_bytes = bytes_of<Pair>;
 
   template <arch::InstructionSet>
-  static void run(const Odometer::Place& place, const Loop& loop, const Span& piece) {
+  static void run(const Odometer::Place& place, const Loop& loop, const Span& portion) {
     alignas(arch::cache_line) Real inputs[2 * block];
     alignas(arch::cache_line) Real outputs[2 * block];
-    for_each_tile(piece, block, [&](Span span) {
+    for_each_tile(portion, block, [&](Span span) {
       std::byte* to = place.output + span.begin * loop.output_stride;
       const std::byte* from = place.input + span.begin * loop.input_stride;
       const bool direct_input = loop.input_stride == pair_bytes && from != to;
@@ -77,8 +77,8 @@ void exp_on_host(const HostExecutor& host, arch::InstructionSet set, const Array
   Traversal outer(output, input);
   const Loop inner = outer.take(0);
   for_each_run("longstride::exp::runs", host, outer, inner.extent, 2 * output.element_bytes,
-               [&](Odometer::Place place, Span piece) {
-                 arch::run_with<ExpOfRun<Real>>(set, place, inner, piece);
+               [&](Odometer::Place place, Span portion) {
+                 arch::run_with<ExpOfRun<Real>>(set, place, inner, portion);
                });
 }
 

@@ -43,7 +43,7 @@ HostBatch::HostBatch(const Product& batch, const HostExecutor& host, arch::Instr
     if (!SlabLoops::can_take(kernels_, candidate)) continue;
     const SlabLoops slabs(kernels_, candidate);
     if (slabs.cycles() >= cycles) continue;
-    way_ = Way::slabs;
+    method_ = BatchMethod::slabs;
     batch_ = candidate;
     cycles = slabs.cycles();
     bytes_per_worker_ = slabs.bytes();
@@ -51,9 +51,9 @@ HostBatch::HostBatch(const Product& batch, const HostExecutor& host, arch::Instr
   workers_ = workers_for_cycles(host, static_cast<double>(count) * (cycles + moving_cycles));
 
   // Interleaving a product that lies otherwise takes about a cycle for each element.
-  const bool is_tiny = way_ == Way::blocks && elements < block_start_cycles;
+  const bool is_tiny = method_ == BatchMethod::blocks && elements < block_start_cycles;
   if ((is_tiny || lies_side_by_side(batch)) && 2 * count >= workers_ * kernels_.lanes) {
-    way_ = Way::interleaved;
+    method_ = BatchMethod::interleaved;
     batch_ = batch;
     bytes_per_worker_ = InterleavedLoops(kernels_, batch_).bytes();
     return;
@@ -65,7 +65,7 @@ HostBatch::HostBatch(const Product& batch, const HostExecutor& host, arch::Instr
 }
 
 void HostBatch::run(std::byte* panels) const {
-  const Index granule = way_ == Way::interleaved ? kernels_.lanes : 1;
+  const Index granule = method_ == BatchMethod::interleaved ? kernels_.lanes : 1;
   host_.run("longstride::gemm::batch", workers_, [&](Index worker) {
     multiply(granular_share(batch_.count(), granule, workers_, worker),
              panels + worker * bytes_per_worker_);
@@ -73,13 +73,14 @@ void HostBatch::run(std::byte* panels) const {
 }
 
 void HostBatch::multiply(Span matrices, std::byte* room) const {
-  if (way_ == Way::interleaved) return InterleavedLoops(kernels_, batch_).run(matrices, room);
-  if (way_ == Way::slabs) return SlabLoops(kernels_, batch_).run(matrices, room);
+  if (method_ == BatchMethod::interleaved)
+    return InterleavedLoops(kernels_, batch_).run(matrices, room);
+  if (method_ == BatchMethod::slabs) return SlabLoops(kernels_, batch_).run(matrices, room);
   const Span rows{0, batch_.m()};
   const Span columns{0, batch_.n()};
-  const Span depths{0, batch_.k()};
+  const Span k_range{0, batch_.k()};
   for (Index which = matrices.begin; which < matrices.end; ++which)
-    multiply_blocks({kernels_, blocking_, batch_.single(which), rows, columns, depths, room});
+    multiply_blocks({kernels_, blocking_, batch_.single(which), rows, columns, k_range, room});
 }
 
 }  // namespace longstride::detail::gemm

@@ -13,7 +13,7 @@ constexpr Index third_level_bytes = Index{2} << 20;
 constexpr Index widest_unpacked = 32;
 constexpr Index streams = 16;
 /// A line of k in a block of outer products, for each part of an element, and in dot products.
-constexpr Index depth_bytes = 2048;
+constexpr Index kc_bytes = 2048;
 constexpr Index dot_bytes = 8192;
 
 /// A multiple of `granule` near `most` that cuts `extent` into equal blocks.
@@ -43,43 +43,39 @@ class Planner {
                    !is_contiguous(a.rows, element_) || !(is_narrow || is_small);
     plan.buffers_c = !has_columns_in_c();
 
-    Index depth = depth_bytes * kernels_.parts / element_;
+    Index kc = kc_bytes * kernels_.parts / element_;
     // So few rows leave room for longer runs of B.
-    if (m_ <= 2 * kernels_.tile_rows && b.rows.is_closer_than(b.columns)) depth *= 4;
+    if (m_ <= 2 * kernels_.mr && b.rows.is_closer_than(b.columns)) kc *= 4;
     // Far apart, each column of an unpacked A is a stream from memory.
     if (!plan.packs_a && !is_small) {
-      depth =
-          std::min(depth, std::max(k_ <= 2 * streams ? k_ : streams,
-                                   2 * first_level_bytes / std::max<Index>(1, a.columns.stride)));
+      kc = std::min(kc, std::max(k_ <= 2 * streams ? k_ : streams,
+                                 2 * first_level_bytes / std::max<Index>(1, a.columns.stride)));
     }
-    plan.depth = even_block(k_, depth, k_ > depth ? std::min<Index>(depth, kernels_.lanes) : 1);
+    plan.kc = even_block(k_, kc, k_ > kc ? std::min<Index>(kc, kernels_.lanes) : 1);
 
-    const Index chunk_bytes = plan.packs_a && !(is_narrow && a.columns.is_closer_than(a.rows))
-                                  ? second_level_bytes * kernels_.lanes * element_ / 64
-                                  : first_level_bytes;
-    plan.chunk = even_block(m_, chunk_bytes / (plan.depth * element_), kernels_.tile_rows);
-    const bool b_is_near =
-        b.rows.stride * plan.depth <= 2 * first_level_bytes || plan.depth <= streams;
+    const Index mc_bytes = plan.packs_a && !(is_narrow && a.columns.is_closer_than(a.rows))
+                               ? second_level_bytes * kernels_.lanes * element_ / 64
+                               : first_level_bytes;
+    plan.mc = even_block(m_, mc_bytes / (plan.kc * element_), kernels_.mr);
+    const bool b_is_near = b.rows.stride * plan.kc <= 2 * first_level_bytes || plan.kc <= streams;
     plan.packs_b = !is_plain(b, product_) ||
-                   (plan.packs_a && (!b_is_near || (!is_narrow && m_ > 4 * plan.chunk)));
+                   (plan.packs_a && (!b_is_near || (!is_narrow && m_ > 4 * plan.mc)));
 
-    const Index b_room = m_ > plan.chunk ? third_level_bytes : second_level_bytes;
-    Index columns = plan.packs_b ? b_room / (plan.depth * element_) : n_;
+    const Index b_room = m_ > plan.mc ? third_level_bytes : second_level_bytes;
+    Index columns = plan.packs_b ? b_room / (plan.kc * element_) : n_;
     if (plan.buffers_c) columns = std::min<Index>(columns, 128);
-    plan.columns =
-        even_block(n_, std::max<Index>(columns, 2 * widest_in_place), kernels_.tile_columns);
+    plan.nc = even_block(n_, std::max<Index>(columns, 2 * widest_in_place), kernels_.nr);
     plan.band = m_;
-    if (plan.buffers_c || !plan.packs_a) choose_band(plan, kernels_.tile_rows);
+    if (plan.buffers_c || !plan.packs_a) choose_band(plan, kernels_.mr);
     reserve(plan);
 
     const double vectors = real(ceil_div(m_, kernels_.lanes));
-    const double tiles =
-        real(ceil_div(m_, kernels_.tile_rows)) * real(ceil_div(n_, kernels_.tile_columns));
+    const double tiles = real(ceil_div(m_, kernels_.mr)) * real(ceil_div(n_, kernels_.nr));
     const double sums = vectors * real(round_up(n_ * kernels_.parts, 2));
     // Two products a cycle, or as many loads, unless a tile waits for its own sums.
     const double step = std::max({sums / 2, tiles * 4});
-    plan.cycles = step * real(k_) + (2 * sums + 10 * tiles) * real(ceil_div(k_, plan.depth));
-    if (plan.packs_a) plan.cycles += packing(a, m_, k_) * real(ceil_div(n_, plan.columns));
+    plan.cycles = step * real(k_) + (2 * sums + 10 * tiles) * real(ceil_div(k_, plan.kc));
+    if (plan.packs_a) plan.cycles += packing(a, m_, k_) * real(ceil_div(n_, plan.nc));
     if (plan.packs_b) {
       plan.cycles += b.rows.is_closer_than(b.columns) ? packing(b, k_, n_)
                                                       : 2 * packing(b.transposed(), n_, k_);
@@ -97,19 +93,18 @@ class Planner {
     plan.packs_a = !is_plain(a, product_) || !is_contiguous(a.columns, element_);
     plan.packs_b = !is_plain(b, product_) || !is_contiguous(b.rows, element_);
     const bool reads_once = n_ <= kernels_.dot_columns && !plan.packs_a;
-    plan.depth = even_block(k_, (reads_once ? 4 : 1) * dot_bytes / element_, kernels_.lanes);
-    plan.columns = even_block(n_, 32, kernels_.dot_columns);
-    plan.chunk = even_block(m_, first_level_bytes / (plan.depth * element_), HostKernels::dot_rows);
+    plan.kc = even_block(k_, (reads_once ? 4 : 1) * dot_bytes / element_, kernels_.lanes);
+    plan.nc = even_block(n_, 32, kernels_.dot_columns);
+    plan.mc = even_block(m_, first_level_bytes / (plan.kc * element_), HostKernels::dot_rows);
     choose_band(plan, HostKernels::dot_rows);
-    if (reads_once) plan.chunk = plan.band;
+    if (reads_once) plan.mc = plan.band;
     reserve(plan);
 
     const double sums = real(round_up(m_, HostKernels::dot_rows)) * real(n_ * kernels_.parts);
     const double steps = real(ceil_div(k_, kernels_.lanes));
-    plan.cycles = sums * (steps * 0.8 + 2 * real(ceil_div(k_, plan.depth)));
+    plan.cycles = sums * (steps * 0.8 + 2 * real(ceil_div(k_, plan.kc)));
     if (plan.buffers_c) plan.cycles += scattering();
-    if (plan.packs_a)
-      plan.cycles += packing(a.transposed(), k_, m_) * real(ceil_div(n_, plan.columns));
+    if (plan.packs_a) plan.cycles += packing(a.transposed(), k_, m_) * real(ceil_div(n_, plan.nc));
     if (plan.packs_b) plan.cycles += packing(b, k_, n_) * real(ceil_div(m_, plan.band));
     return plan;
   }
@@ -124,19 +119,18 @@ class Planner {
 
   /// The sums of a band stay in the cache from one block of k to the next.
   void choose_band(Blocking& plan, Index granule) const {
-    const bool is_one_pass = k_ <= plan.depth && !plan.packs_b;
+    const bool is_one_pass = k_ <= plan.kc && !plan.packs_b;
     const Index room = is_one_pass ? first_level_bytes : second_level_bytes / 2;
-    plan.band = even_block(m_, room / (std::min(n_, plan.columns) * element_), granule);
+    plan.band = even_block(m_, room / (std::min(n_, plan.nc) * element_), granule);
     if (is_one_pass && !plan.buffers_c) plan.band = m_;
-    plan.chunk = std::min(plan.chunk, round_up(plan.band, granule));
+    plan.mc = std::min(plan.mc, round_up(plan.band, granule));
   }
 
   void reserve(Blocking& plan) const {
-    const Index line_bytes = round_up(plan.depth * element_, cache_line_bytes);
-    plan.a_bytes = plan.packs_a ? plan.chunk * line_bytes : 0;
-    plan.b_bytes = plan.packs_b ? plan.columns * line_bytes : 0;
-    plan.c_bytes =
-        plan.buffers_c ? plan.columns * round_up(plan.band * element_, cache_line_bytes) : 0;
+    const Index line_bytes = round_up(plan.kc * element_, cache_line_bytes);
+    plan.a_bytes = plan.packs_a ? plan.mc * line_bytes : 0;
+    plan.b_bytes = plan.packs_b ? plan.nc * line_bytes : 0;
+    plan.c_bytes = plan.buffers_c ? plan.nc * round_up(plan.band * element_, cache_line_bytes) : 0;
   }
 
   /// The cycles that it takes to make the rows of an operand contiguous.
@@ -174,10 +168,11 @@ Blocking choose_blocking(const HostKernels& kernels, const Product& product, Ind
 Blocking orient(const HostKernels& kernels, Product& product) {
   const Blocking given = choose_blocking(kernels, product, product.m(), product.n(), product.k());
   if (product.in_place) return given;
-  const Product turned = product.transposed();
-  const Blocking other = choose_blocking(kernels, turned, turned.m(), turned.n(), turned.k());
+  const Product transpose = product.transposed();
+  const Blocking other =
+      choose_blocking(kernels, transpose, transpose.m(), transpose.n(), transpose.k());
   if (other.cycles >= given.cycles) return given;
-  product = turned;
+  product = transpose;
   return other;
 }
 

@@ -4,18 +4,19 @@
 
 namespace longstride::detail::gemm {
 
-/// How one thread walks its part of a product. From the outside in, its loops take `columns`
-/// columns, a band of rows, `depth` steps of k, and a chunk of the band's rows.
+/// How one thread walks its part of a product, after Goto and van de Geijn, with the names of BLIS.
+/// From the outside in, its loops take NC columns, a band of rows, KC steps of k, and MC of the
+/// band's rows. The micro-kernel then takes MR x NR elements of C.
 struct Blocking {
   bool uses_dots = false;
   bool packs_a = false;
   bool packs_b = false;
   /// The sums of a band gather in a buffer, and reach C at their end.
   bool buffers_c = false;
-  Index columns = 0;
+  Index nc = 0;
   Index band = 0;
-  Index depth = 0;
-  Index chunk = 0;
+  Index kc = 0;
+  Index mc = 0;
 
   /// The room for each of those, in whole cache lines.
   Index a_bytes = 0;

@@ -12,7 +12,7 @@ struct HostTask {
   Product product;
   Span rows;
   Span columns;
-  Span depths;
+  Span k_range;
   std::byte* room;  ///< Of blocking.bytes() bytes.
 };
 

@@ -6,7 +6,7 @@ namespace longstride::detail::gemm {
 namespace {
 
 /// Parts of k begin at multiples of this.
-constexpr Index depth_granule = 64;
+constexpr Index k_granule = 64;
 constexpr double cycles_worth_a_thread = 16000;
 
 }  // namespace
@@ -29,8 +29,8 @@ void HostGemm::share_among(Index workers) {
   const Index n = product_.n();
   const Index k = product_.k();
   if (m * n <= Index{256} * 256 && k >= workers * std::max({m, n, Index{512}})) {
-    parts_ = workers;
-    blocking_ = choose_blocking(kernels_, product_, m, n, ceil_div(k, parts_) + depth_granule);
+    splits_ = workers;
+    blocking_ = choose_blocking(kernels_, product_, m, n, ceil_div(k, splits_) + k_granule);
     return;
   }
   // In place, a task must own whole rows.
@@ -39,7 +39,7 @@ void HostGemm::share_among(Index workers) {
     if (workers % across != 0) continue;
     const Index down = workers / across;
     const Index rows = granular_share(m, kernels_.lanes, down, 0).size();
-    const Index columns = granular_share(n, kernels_.tile_columns, across, 0).size();
+    const Index columns = granular_share(n, kernels_.nr, across, 0).size();
     const Blocking blocking = choose_blocking(kernels_, product_, rows, columns, k);
     // Each task also brings its own rows of A and columns of B from memory.
     const double cycles = blocking.cycles + static_cast<double>(rows + columns) *
@@ -53,18 +53,17 @@ void HostGemm::share_among(Index workers) {
   }
 }
 
-void HostGemm::run(const Product& target, const DepthSplit& split, std::byte* panels) const {
+void HostGemm::run(const Product& target, const SplitK& split, std::byte* panels) const {
   const Index blocks = tasks_down_ * tasks_across_;
-  host_.run("longstride::gemm::blocks", blocks * split.parts, [&](Index which) {
+  host_.run("longstride::gemm::blocks", blocks * split.splits, [&](Index which) {
     const Index block = which % blocks;
-    HostTask task{
-        kernels_,
-        blocking_,
-        target,
-        granular_share(target.m(), kernels_.lanes, tasks_down_, block % tasks_down_),
-        granular_share(target.n(), kernels_.tile_columns, tasks_across_, block / tasks_down_),
-        split.depths(target.k(), depth_granule, which / blocks),
-        panels + which * blocking_.bytes()};
+    HostTask task{kernels_,
+                  blocking_,
+                  target,
+                  granular_share(target.m(), kernels_.lanes, tasks_down_, block % tasks_down_),
+                  granular_share(target.n(), kernels_.nr, tasks_across_, block / tasks_down_),
+                  split.range_of(target.k(), k_granule, which / blocks),
+                  panels + which * blocking_.bytes()};
     task.product.c.data += which / blocks * split.bytes_apart;
     multiply_blocks(task);
   });

@@ -21,13 +21,13 @@ class HostGemm {
   /// The product that was given, or its transpose if that suits the micro-kernels better.
   [[nodiscard]] const Product& product() const { return product_; }
   [[nodiscard]] const Blocking& blocking() const { return blocking_; }
-  [[nodiscard]] Index parts() const { return parts_; }
+  [[nodiscard]] Index splits() const { return splits_; }
   [[nodiscard]] Index panel_bytes() const {
-    return tasks_down_ * tasks_across_ * parts_ * blocking_.bytes();
+    return tasks_down_ * tasks_across_ * splits_ * blocking_.bytes();
   }
 
   /// `target` is product(), or has partial sums as its C.
-  void run(const Product& target, const DepthSplit& split, std::byte* panels) const;
+  void run(const Product& target, const SplitK& split, std::byte* panels) const;
 
  private:
   void share_among(Index workers);
@@ -38,7 +38,7 @@ class HostGemm {
   Blocking blocking_;
   Index tasks_down_ = 1;
   Index tasks_across_ = 1;
-  Index parts_ = 1;
+  Index splits_ = 1;
 };
 
 }  // namespace longstride::detail::gemm

@@ -27,7 +27,7 @@ struct InterleavedProducts {
       const std::byte* a = tiles.a.data + first * tiles.a.next;
       const std::byte* b = tiles.b.data + first * tiles.b.next;
       Lanes sums[Side][Side][PartCount]{};
-      for (Index left = tiles.depth; left > 0; --left, a += tiles.a.step, b += tiles.b.step) {
+      for (Index left = tiles.k; left > 0; --left, a += tiles.a.step, b += tiles.b.step) {
         ask_for(a, a_rows, tiles.a.ahead);
         ask_for(b, b_columns, tiles.b.ahead);
         Lanes rows[Side];
@@ -55,7 +55,7 @@ struct InterleavedProducts {
   template <class Lanes, class Present>
   LONGSTRIDE_INLINE static void finish(Lanes (&sums)[Side][Side][PartCount], const Tiles& tiles,
                                        std::byte* c, const Present& present) {
-    using Scale = Factor<Real, PartCount, Lanes>;
+    using Scale = Coefficient<Real, PartCount, Lanes>;
     const Scaling scaling = *tiles.scaling;
     const Scale alpha(scaling.alpha);
     const Scale beta(scaling.beta);

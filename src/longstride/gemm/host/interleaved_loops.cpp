@@ -7,7 +7,7 @@ namespace {
 
 constexpr Index block_side = 24;
 /// In place, a block holds whole rows of A.
-constexpr Index block_depth = widest_in_place;
+constexpr Index block_k = widest_in_place;
 constexpr Index slab_bytes = Index{512} << 10;
 constexpr Index longest_line_bytes = 2048;
 /// Each element of a matrix is a stream from memory. More than this are copied, a few at a time.
@@ -32,8 +32,8 @@ InterleavedLoops::InterleavedLoops(const HostKernels& kernels, const Product& ba
       a_{batch.a},
       b_{batch.b.transposed()},
       c_{batch.c} {
-  const Index a_elements = block_elements(a_.operand, block_depth);
-  const Index b_elements = block_elements(b_.operand, block_depth);
+  const Index a_elements = block_elements(a_.operand, block_k);
+  const Index b_elements = block_elements(b_.operand, block_k);
   const Index c_elements = block_elements(c_.operand, block_side);
   const Index line_bytes =
       std::min({slab_bytes / (a_elements + b_elements + c_elements), longest_line_bytes,
@@ -53,17 +53,17 @@ InterleavedLoops::InterleavedLoops(const HostKernels& kernels, const Product& ba
 }
 
 void InterleavedLoops::run(Span matrices, std::byte* room) const {
-  const bool a_stays = batch_.m() <= block_side && batch_.k() <= block_depth;
-  const bool b_stays = batch_.n() <= block_side && batch_.k() <= block_depth;
+  const bool a_stays = batch_.m() <= block_side && batch_.k() <= block_k;
+  const bool b_stays = batch_.n() <= block_side && batch_.k() <= block_k;
   for_each_tile(matrices, slab_, [&](Span slab) {
     const bool is_later = slab.begin > matrices.begin;
     for_each_tile({0, batch_.m()}, block_side, [&](Span rows) {
       Scaling scaling = scaling_of(batch_);
-      for_each_tile({0, batch_.k()}, block_depth, [&](Span depths) {
-        const Walk a = read(a_, slab, rows, depths, is_later && a_stays, room);
+      for_each_tile({0, batch_.k()}, block_k, [&](Span k_range) {
+        const Walk a = read(a_, slab, rows, k_range, is_later && a_stays, room);
         for_each_tile({0, batch_.n()}, block_side, [&](Span columns) {
-          const Walk b = read(b_, slab, columns, depths, is_later && b_stays, room + a_.bytes);
-          multiply_block({a, b, {}, slab.size(), depths.size(), 0, 0, &scaling}, slab, rows,
+          const Walk b = read(b_, slab, columns, k_range, is_later && b_stays, room + a_.bytes);
+          multiply_block({a, b, {}, slab.size(), k_range.size(), 0, 0, &scaling}, slab, rows,
                          columns, room + a_.bytes + b_.bytes);
         });
         scaling.beta = {1, 0};
@@ -79,15 +79,15 @@ Walk InterleavedLoops::in_memory(const Operand& operand, Span slab, Span rows, S
 }
 
 /// With `is_there`, the buffer of a shared operand still holds this block.
-Walk InterleavedLoops::read(const Buffered& factor, Span slab, Span rows, Span depths,
+Walk InterleavedLoops::read(const Buffered& input, Span slab, Span rows, Span k_range,
                             bool is_there, std::byte* room) const {
-  const Operand& operand = factor.operand;
-  if (factor.bytes == 0) return in_memory(operand, slab, rows, depths);
+  const Operand& operand = input.operand;
+  if (input.bytes == 0) return in_memory(operand, slab, rows, k_range);
   const bool is_one = is_shared(operand);
   const bool by_rows = operand.columns.is_closer_than(operand.rows);
-  const Span outer = by_rows ? rows : depths;
-  const Span inner = by_rows ? depths : rows;
-  const Index line = factor.line_bytes;
+  const Span outer = by_rows ? rows : k_range;
+  const Span inner = by_rows ? k_range : rows;
+  const Index line = input.line_bytes;
   const Index lines = inner.size() * line;
   for (Index i = outer.begin; i < outer.end && !(is_one && is_there); ++i) {
     Operand side_by_side = row_of_each(by_rows ? operand : operand.transposed(), i);

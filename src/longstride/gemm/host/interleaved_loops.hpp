@@ -23,7 +23,7 @@ class InterleavedLoops {
   };
 
   [[nodiscard]] Walk in_memory(const Operand& operand, Span slab, Span rows, Span columns) const;
-  [[nodiscard]] Walk read(const Buffered& factor, Span slab, Span rows, Span depths, bool is_there,
+  [[nodiscard]] Walk read(const Buffered& input, Span slab, Span rows, Span k_range, bool is_there,
                           std::byte* room) const;
   void multiply_block(Tiles first, Span slab, Span rows, Span columns, std::byte* sums) const;
   void multiply_tiles(const Tiles& first, Index rows, Index columns) const;
@@ -33,7 +33,7 @@ class InterleavedLoops {
   Index element_;
   Index slab_;
   Buffered a_;
-  Buffered b_;  ///< Transposed, so that its columns are the depths too.
+  Buffered b_;  ///< Transposed, so that its columns are the steps of k too.
   Buffered c_;
 };
 

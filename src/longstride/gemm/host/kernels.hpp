@@ -50,20 +50,21 @@ inline Scaling scaling_of(const Product& product) {
 /// A matrix as a micro-kernel walks it. All steps are in bytes.
 struct Walk {
   std::byte* data;
-  Index step;    ///< To the next depth, or row of C. In dot products, to the next row of A.
+  Index step;    ///< To the next k, or row of C. In dot products, to the next row of A.
   Index column;  ///< To the next column of B or C, or row of an interleaved A.
   Index next;    ///< To the next tile.
   Index ahead;   ///< To what should be prefetched.
 };
 
 /// Tiles of one shape. The rows of C are contiguous. So are those of A, except in dot products,
-/// where the depths of A and B are. In interleaved products, each tile lies next to the one before.
+/// where the steps of k of A and B are. In interleaved products, each tile lies next to the one
+/// before.
 struct Tiles {
   Walk a;
   Walk b;
   Walk c;
   Index count;
-  Index depth;
+  Index k;
   int rows;
   int columns;
   const Scaling* scaling;
@@ -97,8 +98,8 @@ struct HostKernels {
   Index element_bytes;
   Index parts;  ///< Real numbers in an element.
   Index lanes;  ///< Elements in a vector.
-  Index tile_rows;
-  Index tile_columns;
+  Index mr;
+  Index nr;
   Index dot_columns;
   Index interleaved_side;
   /// By the vectors and the columns of the tile, each less one.

@@ -12,12 +12,12 @@ namespace longstride::detail::gemm {
 
 /// Multiplies vectors of elements by one number.
 template <class Real, int PartCount, class Lanes>
-class Factor {
+class Coefficient {
  public:
-  LONGSTRIDE_INLINE explicit Factor(const Parts& value)
+  LONGSTRIDE_INLINE explicit Coefficient(const Parts& value)
       : real_(static_cast<Real>(value.real)), imaginary_(static_cast<Real>(value.imaginary)) {}
 
-  /// A real factor scales each part alone, so that an infinite part does not spoil the other.
+  /// A real operand scales each part alone, so that an infinite part does not spoil the other.
   LONGSTRIDE_INLINE void scale(Lanes& lanes) const {
     if (PartCount == 1 || imaginary_ == 0) {
       lanes *= real_;
@@ -93,7 +93,7 @@ struct OuterProducts {
       }
 
       Lanes sums[Columns][PartCount][Vectors]{};
-      for (Index left = tiles.depth; left > 0; --left, a += tiles.a.step, b += tiles.b.step) {
+      for (Index left = tiles.k; left > 0; --left, a += tiles.a.step, b += tiles.b.step) {
         Lanes rows[Vectors];
         LONGSTRIDE_EACH(v, Vectors) {
           load<Vectors>(rows[v], a, v, last);
@@ -104,8 +104,8 @@ struct OuterProducts {
           arch::prefetch_far(b, tiles.b.ahead + (left & (8 / PartCount - 1)) * tiles.b.column);
         LONGSTRIDE_EACH(j, Columns) {
           LONGSTRIDE_EACH(part, PartCount) {
-            const Real factor = reinterpret_cast<const Real*>(b + b_columns[j])[part];
-            LONGSTRIDE_EACH(v, Vectors) sums[j][part][v] += rows[v] * factor;
+            const Real coefficient = reinterpret_cast<const Real*>(b + b_columns[j])[part];
+            LONGSTRIDE_EACH(v, Vectors) sums[j][part][v] += rows[v] * coefficient;
           }
         }
       }
@@ -124,7 +124,7 @@ struct OuterProducts {
   template <class Lanes, class Last>
   LONGSTRIDE_INLINE static void finish(Lanes (&sums)[Columns][PartCount][Vectors],
                                        const Tiles& tiles, std::byte* c, const Last& last) {
-    using Scale = Factor<Real, PartCount, Lanes>;
+    using Scale = Coefficient<Real, PartCount, Lanes>;
     const Scaling& scaling = *tiles.scaling;
     if constexpr (PartCount == 2) {
       LONGSTRIDE_EACH(j, Columns) {
@@ -164,10 +164,10 @@ struct DotProducts {
     using Lanes = arch::Vector<Real, bytes>;
     const Tiles tiles = given;
     const Scaling scaling = *tiles.scaling;
-    const Index depth_bytes = tiles.depth * PartCount * bytes_of<Real>;
-    const Index last_begin = (depth_bytes - 1) / bytes * bytes;
+    const Index k_bytes = tiles.k * PartCount * bytes_of<Real>;
+    const Index last_begin = (k_bytes - 1) / bytes * bytes;
     const arch::FirstLanes<Real, Set> last(
-        static_cast<int>((depth_bytes - last_begin) / bytes_of<Real>));
+        static_cast<int>((k_bytes - last_begin) / bytes_of<Real>));
 
     for (Index tile = 0; tile < tiles.count; ++tile) {
       // Rows beyond the tile repeat its last one.
@@ -205,11 +205,11 @@ struct DotProducts {
       loader.load(left[i], a[i] + at);
     }
     LONGSTRIDE_EACH(j, Columns) {
-      Lanes factors[PartCount];
-      loader.load(factors[0], tiles.b.data + j * tiles.b.column + at);
-      if constexpr (PartCount == 2) arch::spread_pairs(factors[0], factors[1]);
+      Lanes coefficients[PartCount];
+      loader.load(coefficients[0], tiles.b.data + j * tiles.b.column + at);
+      if constexpr (PartCount == 2) arch::spread_pairs(coefficients[0], coefficients[1]);
       LONGSTRIDE_EACH(part, PartCount) {
-        LONGSTRIDE_EACH(i, rows) sums[j][part][i] += left[i] * factors[part];
+        LONGSTRIDE_EACH(i, rows) sums[j][part][i] += left[i] * coefficients[part];
       }
     }
   }
@@ -218,7 +218,7 @@ struct DotProducts {
   template <arch::InstructionSet Set, class Lanes>
   LONGSTRIDE_INLINE static void finish(Lanes (&sums)[PartCount][rows], std::byte* c, int present,
                                        const Scaling& scaling) {
-    using Scale = Factor<Real, PartCount, Lanes>;
+    using Scale = Coefficient<Real, PartCount, Lanes>;
     constexpr int element = PartCount * sizeof(Real);
     constexpr int each = smaller<int>(rows, sizeof(Lanes) / element);
     if constexpr (PartCount == 2) {

@@ -184,11 +184,12 @@ void scatter_sums(const Scattering& block) {
   const auto narrow = [](const Parts& value) {
     return PartsOf<Real>{static_cast<Real>(value.real), static_cast<Real>(value.imaginary)};
   };
-  const auto scaled = [](const PartsOf<Real>& factor, const Real* value) -> PartsOf<Real> {
-    if (PartCount == 1) return {factor.real * value[0], 0};
-    if (factor.imaginary == 0) return {factor.real * value[0], factor.real * value[1]};
-    return {factor.real * value[0] - factor.imaginary * value[1],
-            factor.real * value[1] + factor.imaginary * value[0]};
+  const auto scaled = [](const PartsOf<Real>& coefficient, const Real* value) -> PartsOf<Real> {
+    if (PartCount == 1) return {coefficient.real * value[0], 0};
+    if (coefficient.imaginary == 0)
+      return {coefficient.real * value[0], coefficient.real * value[1]};
+    return {coefficient.real * value[0] - coefficient.imaginary * value[1],
+            coefficient.real * value[1] + coefficient.imaginary * value[0]};
   };
   const PartsOf<Real> alpha = narrow(block.product.alpha);
   const PartsOf<Real> beta = narrow(block.product.beta);

@@ -33,9 +33,9 @@ SlabLoops::SlabLoops(const HostKernels& kernels, const Product& batch)
       element_(kernels.element_bytes),
       slab_(std::clamp<Index>(slab_bytes / (elements_of(batch) * element_), 1, batch.count())),
       a_(source(batch.a, !is_plain(batch.a, batch) || !is_contiguous(batch.a.rows, element_) ||
-                             (is_overwritten(batch, batch.a) && batch.n() > kernels.tile_columns))),
+                             (is_overwritten(batch, batch.a) && batch.n() > kernels.nr))),
       b_(source(batch.b, !is_plain(batch.b, batch) ||
-                             (is_overwritten(batch, batch.b) && batch.m() > kernels.tile_rows))) {}
+                             (is_overwritten(batch, batch.b) && batch.m() > kernels.mr))) {}
 
 SlabLoops::Source SlabLoops::source(const Operand& operand, bool packs) const {
   const Index rows = (is_shared(operand) ? 1 : slab_) * operand.rows.extent;
@@ -93,8 +93,8 @@ void SlabLoops::pack(const Source& source, Span matrices, std::byte* room) const
 
 void SlabLoops::multiply(const Tiles& first) const {
   Tiles tiles = first;
-  for_each_tile({0, batch_.n()}, kernels_.tile_columns, [&](Span columns) {
-    for_each_tile({0, batch_.m()}, kernels_.tile_rows, [&](Span rows) {
+  for_each_tile({0, batch_.n()}, kernels_.nr, [&](Span columns) {
+    for_each_tile({0, batch_.m()}, kernels_.mr, [&](Span rows) {
       tiles.a.data = first.a.data + rows.begin * element_;
       tiles.b.data = first.b.data + columns.begin * first.b.column;
       tiles.c.data = first.c.data + rows.begin * element_ + columns.begin * first.c.column;

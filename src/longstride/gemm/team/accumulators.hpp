@@ -2,12 +2,12 @@
 
 // A warp's Rows x Columns sums in the tiled kernel, for each kind of arithmetic. All three offer:
 //
-//   Element, Layout<Width, Depth>  what the panels hold, and how
-//   step, granule                  the depths that it adds at once; the columns that it can omit
-//   start_in_a(), start_in_b()     a lane's first place in the panels
-//   for_each<First, End>()         visits the lane's sums in these columns
+//   Element, PanelOf<Width, TileK>  what the panels hold, and how
+//   step, granule                  the steps of k that it adds at once; the columns that it can
+//   omit start_in_a(), start_in_b()     a lane's first place in the panels for_each<First, End>()
+//   visits the lane's sums in these columns
 //
-// Those for matrix units read() half a step into Fragments, and multiply() them later, for the
+// Those for MMA units read() half a step into Fragments, and multiply() them later, for the
 // first `columns` columns. In between they call meanwhile(which, count), to hide other work there.
 
 #include <longstride/gemm/elements.hpp>
@@ -15,10 +15,10 @@
 
 namespace longstride::detail::gemm {
 
-/// Every type goes through the double-precision matrix units: they outrun the float units, and lose
+/// Every type goes through the double-precision MMA units: they outrun the float units, and lose
 /// no precision as TF32 would.
 template <class Team, class Scalar, int Rows, int Columns>
-class MatrixUnitSums {
+class DoubleMmaAccumulators {
   using Lanes = typename Team::Fragments;
   using Sum = Wide<Scalar>;
   static constexpr int side = Lanes::side;
@@ -29,18 +29,18 @@ class MatrixUnitSums {
 
  public:
   using Element = Scalar;
-  template <int Width, int Depth>
-  using Layout = Panel<Scalar, Width, Depth, 32, true>;
+  template <int Width, int TileK>
+  using PanelOf = Panel<Scalar, Width, TileK, 32, true>;
   static constexpr int step = 8;
   static constexpr int granule = side;
 
   template <class A>
-  LONGSTRIDE_INLINE static int start_in_a(bool by_depth, int lane) {
-    return A::place(by_depth, Lanes::group(lane), Lanes::depth(lane));
+  LONGSTRIDE_INLINE static int start_in_a(bool k_major, int lane) {
+    return A::place(k_major, Lanes::group(lane), Lanes::k_of(lane));
   }
   template <class B>
-  LONGSTRIDE_INLINE static int start_in_b(bool by_depth, int lane) {
-    return start_in_a<B>(by_depth, lane);
+  LONGSTRIDE_INLINE static int start_in_b(bool k_major, int lane) {
+    return start_in_a<B>(k_major, lane);
   }
 
   struct Fragments {
@@ -63,12 +63,12 @@ class MatrixUnitSums {
                                   const Meanwhile& meanwhile) {
     Sum left[2 * pairs];
     LONGSTRIDE_UNROLL
-    for (int i = 0; i < 2 * pairs; ++i) left[i] = to_factor<Sum>(conjugate_a, fragments.left[i]);
+    for (int i = 0; i < 2 * pairs; ++i) left[i] = to_operand<Sum>(conjugate_a, fragments.left[i]);
     const auto add = [&](int j, int part, const auto& part_of_a, double b, bool exists) {
       LONGSTRIDE_UNROLL
       for (int r = 0; r < pairs; ++r) {
-        team.multiply_add(sums_[r][j][part], part_of_a(left[2 * r]), part_of_a(left[2 * r + 1]), b,
-                          exists && (j == 0 || j * side < columns));
+        team.double_mma(accumulators_[r][j][part], part_of_a(left[2 * r]),
+                        part_of_a(left[2 * r + 1]), b, exists && (j == 0 || j * side < columns));
       }
     };
     const auto real = [](const Sum& value) { return Kokkos::real(value); };
@@ -92,38 +92,38 @@ class MatrixUnitSums {
     for (int j = First / side; j < End / side; ++j) {
       LONGSTRIDE_UNROLL
       for (int i = 0; i < 2 * pairs * results; ++i) {
-        const auto& pair = sums_[i / (2 * results)][j];
+        const auto& pair = accumulators_[i / (2 * results)][j];
         const int which = i % (2 * results);
         visit(i / results * side + Lanes::group(lane),
-              j * side + Lanes::result_column(Lanes::depth(lane), i % results),
+              j * side + Lanes::result_column(Lanes::k_of(lane), i % results),
               from_parts<Sum>(Parts{pair[0][which], pair[parts - 1][which]}));
       }
     }
   }
 
  private:
-  double sums_[pairs][blocks][parts][2 * results]{};
+  double accumulators_[pairs][blocks][parts][2 * results]{};
 };
 
 template <class Team, bool IsBrainFloat, int Rows, int Columns>
-class HalfUnitSums {
+class HalfMmaAccumulators {
   using Lanes = typename Team::Fragments;
 
  public:
   using Element = HalfBits;
-  template <int Width, int Depth>
-  using Layout = Panel<HalfBits, Width, Depth, 16, true>;
+  template <int Width, int TileK>
+  using PanelOf = Panel<HalfBits, Width, TileK, 16, true>;
   static constexpr int step = 32;
   static constexpr int granule = 16;
 
   /// The four blocks of a read go down first in A, and along k first in B.
   template <class A>
-  LONGSTRIDE_INLINE static int start_in_a(bool by_depth, int lane) {
-    return line_of<A>(by_depth, lane & 8, lane / 16 * 8, lane % 8);
+  LONGSTRIDE_INLINE static int start_in_a(bool k_major, int lane) {
+    return line_of<A>(k_major, lane & 8, lane / 16 * 8, lane % 8);
   }
   template <class B>
-  LONGSTRIDE_INLINE static int start_in_b(bool by_depth, int lane) {
-    return line_of<B>(by_depth, lane / 16 * 8, lane & 8, lane % 8);
+  LONGSTRIDE_INLINE static int start_in_b(bool k_major, int lane) {
+    return line_of<B>(k_major, lane / 16 * 8, lane & 8, lane % 8);
   }
 
   struct Fragments {
@@ -146,8 +146,8 @@ class HalfUnitSums {
       LONGSTRIDE_UNROLL
       for (int i = 0; i < Rows / 8; ++i) {
         const std::uint32_t* right = fragments.right[j] + i % 2 * 2;
-        team.template multiply_add_halves<IsBrainFloat>(sums_[i / 2][2 * j + i % 2],
-                                                        fragments.left[i / 2], right[0], right[1]);
+        team.template half_mma<IsBrainFloat>(accumulators_[i / 2][2 * j + i % 2],
+                                             fragments.left[i / 2], right[0], right[1]);
       }
       meanwhile(j, Columns / 16);
     }
@@ -160,16 +160,16 @@ class HalfUnitSums {
       LONGSTRIDE_UNROLL
       for (int i = 0; i < Rows / 4; ++i) {
         visit(i / 2 * 8 + Lanes::group(lane),
-              j * 8 + Lanes::result_column(Lanes::depth(lane), i % 2), sums_[i / 4][j][i % 4]);
+              j * 8 + Lanes::result_column(Lanes::k_of(lane), i % 2),
+              accumulators_[i / 4][j][i % 4]);
       }
     }
   }
 
  private:
   template <class Operand>
-  LONGSTRIDE_INLINE static int line_of(bool by_depth, int row, int depth, int line) {
-    return by_depth ? Operand::place(true, row + line, depth)
-                    : Operand::place(false, row, depth + line);
+  LONGSTRIDE_INLINE static int line_of(bool k_major, int row, int k, int line) {
+    return k_major ? Operand::place(true, row + line, k) : Operand::place(false, row, k + line);
   }
 
   template <class Operand, int Count>
@@ -177,16 +177,16 @@ class HalfUnitSums {
                                      std::uint32_t (&pairs)[Count][4]) {
     LONGSTRIDE_UNROLL
     for (int i = 0; i < Count; ++i) {
-      team.load_halves(pairs[i], &panel.start[i * panel.block_stride].bits, !panel.by_depth);
+      team.load_half_fragments(pairs[i], &panel.start[i * panel.block_stride].bits, !panel.k_major);
     }
   }
 
-  float sums_[Rows / 16][Columns / 8][4]{};
+  float accumulators_[Rows / 16][Columns / 8][4]{};
 };
 
-/// Stands in for the matrix units. A lane reads all that its own sums need, 16 bytes at a time.
+/// Stands in for the MMA units. A lane reads all that its own sums need, 16 bytes at a time.
 template <class Team, class Scalar, int Rows, int Columns>
-class LaneSums {
+class SimtAccumulators {
   template <int Width, int Groups>
   struct Share {
     static constexpr int count = Width / Groups;
@@ -216,8 +216,8 @@ class LaneSums {
 
  public:
   using Element = Scalar;
-  template <int Width, int Depth>
-  using Layout = Panel<Scalar, Width, Depth, 16, false>;
+  template <int Width, int TileK>
+  using PanelOf = Panel<Scalar, Width, TileK, 16, false>;
   static constexpr int step = sizeof(Scalar) == 4 ? 8 : 4;
   static constexpr int granule = Columns;
 
@@ -234,16 +234,17 @@ class LaneSums {
   LONGSTRIDE_INLINE void add(const PanelReader<A>& a, const PanelReader<B>& b, bool conjugate_a,
                              ImaginaryParts has) {
     LONGSTRIDE_UNROLL
-    for (int depth = 0; depth < step; ++depth) {
+    for (int k = 0; k < step; ++k) {
       Scalar left[Down::count];
       Scalar right[Across::count];
-      Down::read(a.start + depth * A::pitch, left);
-      Across::read(b.start + depth * B::pitch, right);
+      Down::read(a.start + k * A::pitch, left);
+      Across::read(b.start + k * B::pitch, right);
       LONGSTRIDE_UNROLL
       for (int r = 0; r < Down::count; ++r) {
-        const auto factor = to_factor<Scalar>(conjugate_a, left[r]);
+        const auto operand = to_operand<Scalar>(conjugate_a, left[r]);
         LONGSTRIDE_UNROLL
-        for (int j = 0; j < Across::count; ++j) add_product(sums_[r][j], factor, right[j], has);
+        for (int j = 0; j < Across::count; ++j)
+          add_product(accumulators_[r][j], operand, right[j], has);
       }
     }
   }
@@ -257,13 +258,13 @@ class LaneSums {
       LONGSTRIDE_UNROLL
       for (int r = 0; r < Down::count; ++r) {
         visit(start_in_a<void>(false, lane) + Down::offset(r),
-              start_in_b<void>(false, lane) + Across::offset(j), sums_[r][j]);
+              start_in_b<void>(false, lane) + Across::offset(j), accumulators_[r][j]);
       }
     }
   }
 
  private:
-  Scalar sums_[Down::count][Across::count]{};
+  Scalar accumulators_[Down::count][Across::count]{};
 };
 
 }  // namespace longstride::detail::gemm

@@ -1,6 +1,6 @@
 #pragma once
 
-// A box of a batched operand, a few matrices by some rows by some columns, in scratch memory.
+// A tile of a batched operand, a few matrices by some rows by some columns, in scratch memory.
 
 #include <algorithm>
 #include <array>
@@ -11,19 +11,19 @@
 
 namespace longstride::detail::gemm {
 
-struct BoxExtents {
+struct BatchTileExtents {
   int matrices;
   int rows;
   int columns;
 };
 
-/// Threads walk the box in the order of the operand's memory, whichever axis is the fastest.
-class MatrixBox {
+/// Threads walk the tile in the order of the operand's memory, whichever axis is the fastest.
+class BatchTile {
  public:
   /// An odd distance between matrices puts them into different banks.
   static constexpr int matrix_size(int rows, int columns) { return rows * columns | 1; }
 
-  MatrixBox(const Operand& operand, BoxExtents extents, int threads) : operand_(operand) {
+  BatchTile(const Operand& operand, BatchTileExtents extents, int threads) : operand_(operand) {
     const bool is_shared = operand.matrices.stride == 0;
     const bool rows_first = operand.rows.is_closer_than(operand.columns);
     matrix_pitch = is_shared ? 0 : matrix_size(extents.rows, extents.columns);
@@ -47,9 +47,9 @@ class MatrixBox {
   [[nodiscard]] LONGSTRIDE_INLINE const Operand& operand() const { return operand_; }
 
   /// Calls visit(place, pitch, elements, count) for runs of `count` elements, at most Count, which
-  /// lie `pitch` apart in scratch. `present` is the part of the box that is within the operand.
+  /// lie `pitch` apart in scratch. `present` is the part of the tile that is within the operand.
   template <int Count, int Threads, class Byte, class Visit>
-  LONGSTRIDE_INLINE void for_each_run(int thread, Byte* first, BoxExtents present,
+  LONGSTRIDE_INLINE void for_each_run(int thread, Byte* first, BatchTileExtents present,
                                       const Visit& visit) const {
     const auto limit = [&](const Side& side) {
       return smaller(side.extent, side.axis == 0   ? present.matrices

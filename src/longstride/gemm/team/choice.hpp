@@ -11,42 +11,41 @@
 
 namespace longstride::detail::gemm {
 
-/// What one team takes of a product, with `depth` steps of k at a time.
+/// What one team takes of a product, with `k_count` steps of k at a time.
 struct TeamBlock {
   int matrices;
   int rows;
   int columns;
-  int depth;
+  int k;
 };
 
-struct GemmDevice {
+struct Device {
   Index processors;
-  bool multiplies_matrices;
-  bool multiplies_halves;
+  bool has_double_mma;
+  bool has_half_mma;
   /// How many teams of each of kernels_for() these types a processor holds at once.
-  std::span<const int> (*resident_teams)(ScalarType factors, ScalarType result);
+  std::span<const int> (*resident_teams)(ScalarType inputs, ScalarType result);
 };
 
-struct GemmChoice {
-  ScalarType factors = ScalarType::float64;
-  int kernel = -1;          ///< Among kernels_for() those factors.
+struct Choice {
+  ScalarType inputs = ScalarType::float64;
+  int kernel = -1;          ///< Among kernels_for() those operands.
   bool transposed = false;  ///< The kernel is given the transpose of the product.
   TeamBlock block{};
-  Index parts = 1;  ///< Of k.
+  Index splits = 1;  ///< Of k.
   double nanoseconds = std::numeric_limits<double>::infinity();
 };
 
 /// The type of A and B, if the device has kernels that keep it in scratch memory. Otherwise C's.
-ScalarType narrowest_factors(ScalarType a, ScalarType b, ScalarType c, const GemmDevice& device);
+ScalarType narrowest_input_type(ScalarType a, ScalarType b, ScalarType c, const Device& device);
 
 /// The cheapest way with one kernel. Its kernel is -1 if that one cannot do the product.
-GemmChoice cheapest_with(const Product& product, const GemmDevice& device, ScalarType factors,
-                         int kernel);
+Choice cheapest_with(const Product& product, const Device& device, ScalarType inputs, int kernel);
 
-GemmChoice choose_kernel(const Product& product, const GemmDevice& device);
+Choice choose_kernel(const Product& product, const Device& device);
 
 /// The kernel for the RealProducts of `product`, if they take less than `nanoseconds`.
-std::optional<GemmChoice> choose_real_products(const Product& product, const GemmDevice& device,
-                                               double nanoseconds);
+std::optional<Choice> choose_real_products(const Product& product, const Device& device,
+                                           double nanoseconds);
 
 }  // namespace longstride::detail::gemm

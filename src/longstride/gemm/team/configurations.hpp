@@ -14,10 +14,10 @@ inline double bytes_in(const Operand& operand) {
 
 /// Calls visit(block, parts, load) for each way that is worth an estimate.
 template <class Visit>
-class Ways {
+class Configurations {
  public:
-  Ways(const Product& product, const KernelShape& shape, Index processors, int resident_teams,
-       const Visit& visit)
+  Configurations(const Product& product, const KernelShape& shape, Index processors,
+                 int resident_teams, const Visit& visit)
       : product_(product),
         shape_(shape),
         processors_(processors),
@@ -31,60 +31,59 @@ class Ways {
     const bool is_selected =
         product_.a.is_selected() || product_.b.is_selected() || product_.c.is_selected();
     switch (shape_.method) {
-      case GemmMethod::tiled:
+      case Method::tiled:
         if (is_narrow || !product_.in_place) tiled();
         return;
-      case GemmMethod::tall:
-        if (is_single && is_narrow && product_.k() <= shape_.depth) tall();
+      case Method::tall:
+        if (is_single && is_narrow && product_.k() <= shape_.k) tall();
         return;
-      case GemmMethod::deep:
+      case Method::deep:
         if (is_single && is_narrow && !product_.in_place) deep();
         return;
-      case GemmMethod::direct:
+      case Method::direct:
         if (!is_selected && !product_.in_place) direct();
         return;
-      case GemmMethod::small_batch:
+      case Method::small_batch:
         if (!is_selected && !is_single) small_batch();
     }
   }
 
  private:
-  /// Matrix instructions take this many columns at once.
+  /// MMA instructions take this many columns at once.
   static constexpr Index granule = 8;
   /// A processor needs no more teams than this many waves to even out their ends.
   static constexpr Index most_waves = 8;
   /// The least that memory moves.
   static constexpr Index sector_bytes = 32;
 
-  /// The size of equal pieces, each at most `most`, and a multiple of `unit`.
+  /// The size of equal tiles, each at most `most`, and a multiple of `unit`.
   static int evened(Index extent, Index most, Index unit) {
     return static_cast<int>(round_up(ceil_div(extent, ceil_div(extent, most)), unit));
   }
 
   void tiled() const {
-    const TeamBlock block{1, shape_.rows, evened(product_.n(), shape_.columns, granule),
-                          shape_.depth};
+    const TeamBlock block{1, shape_.rows, evened(product_.n(), shape_.columns, granule), shape_.k};
     split(block, static_cast<double>(block.columns) / shape_.columns);
   }
 
   void deep() const {
     const Index side = smaller(larger(product_.m(), product_.n()), granule);
-    split({1, shape_.rows, shape_.columns, shape_.depth},
+    split({1, shape_.rows, shape_.columns, shape_.k},
           static_cast<double>(Index{1} << arch::ceil_log2(side)) / granule);
   }
 
   /// Whole, and with k cut so that the teams just fill the processors once, twice and so on.
   void split(const TeamBlock& block, double fill) const {
     const Index tiles = teams_for(block);
-    const Index steps = ceil_div(product_.k(), block.depth);
+    const Index steps = ceil_div(product_.k(), block.k);
     offer(block, 1, tiles, steps, fill);
     if (product_.in_place) return;
-    Index parts = 1;
-    for (Index teams = processors_; teams <= most_waves * slots_ && parts < steps;
+    Index splits = 1;
+    for (Index teams = processors_; teams <= most_waves * slots_ && splits < steps;
          teams = teams < slots_ ? smaller(2 * teams, slots_) : 2 * teams) {
-      if (teams < (parts + 1) * tiles) continue;
-      parts = smaller(teams / tiles, steps);
-      offer(block, parts, tiles * parts, ceil_div(steps, parts), fill);
+      if (teams < (splits + 1) * tiles) continue;
+      splits = smaller(teams / tiles, steps);
+      offer(block, splits, tiles * splits, ceil_div(steps, splits), fill);
     }
   }
 
@@ -93,7 +92,7 @@ class Ways {
     constexpr Index most_steps = 64;
     const Index rounds = ceil_div(product_.m(), shape_.rows);
     const Index steps = smaller(ceil_div(rounds, most_waves * slots_), most_steps);
-    const TeamBlock block{1, static_cast<int>(steps * shape_.rows), shape_.columns, shape_.depth};
+    const TeamBlock block{1, static_cast<int>(steps * shape_.rows), shape_.columns, shape_.k};
     offer(block, 1, ceil_div(rounds, steps), steps,
           static_cast<double>(round_up(product_.n(), granule)) / shape_.columns);
   }
@@ -119,9 +118,9 @@ class Ways {
     const Index bytes_between_lanes =
         neighbours > 1 ? a.matrices.stride
                        : larger(down > 1 ? a.rows.stride : 0, a.matrices.stride / threads);
-    offer({static_cast<int>(neighbours), shape_.rows, shape_.columns, shape_.depth}, 1,
+    offer({static_cast<int>(neighbours), shape_.rows, shape_.columns, shape_.k}, 1,
           ceil_div(round_up(product_.count(), neighbours) * threads, direct_threads),
-          ceil_div(product_.k(), shape_.depth),
+          ceil_div(product_.k(), shape_.k),
           neighbours > 1 ? 0 : 1 / static_cast<double>(smaller(down, lanes)),
           smaller(static_cast<double>(bytes_between_lanes) / line_bytes, 1.0));
   }
@@ -134,8 +133,8 @@ class Ways {
         static_cast<int>(product_.in_place ? 1 : smaller(neighbours, product_.count())));
     const Index shares = block.matrices * ceil_div(block.rows, shape_.rows) *
                          ceil_div(block.columns, shape_.columns);
-    const Index turns = ceil_div(shares, small_batch_threads);
-    offer(block, 1, teams_for(block), turns * product_.k(), 1, interleaves ? 1 : 0);
+    const Index rounds = ceil_div(shares, small_batch_threads);
+    offer(block, 1, teams_for(block), rounds * product_.k(), 1, interleaves ? 1 : 0);
   }
 
   /// As much of each matrix as leaves room for `fewest` of them, then as many as fit.
@@ -145,9 +144,9 @@ class Ways {
         small_batch_scratch(shape_.teams_per_processor) / element_bytes(product_.c.type);
     int rows = evened(product_.m(), longest_side, 1);
     int columns = evened(product_.n(), longest_side, 1);
-    const auto matrices_that_fit = [&](Index depth) {
-      return room / (MatrixBox::matrix_size(rows, columns) +
-                     (rows + columns) * smaller(depth, product_.k()) + 2);
+    const auto matrices_that_fit = [&](Index k_count) {
+      return room / (BatchTile::matrix_size(rows, columns) +
+                     (rows + columns) * smaller(k_count, product_.k()) + 2);
     };
     while (matrices_that_fit(4) < fewest) {
       if (rows >= columns || product_.in_place) {
@@ -158,9 +157,9 @@ class Ways {
     }
     const Index matrices = smaller(
         larger<Index>(matrices_that_fit(longest_side) / fewest, 1) * fewest, product_.count());
-    const Index room_for_factors = room / matrices - MatrixBox::matrix_size(rows, columns) - 2;
+    const Index room_for_inputs = room / matrices - BatchTile::matrix_size(rows, columns) - 2;
     return {static_cast<int>(matrices), rows, columns,
-            evened(product_.k(), room_for_factors / (rows + columns), 1)};
+            evened(product_.k(), room_for_inputs / (rows + columns), 1)};
   }
 
   [[nodiscard]] Index teams_for(const TeamBlock& block) const {
@@ -168,16 +167,16 @@ class Ways {
            ceil_div(product_.n(), block.columns);
   }
 
-  void offer(const TeamBlock& block, Index parts, Index teams, Index steps, double fill) const {
-    offer(block, parts, teams, steps, fill,
+  void offer(const TeamBlock& block, Index splits, Index teams, Index steps, double fill) const {
+    offer(block, splits, teams, steps, fill,
           product_.a.rows.is_closer_than(product_.a.columns) ? 0 : 1);
   }
 
-  void offer(const TeamBlock& block, Index parts, Index teams, Index steps, double fill,
+  void offer(const TeamBlock& block, Index splits, Index teams, Index steps, double fill,
              double scatter) const {
     const auto processors = static_cast<double>(processors_);
     const double own_teams = std::ceil(static_cast<double>(teams) / processors);
-    visit_(block, parts,
+    visit_(block, splits,
            ProcessorLoad{own_teams, std::ceil(own_teams / resident_teams_),
                          static_cast<double>(steps), fill,
                          (bytes_in(product_.a) + bytes_in(product_.b) + bytes_in(product_.c)) /

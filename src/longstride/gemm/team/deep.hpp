@@ -7,7 +7,7 @@
 namespace longstride::detail::gemm {
 
 /// A long k and at most Columns blocks of columns of C. No element of A is used twice, so both
-/// operands go from memory straight into fragments. A team takes Rows blocks of rows and one part
+/// operands go from memory straight into fragments. A team takes Rows blocks of rows and one split
 /// of k; its warps take turns along k and are summed in a fixed order.
 template <class Team, class Scalar, int Rows, int Columns, int Teams>
 class DeepProduct {
@@ -28,8 +28,8 @@ class DeepProduct {
   static constexpr int scratch_bytes = tile_rows * tile_columns * static_cast<int>(sizeof(Sum));
 
   /// A result of at most half a block's side would leave most lanes idle. It is repeated along the
-  /// diagonal of the tile instead, each fold with depths of its own.
-  DeepProduct(const Product& product, const DepthSplit& split)
+  /// diagonal of the tile instead, each fold with steps of k of its own.
+  DeepProduct(const Product& product, const SplitK& split)
       : update_(product),
         product_(product),
         split_(split),
@@ -43,29 +43,29 @@ class DeepProduct {
         blocked_(fold_shift_ == side_shift && (product.a.columns.is_closer_than(product.a.rows) ||
                                                product.b.rows.is_closer_than(product.b.columns))) {}
 
-  [[nodiscard]] Index teams() const { return tiles_.value() * split_.parts; }
+  [[nodiscard]] Index teams() const { return tiles_.value() * split_.splits; }
 
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
-    Index part = team.rank();
-    const Index first_row = tiles_.take_digit(part) * tile_rows;
-    Sums sums(imaginary_parts_);
-    const Span depths = split_.depths(product_.k(), 512, part);
+    Index split = team.rank();
+    const Index first_row = tiles_.take_digit(split) * tile_rows;
+    Accumulators sums(imaginary_parts_);
+    const Span k_range = split_.range_of(product_.k(), 512, split);
     if (is_plain_) {
-      accumulate<true>(team, first_row, depths, sums);
+      main_loop<true>(team, first_row, k_range, sums);
     } else {
-      accumulate<false>(team, first_row, depths, sums);
+      main_loop<false>(team, first_row, k_range, sums);
     }
     auto* total = team.template scratch<Sum>();
     add_warps(team, sums, total);
-    store(team.thread(), product_.c.data + part * split_.bytes_apart, first_row, total);
+    store(team.thread(), product_.c.data + split * split_.bytes_apart, first_row, total);
   }
 
  private:
-  using Sums = WarpTile<Team, Scalar, Rows, Columns>;
+  using Accumulators = WarpTile<Team, Scalar, Rows, Columns>;
 
   template <bool IsPlain>
-  LONGSTRIDE_INLINE void accumulate(const Team& team, Index first_row, Span depths,
-                                    Sums& sums) const {
+  LONGSTRIDE_INLINE void main_loop(const Team& team, Index first_row, Span k_range,
+                                   Accumulators& sums) const {
     const int g = Lanes::group(team.lane());
     const int in_fold = g & ((1 << fold_shift_) - 1);
     const std::byte* rows[Rows];
@@ -80,23 +80,22 @@ class DeepProduct {
     }
 
     const int per_step = Rows > 1 ? 4 : Team::lanes >> fold_shift_;
-    const int lane_depth =
-        ((g >> fold_shift_) * 4 + Lanes::depth(team.lane())) * (blocked_ ? steps : 1);
-    const int step_depth = blocked_ ? 1 : per_step;
-    const int per_turn = steps * per_step;
+    const int lane_k = ((g >> fold_shift_) * 4 + Lanes::k_of(team.lane())) * (blocked_ ? steps : 1);
+    const int step_k = blocked_ ? 1 : per_step;
+    const int per_k_tile = steps * per_step;
     LONGSTRIDE_NO_UNROLL
-    for (Index left = depths.size() - Index{team.warp()} * per_turn; left > 0;
-         left -= Index{warps} * per_turn) {
+    for (Index left = k_range.size() - Index{team.warp()} * per_k_tile; left > 0;
+         left -= Index{warps} * per_k_tile) {
       const auto load = [&]<int Count>(const Operand& operand, const Axis& axis,
                                        const std::byte* const(&starts)[Count],
                                        Scalar(&values)[steps * Count], auto stored) {
         const std::byte* from[steps * Count];
-        const auto present = [&](int i) { return lane_depth + i / Count * step_depth < left; };
+        const auto present = [&](int i) { return lane_k + i / Count * step_k < left; };
         LONGSTRIDE_UNROLL
         for (int step = 0; step < steps; ++step) {
-          const Index depth = depths.end - left + (lane_depth + step * step_depth);
-          const Index offset = IsPlain                 ? depth * axis.stride
-                               : present(step * Count) ? axis.offset(depth)
+          const Index k = k_range.end - left + (lane_k + step * step_k);
+          const Index offset = IsPlain                 ? k * axis.stride
+                               : present(step * Count) ? axis.offset(k)
                                                        : 0;
           LONGSTRIDE_UNROLL
           for (int i = 0; i < Count; ++i) from[step * Count + i] = starts[i] + offset;
@@ -125,15 +124,15 @@ class DeepProduct {
   }
 
   LONGSTRIDE_INLINE void multiply(const Team& team, const Scalar* a, const Scalar* b,
-                                  Sums& sums) const {
+                                  Accumulators& sums) const {
     Sum left[Rows];
     Sum right[Columns];
-    to_factors(product_.a, a, left);
-    to_factors(product_.b, b, right);
+    to_operands(product_.a, a, left);
+    to_operands(product_.b, b, right);
     sums.add_products(team, left, right);
   }
 
-  LONGSTRIDE_INLINE void add_warps(const Team& team, const Sums& sums, Sum* total) const {
+  LONGSTRIDE_INLINE void add_warps(const Team& team, const Accumulators& sums, Sum* total) const {
     Sum* mine = total + Lanes::group(team.lane());
     LONGSTRIDE_NO_UNROLL
     for (int warp = 0; warp < warps; ++warp) {
@@ -169,12 +168,13 @@ class DeepProduct {
 
   Update<Scalar, Sum> update_;
   Operands product_;
-  DepthSplit split_;
+  SplitK split_;
   ImaginaryParts imaginary_parts_;
   Divisor tiles_;
   bool is_plain_;  ///< No load then stands between one address and the next.
   int fold_shift_;
-  /// Where k is contiguous, a lane takes neighbouring depths: each load then asks for whole lines.
+  /// Where k is contiguous, a lane takes neighbouring steps of k: each load then asks for whole
+  /// lines.
   bool blocked_;
 };
 

@@ -6,10 +6,10 @@
 
 namespace longstride::detail::gemm {
 
-/// A thread makes Rows x Columns elements of C straight from memory, Depth steps of k at a time.
+/// A thread makes Rows x Columns elements of C straight from memory, TileK steps of k at a time.
 /// Where a product uses few elements twice, the cache does what scratch memory would, with less
 /// work. Nothing is selected.
-template <class Team, class Scalar, int Rows, int Columns, int Depth, int Teams>
+template <class Team, class Scalar, int Rows, int Columns, int TileK, int Teams>
 class DirectProduct {
  public:
   static constexpr int threads = direct_threads;
@@ -70,29 +70,29 @@ class DirectProduct {
                                     const bool (&has_row)[Rows], int columns,
                                     Scalar (&sums)[Rows][Columns]) const {
     const auto load = [](const Operand& operand, const std::byte* from, bool present) {
-      return present ? to_factor<Scalar>(operand.conjugate, *reinterpret_cast<const Scalar*>(from))
+      return present ? to_operand<Scalar>(operand.conjugate, *reinterpret_cast<const Scalar*>(from))
                      : Scalar{};
     };
     LONGSTRIDE_NO_UNROLL
-    for (Index depths = product_.k(); depths > 0; depths -= Depth) {
-      Scalar left[Depth][Rows];
-      Scalar right[Depth][Columns];
+    for (Index k_left = product_.k(); k_left > 0; k_left -= TileK) {
+      Scalar left[TileK][Rows];
+      Scalar right[TileK][Columns];
       LONGSTRIDE_UNROLL
-      for (int d = 0; d < Depth; ++d, a += product_.a.columns.stride, b += product_.b.rows.stride) {
-        const bool has_depth = d == 0 || d < depths;
+      for (int d = 0; d < TileK; ++d, a += product_.a.columns.stride, b += product_.b.rows.stride) {
+        const bool has_k = d == 0 || d < k_left;
         LONGSTRIDE_UNROLL
         for (int r = 0; r < Rows; ++r) {
-          left[d][r] = load(product_.a, a + r * down_.value() * product_.a.rows.stride,
-                            has_depth && has_row[r]);
+          left[d][r] =
+              load(product_.a, a + r * down_.value() * product_.a.rows.stride, has_k && has_row[r]);
         }
         LONGSTRIDE_UNROLL
         for (int j = 0; j < Columns; ++j) {
-          right[d][j] = load(product_.b, b + j * product_.b.columns.stride,
-                             has_depth && (j == 0 || j < columns));
+          right[d][j] =
+              load(product_.b, b + j * product_.b.columns.stride, has_k && (j == 0 || j < columns));
         }
       }
       LONGSTRIDE_UNROLL
-      for (int i = 0; i < Depth * Rows; ++i) {
+      for (int i = 0; i < TileK * Rows; ++i) {
         LONGSTRIDE_UNROLL
         for (int j = 0; j < Columns; ++j) {
           add_product(sums[i % Rows][j], left[i / Rows][i % Rows], right[i / Rows][j], {});
@@ -101,21 +101,21 @@ class DirectProduct {
     }
   }
 
-  /// Count / Depth lines of an operand, `apart` bytes from one another, at Depth steps of k.
+  /// Count / Depth lines of an operand, `apart` bytes from one another, at TileK steps of k.
   template <int Count, class HasLine>
   LONGSTRIDE_INLINE static void load_lines(const Operand& operand, const std::byte* first,
-                                           Index apart, Index step, Index depths,
-                                           const HasLine& has_line, Scalar (&factors)[Count]) {
-    constexpr int lines = Count / Depth;
+                                           Index apart, Index step, Index k_left,
+                                           const HasLine& has_line, Scalar (&operands)[Count]) {
+    constexpr int lines = Count / TileK;
     with_stored_type<Scalar>(operand.type, [&]<class Stored>(Stored) {
       const std::byte* from[Count];
       LONGSTRIDE_UNROLL
       for (int i = 0; i < Count; ++i) from[i] = first + i % lines * apart + i / lines * step;
       load_widened<Stored>(
-          operand.type, from, [&](int i) { return i / lines < depths && has_line(i % lines); },
-          factors);
+          operand.type, from, [&](int i) { return i / lines < k_left && has_line(i % lines); },
+          operands);
     });
-    to_factors(operand, factors, factors);
+    to_operands(operand, operands, operands);
   }
 
   LONGSTRIDE_INLINE void accumulate_widened(const std::byte* a, const std::byte* b,
@@ -124,18 +124,18 @@ class DirectProduct {
     const Index a_step = product_.a.columns.stride;
     const Index b_step = product_.b.rows.stride;
     LONGSTRIDE_NO_UNROLL
-    for (Index depths = product_.k(); depths > 0;
-         depths -= Depth, a += Depth * a_step, b += Depth * b_step) {
-      Scalar left[Depth * Rows];
-      Scalar right[Depth * Columns];
+    for (Index k_left = product_.k(); k_left > 0;
+         k_left -= TileK, a += TileK * a_step, b += TileK * b_step) {
+      Scalar left[TileK * Rows];
+      Scalar right[TileK * Columns];
       load_lines(
-          product_.a, a, down_.value() * product_.a.rows.stride, a_step, depths,
+          product_.a, a, down_.value() * product_.a.rows.stride, a_step, k_left,
           [&](int r) { return has_row[r]; }, left);
       load_lines(
-          product_.b, b, product_.b.columns.stride, b_step, depths,
+          product_.b, b, product_.b.columns.stride, b_step, k_left,
           [&](int j) { return j < columns; }, right);
       LONGSTRIDE_UNROLL
-      for (int i = 0; i < Depth * Rows; ++i) {
+      for (int i = 0; i < TileK * Rows; ++i) {
         LONGSTRIDE_UNROLL
         for (int j = 0; j < Columns; ++j)
           add_product(sums[i % Rows][j], left[i], right[i / Rows * Columns + j], imaginary_parts_);

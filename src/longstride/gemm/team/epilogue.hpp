@@ -8,14 +8,14 @@
 namespace longstride::detail::gemm {
 
 /// The block has Slices partial sums of Rows x Columns, which are added in their order.
-template <class Team, class Scalar, int Rows, int Columns, int Slices, int Threads>
-class TileWriter {
+template <class Team, class Scalar, int Rows, int Columns, int WarpsK, int Threads>
+class Epilogue {
   static constexpr int bytes = sizeof(Scalar);
 
  public:
   static constexpr int pitch = Rows + 16 / bytes;
-  static constexpr int slice_size = Columns * pitch;
-  static constexpr int scratch_bytes = Slices * slice_size * bytes;
+  static constexpr int partial_size = Columns * pitch;
+  static constexpr int scratch_bytes = WarpsK * partial_size * bytes;
 
   struct Block {
     std::byte* c;
@@ -25,7 +25,7 @@ class TileWriter {
     int columns;
   };
 
-  explicit TileWriter(const Product& product)
+  explicit Epilogue(const Product& product)
       : update_(product),
         conjugate_(product.b.conjugate),
         along_rows_(product.c.rows.is_closer_than(product.c.columns)),
@@ -100,8 +100,8 @@ class TileWriter {
   [[nodiscard]] LONGSTRIDE_INLINE Scalar total(const Scalar* first) const {
     Scalar sum = *first;
     LONGSTRIDE_UNROLL
-    for (Index slice = 1; slice < Slices; ++slice) sum += first[slice * slice_size];
-    return to_factor<Scalar>(conjugate_, sum);
+    for (Index warp_k = 1; warp_k < WarpsK; ++warp_k) sum += first[warp_k * partial_size];
+    return to_operand<Scalar>(conjugate_, sum);
   }
 
   Update<Scalar, Scalar> update_;

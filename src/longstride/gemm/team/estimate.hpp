@@ -28,15 +28,13 @@ inline double nanoseconds_for(const ProcessorLoad& load, const KernelCost& cost)
 }
 
 /// Operands that are widened as they are loaded take slower loops.
-constexpr double cost_of_converting(GemmMethod method) {
-  return method == GemmMethod::direct ? 1.1 : 1.4;
-}
+constexpr double cost_of_converting(Method method) { return method == Method::direct ? 1.1 : 1.4; }
 
 /// The tall kernel waits for each block of columns of a C that it must read.
 inline constexpr double cost_of_updating_tall = 1.3;
 
 /// Writing partial sums and adding them, for a processor's share of them.
-inline double nanoseconds_to_add_parts(double kilobytes) { return 4000 + 50 * kilobytes; }
+inline double nanoseconds_to_reduce(double kilobytes) { return 4000 + 50 * kilobytes; }
 
 /// A further launch that moves so much of a processor's share through memory.
 inline double nanoseconds_to_move(double kilobytes) { return 1500 + 40 * kilobytes; }

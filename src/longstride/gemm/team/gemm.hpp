@@ -12,7 +12,7 @@
 
 namespace longstride::detail::gemm {
 
-inline const char* label_of(GemmMethod method) {
+inline const char* label_of(Method method) {
   constexpr const char* labels[] = {"longstride::gemm::tiled", "longstride::gemm::tall",
                                     "longstride::gemm::deep", "longstride::gemm::direct",
                                     "longstride::gemm::small_batch"};
@@ -20,36 +20,36 @@ inline const char* label_of(GemmMethod method) {
 }
 
 /// The kernels into Scalar whose scratch memory holds Factors.
-template <class Team, class Scalar, ScalarType Factors = scalar_type_of<Scalar>>
+template <class Team, class Scalar, ScalarType Inputs = scalar_type_of<Scalar>>
 class TeamGemm {
   static constexpr std::span<const GemmKernel> kernels =
-      kernels_for(Factors, scalar_type_of<Scalar>, Team::multiplies_matrices);
+      kernels_for(Inputs, scalar_type_of<Scalar>, Team::has_double_mma);
 
   template <int Which>
-  static auto make(const Product& product, const TeamBlock& block, const DepthSplit& split) {
+  static auto make(const Product& product, const TeamBlock& block, const SplitK& split) {
     constexpr KernelShape shape = kernels[Which].shape;
     constexpr int teams = shape.teams_per_processor;
-    if constexpr (shape.method == GemmMethod::tiled) {
-      using Shape = TileShape<Factors, shape.rows, shape.columns, shape.depth, shape.stages,
-                              shape.warps_across, shape.warps_deep, teams>;
+    if constexpr (shape.method == Method::tiled) {
+      using Shape = TileShape<Inputs, shape.rows, shape.columns, shape.k, shape.stages,
+                              shape.warps_across, shape.warps_k, teams>;
       return TiledProduct<Team, Scalar, Shape>(product, split, block.columns);
-    } else if constexpr (shape.method == GemmMethod::tall) {
-      return TallProduct<Team, Scalar, shape.depth / 4, shape.columns, teams>(product, block.rows);
-    } else if constexpr (shape.method == GemmMethod::deep) {
+    } else if constexpr (shape.method == Method::tall) {
+      return TallProduct<Team, Scalar, shape.k / 4, shape.columns, teams>(product, block.rows);
+    } else if constexpr (shape.method == Method::deep) {
       constexpr int side = Team::Fragments::side;
       return DeepProduct<Team, Scalar, larger(1, shape.rows / side),
                          larger(1, shape.columns / side), teams>(product, split);
-    } else if constexpr (shape.method == GemmMethod::direct) {
-      return DirectProduct<Team, Scalar, shape.rows, shape.columns, shape.depth, teams>(
-          product, block.matrices);
+    } else if constexpr (shape.method == Method::direct) {
+      return DirectProduct<Team, Scalar, shape.rows, shape.columns, shape.k, teams>(product,
+                                                                                    block.matrices);
     } else {
       return SmallBatchProduct<Team, Scalar, shape.rows, shape.columns, teams>(product, block);
     }
   }
 
   template <int Which, class Exec>
-  static void launch(const Exec& exec, const Product& product, const GemmChoice& choice,
-                     const DepthSplit& split) {
+  static void launch(const Exec& exec, const Product& product, const Choice& choice,
+                     const SplitK& split) {
     if constexpr (Which + 1 < kernels.size()) {
       if (choice.kernel != Which) return launch<Which + 1>(exec, product, choice, split);
     }
@@ -59,8 +59,9 @@ class TeamGemm {
 
   template <int... Which>
   static std::span<const int> resident_teams(std::integer_sequence<int, Which...>) {
-    static constexpr int counts[] = {arch::resident_teams<decltype(make<Which>(
-        std::declval<Product>(), TeamBlock(), DepthSplit()))>(Team::limits)...};
+    static constexpr int counts[] = {
+        arch::resident_teams<decltype(make<Which>(std::declval<Product>(), TeamBlock(), SplitK()))>(
+            Team::limits)...};
     return counts;
   }
 
@@ -70,10 +71,11 @@ class TeamGemm {
   }
 
   template <class Exec>
-  static void run(const Exec& exec, const Product& given, const GemmChoice& choice,
+  static void run(const Exec& exec, const Product& given, const Choice& choice,
                   const SharedPool& pool) {
-    multiply_split<Team, Scalar>(exec, choice.transposed ? given.transposed() : given, choice.parts,
-                                 pool, [&](const Product& product, const DepthSplit& split) {
+    multiply_split<Team, Scalar>(exec, choice.transposed ? given.transposed() : given,
+                                 choice.splits, pool,
+                                 [&](const Product& product, const SplitK& split) {
                                    launch<0>(exec, product, choice, split);
                                  });
   }
@@ -81,44 +83,44 @@ class TeamGemm {
 
 /// Calls body with the TeamGemm for these types.
 template <class Team, class Body>
-void with_team_gemm(ScalarType factors, ScalarType result, const Body& body) {
-  if constexpr (Team::multiplies_halves) {
-    if (factors == ScalarType::float16) return body(TeamGemm<Team, float, ScalarType::float16>());
-    if (factors == ScalarType::bfloat16) return body(TeamGemm<Team, float, ScalarType::bfloat16>());
+void with_team_gemm(ScalarType inputs, ScalarType result, const Body& body) {
+  if constexpr (Team::has_half_mma) {
+    if (inputs == ScalarType::float16) return body(TeamGemm<Team, float, ScalarType::float16>());
+    if (inputs == ScalarType::bfloat16) return body(TeamGemm<Team, float, ScalarType::bfloat16>());
   }
   with_scalar(result, [&]<class Scalar>(Scalar) {
-    if constexpr (Team::multiplies_matrices && sizeof(Scalar) > 4) {
+    if constexpr (Team::has_double_mma && sizeof(Scalar) > 4) {
       constexpr ScalarType half_as_wide =
           sizeof(Scalar) == 8 ? ScalarType::float32 : ScalarType::float64;
-      if (factors == half_as_wide) return body(TeamGemm<Team, Scalar, half_as_wide>());
+      if (inputs == half_as_wide) return body(TeamGemm<Team, Scalar, half_as_wide>());
     }
     body(TeamGemm<Team, Scalar>());
   });
 }
 
 template <class Team>
-std::span<const int> resident_gemm_teams(ScalarType factors, ScalarType result) {
+std::span<const int> resident_gemm_teams(ScalarType inputs, ScalarType result) {
   std::span<const int> counts;
-  with_team_gemm<Team>(factors, result, [&](auto family) { counts = family.resident_teams(); });
+  with_team_gemm<Team>(inputs, result, [&](auto family) { counts = family.resident_teams(); });
   return counts;
 }
 
 template <class Team, class Exec>
-GemmDevice gemm_device(const Exec& exec) {
-  return {Team::processors(exec), Team::multiplies_matrices, Team::multiplies_halves,
+Device gemm_device(const Exec& exec) {
+  return {Team::processors(exec), Team::has_double_mma, Team::has_half_mma,
           resident_gemm_teams<Team>};
 }
 
 template <class Team, class Exec>
-void multiply_in_teams(const Exec& exec, const Product& product, const GemmChoice& choice,
+void multiply_in_teams(const Exec& exec, const Product& product, const Choice& choice,
                        const SharedPool& pool) {
-  with_team_gemm<Team>(choice.factors, product.c.type,
+  with_team_gemm<Team>(choice.inputs, product.c.type,
                        [&](auto family) { family.run(exec, product, choice, pool); });
 }
 
-#define LONGSTRIDE_TEAM_GEMM(Exec)                                               \
-  template void multiply_in_teams<arch::DeviceTeam>(const Exec&, const Product&, \
-                                                    const GemmChoice&, const SharedPool&);
+#define LONGSTRIDE_TEAM_GEMM(Exec)                                                              \
+  template void multiply_in_teams<arch::DeviceTeam>(const Exec&, const Product&, const Choice&, \
+                                                    const SharedPool&);
 #define LONGSTRIDE_EXTERN_TEAM_GEMM(Exec) extern LONGSTRIDE_TEAM_GEMM(Exec)
 LONGSTRIDE_DEVICE(LONGSTRIDE_EXTERN_TEAM_GEMM)
 

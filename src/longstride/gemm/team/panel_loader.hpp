@@ -15,45 +15,46 @@ enum class StageCopies : std::uint8_t {
   all_chunks,
   all_elements,
   gathered_rows,
-  gathered_depths
+  gathered_k
 };
 
 /// How the threads of all teams share the panels of one operand.
-template <class Team, class Layout, int Threads>
+template <class Team, class PanelType, int Threads>
 struct PanelSource {
-  static_assert(Layout::width <= Threads && Layout::depth <= Threads);
+  static_assert(PanelType::width <= Threads && PanelType::tile_k <= Threads);
 
   /// `tile_rows` rows lie between tiles.
   PanelSource(const Operand& operand, Index tile_rows, bool may_take_chunks = true)
       : data(operand.data),
         matrix_stride(operand.matrices.stride),
         type(operand.type),
-        along_depth(!operand.rows.is_closer_than(operand.columns)),
-        by_depth(along_depth && Layout::may_be_by_depth),
-        along(along_depth ? operand.columns : operand.rows),
-        across(along_depth ? operand.rows : operand.columns),
+        along_k(!operand.rows.is_closer_than(operand.columns)),
+        k_major(along_k && PanelType::may_be_k_major),
+        along(along_k ? operand.columns : operand.rows),
+        across(along_k ? operand.rows : operand.columns),
         copy_bytes(static_cast<int>(element_bytes(type))) {
     is_selected = operand.columns.selection != nullptr || across.selection != nullptr;
-    stage_stride = is_selected ? 0 : Layout::depth * operand.columns.stride;
-    if constexpr (Layout::bytes > 2) is_narrow = type != scalar_type_of<typename Layout::Element>;
-    if (Team::copies_async && may_take_chunks && !is_narrow && by_depth == along_depth) {
-      const Index tile_stride = along_depth ? 0 : tile_rows * along.stride;
+    stage_stride = is_selected ? 0 : PanelType::tile_k * operand.columns.stride;
+    if constexpr (PanelType::bytes > 2)
+      is_narrow = type != scalar_type_of<typename PanelType::Element>;
+    if (Team::copies_async && may_take_chunks && !is_narrow && k_major == along_k) {
+      const Index tile_stride = along_k ? 0 : tile_rows * along.stride;
       const auto offsets = reinterpret_cast<std::uintptr_t>(data) | along.extent * along.stride |
                            across.stride | matrix_stride | tile_stride;
-      if (along.selection == nullptr && along.stride == Layout::bytes) {
+      if (along.selection == nullptr && along.stride == PanelType::bytes) {
         if (offsets % 4 == 0) copy_bytes = larger(copy_bytes, 4);
         if (offsets % 16 == 0) copy_bytes = 16;
       }
-      per_copy = copy_bytes / Layout::bytes;
+      per_copy = copy_bytes / PanelType::bytes;
     }
     is_plain =
         !is_selected && !is_narrow && (copy_bytes == 16 || (per_copy == 1 && copy_bytes > 2));
-    line_shift = arch::ceil_log2((along_depth ? Layout::depth : Layout::width) / per_copy);
+    line_shift = arch::ceil_log2((along_k ? PanelType::tile_k : PanelType::width) / per_copy);
     const int lines_apart = Threads >> line_shift;
     lines_shift = arch::ceil_log2(lines_apart);
     line_stride = lines_apart * across.stride;
-    place_stride = along_depth ? Layout::place(by_depth, lines_apart, 0)
-                               : Layout::place(by_depth, 0, lines_apart);
+    place_stride = along_k ? PanelType::place(k_major, lines_apart, 0)
+                           : PanelType::place(k_major, 0, lines_apart);
   }
 
   [[nodiscard]] LONGSTRIDE_INLINE bool is_in_chunks() const {
@@ -62,9 +63,7 @@ struct PanelSource {
 
   [[nodiscard]] LONGSTRIDE_INLINE bool is_in_elements() const { return is_plain && per_copy == 1; }
 
-  [[nodiscard]] LONGSTRIDE_INLINE bool gathers_depths() const {
-    return is_selected && !along_depth;
-  }
+  [[nodiscard]] LONGSTRIDE_INLINE bool gathers_k() const { return is_selected && !along_k; }
 
   const std::byte* data;
   Index matrix_stride;
@@ -73,8 +72,8 @@ struct PanelSource {
   bool is_selected;  ///< Apart from rows that each thread can look up once.
   bool is_narrow = false;
   bool is_plain;  ///< Its whole stages take the shortest way.
-  bool along_depth;
-  bool by_depth;
+  bool along_k;
+  bool k_major;
   Axis along;
   Axis across;
   int copy_bytes;
@@ -85,55 +84,55 @@ struct PanelSource {
   Index line_stride;
 };
 
-/// One thread's part. Depths past the end are zero up to a multiple of Step; rows past the end are
-/// left as they are, since they reach no element of C.
-template <class Team, class Layout, int Threads, int Step>
+/// One thread's part. Steps of k past the end are zero up to a multiple of Step; rows past the end
+/// are left as they are, since they reach no element of C.
+template <class Team, class PanelType, int Threads, int Step>
 class PanelLoader {
-  using Element = typename Layout::Element;
-  static constexpr int most_copies = larger(1, Layout::width* Layout::depth / Threads);
-  static constexpr int most_chunks = larger(1, most_copies* Layout::bytes / 16);
+  using Element = typename PanelType::Element;
+  static constexpr int most_copies = larger(1, PanelType::width* PanelType::tile_k / Threads);
+  static constexpr int most_chunks = larger(1, most_copies* PanelType::bytes / 16);
 
  public:
-  using Source = PanelSource<Team, Layout, Threads>;
+  using Source = PanelSource<Team, PanelType, Threads>;
 
   LONGSTRIDE_INLINE PanelLoader(const Source& source, int thread, Index matrix, Index first_row,
-                                int rows, Index first_depth)
+                                int rows, Index first_k)
       : source_(source),
         first_row_(first_row),
         rows_(rows),
         position_((thread & ((1 << source.line_shift) - 1)) * source.per_copy),
         line_(thread >> source.line_shift),
-        place_(arch::kept_in_registers(source.along_depth
-                                           ? Layout::place(source.by_depth, line_, position_)
-                                           : Layout::place(false, position_, line_))),
+        place_(arch::kept_in_registers(source.along_k
+                                           ? PanelType::place(source.k_major, line_, position_)
+                                           : PanelType::place(false, position_, line_))),
         next_(source.data + matrix * source.matrix_stride) {
     if (!source.is_selected) {
-      next_ += source.along_depth ? (first_depth + position_) * source.along.stride +
-                                        (first_row + line_) * source.across.stride
-                                  : source.along.clamped_offset(first_row + position_) +
-                                        (first_depth + line_) * source.across.stride;
+      next_ += source.along_k ? (first_k + position_) * source.along.stride +
+                                    (first_row + line_) * source.across.stride
+                              : source.along.clamped_offset(first_row + position_) +
+                                    (first_k + line_) * source.across.stride;
     }
-    whole_copies_ = arch::kept_in_registers(source.along_depth ? copies_below(rows)
-                                            : position_ < rows ? copies_below(Layout::depth)
+    whole_copies_ = arch::kept_in_registers(source.along_k     ? copies_below(rows)
+                                            : position_ < rows ? copies_below(PanelType::tile_k)
                                                                : 0);
   }
 
-  /// Starts to load the next stage, which has `depths` depths from `first_depth` on.
-  LONGSTRIDE_INLINE void load([[maybe_unused]] const Team& team, Index first_depth, int depths,
+  /// Starts to load the next stage, which has `steps of k` steps of k from `first_k` on.
+  LONGSTRIDE_INLINE void load([[maybe_unused]] const Team& team, Index first_k, int k_count,
                               Element* panel) {
-    if (source_.is_plain && depths == Layout::depth) {
+    if (source_.is_plain && k_count == PanelType::tile_k) {
       load_whole(team, panel + place_);
       next_ += source_.stage_stride;
       return;
     }
-    Lines lines = lines_of(first_depth, depths);
+    Lines lines = lines_of(first_k, k_count);
     next_ += source_.stage_stride;
     if constexpr (Team::copies_async) {
       if (source_.copy_bytes > 2) return copy(team, lines, panel + place_);
     } else {
       if (!source_.is_narrow) return hold(lines);
     }
-    if constexpr (Layout::bytes == 2) {
+    if constexpr (PanelType::bytes == 2) {
       load_at_once<HalfBits, 16>(lines, panel + place_);
     } else if constexpr (Team::copies_async) {
       load_at_once<HalfBits, 8>(lines, panel + place_);
@@ -147,11 +146,11 @@ class PanelLoader {
   /// Comes before the first copy_share() of gathered chunks. Only the lines can be selected, since
   /// the elements of a chunk are neighbours.
   template <StageCopies Copies>
-  LONGSTRIDE_INLINE void start_gathering(Index first_depth) {
-    static_assert(Layout::width * Layout::depth * Layout::bytes >= 16 * Threads);
-    const bool along_depth = source_.along_depth;
-    const Index first_line = (along_depth ? first_row_ : first_depth) + line_;
-    const int apart = source_.gathers_depths() ? 1 << source_.lines_shift : 0;
+  LONGSTRIDE_INLINE void start_gathering(Index first_k) {
+    static_assert(PanelType::width * PanelType::tile_k * PanelType::bytes >= 16 * Threads);
+    const bool along_k = source_.along_k;
+    const Index first_line = (along_k ? first_row_ : first_k) + line_;
+    const int apart = source_.gathers_k() ? 1 << source_.lines_shift : 0;
     gathered_ = {next_, source_.stage_stride, nullptr, arch::kept_in_registers(apart), {}};
     LONGSTRIDE_UNROLL
     for (int i = 0; i < most_chunks; ++i) {
@@ -163,9 +162,9 @@ class PanelLoader {
         line = arch::kept_in_registers(line * source_.across.stride);
     }
     if (!source_.is_selected) return;
-    gathered_.start += ((along_depth ? first_depth : first_row_) + position_) * Layout::bytes;
-    if (along_depth) {
-      gathered_.stage_stride = Layout::depth * Layout::bytes;
+    gathered_.start += ((along_k ? first_k : first_row_) + position_) * PanelType::bytes;
+    if (along_k) {
+      gathered_.stage_stride = PanelType::tile_k * PanelType::bytes;
     } else {
       gathered_.selection = source_.across.selection + first_line;
     }
@@ -176,16 +175,17 @@ class PanelLoader {
   LONGSTRIDE_INLINE void copy_share(const Team& team, Element* panel, int which, int shares,
                                     [[maybe_unused]] bool next_is_whole) {
     if constexpr (Copies >= StageCopies::gathered_rows) {
-      copy_gathered<Copies == StageCopies::gathered_depths>(team, panel + place_, which, shares,
-                                                            next_is_whole);
+      copy_gathered<Copies == StageCopies::gathered_k>(team, panel + place_, which, shares,
+                                                       next_is_whole);
     } else {
       constexpr bool only_elements = Copies == StageCopies::all_elements;
-      constexpr bool only_chunks = Copies == StageCopies::all_chunks || Layout::bytes == 2;
-      constexpr bool takes_all = Copies != StageCopies::plain &&
-                                 Layout::width * Layout::depth * Layout::bytes >= 16 * Threads;
+      constexpr bool only_chunks = Copies == StageCopies::all_chunks || PanelType::bytes == 2;
+      constexpr bool takes_all =
+          Copies != StageCopies::plain &&
+          PanelType::width * PanelType::tile_k * PanelType::bytes >= 16 * Threads;
       constexpr int count = only_chunks ? most_chunks : most_copies;
       const bool in_chunks =
-          only_chunks || (!only_elements && Layout::bytes < 16 && source_.per_copy > 1);
+          only_chunks || (!only_elements && PanelType::bytes < 16 && source_.per_copy > 1);
       LONGSTRIDE_UNROLL
       for (int i = count * which / shares; i < count * (which + 1) / shares; ++i) {
         Element* to = panel + (place_ + i * source_.place_stride);
@@ -194,7 +194,7 @@ class PanelLoader {
         if constexpr (!only_chunks) {
           team.copy_async(to, reinterpret_cast<const Element*>(from), true, !in_chunks && wanted);
         }
-        if (!only_elements && Layout::bytes < 16 && i < most_chunks)
+        if (!only_elements && PanelType::bytes < 16 && i < most_chunks)
           copy_chunk(team, to, from, in_chunks && wanted);
       }
     }
@@ -212,7 +212,7 @@ class PanelLoader {
 
   /// Narrow elements are copied to the start of their places. Call this once they have arrived.
   LONGSTRIDE_INLINE void widen([[maybe_unused]] Element* panel) const {
-    if constexpr (Team::copies_async && Layout::bytes > 4) {
+    if constexpr (Team::copies_async && PanelType::bytes > 4) {
       if (!source_.is_narrow || source_.copy_bytes == 2 || !has_line()) return;
       with_narrower_type<Element>(source_.type, [&]<class Stored>(Stored) {
         if constexpr (sizeof(Stored) > 2) widen_from<Stored>(panel + place_);
@@ -233,35 +233,34 @@ class PanelLoader {
   struct Gathered {
     const std::byte* start;
     Index stage_stride;
-    const Index* selection;    ///< Of its first line, if depths are selected.
+    const Index* selection;    ///< Of its first line, if steps of k are selected.
     int apart;                 ///< Its lines in that selection, or 0.
     Index lines[most_chunks];  ///< In bytes, for gathered_rows.
   };
 
   [[nodiscard]] LONGSTRIDE_INLINE bool has_line() const {
-    return Layout::width * Layout::depth >= Threads ||
-           line_ < (source_.along_depth ? Layout::width : Layout::depth);
+    return PanelType::width * PanelType::tile_k >= Threads ||
+           line_ < (source_.along_k ? PanelType::width : PanelType::tile_k);
   }
 
   [[nodiscard]] LONGSTRIDE_INLINE int copies_below(int end) const {
     return ((end - line_ - 1) >> source_.lines_shift) + 1;
   }
 
-  [[nodiscard]] LONGSTRIDE_INLINE Lines lines_of(Index first_depth, int depths) const {
-    const int padded = (depths + Step - 1) & -Step;
+  [[nodiscard]] LONGSTRIDE_INLINE Lines lines_of(Index first_k, int k_count) const {
+    const int padded = (k_count + Step - 1) & -Step;
     Lines lines{next_, 0, 0, 0};
-    if (source_.along_depth) {
+    if (source_.along_k) {
       lines.copies = position_ < padded ? copies_below(rows_) : 0;
-      lines.present = position_ < depths ? lines.copies : 0;
+      lines.present = position_ < k_count ? lines.copies : 0;
     } else if (position_ < rows_) {
       lines.copies = copies_below(padded);
-      lines.present = copies_below(depths);
+      lines.present = copies_below(k_count);
     }
     if (source_.is_selected) {
-      const bool along_depth = source_.along_depth;
-      lines.start +=
-          source_.along.clamped_offset((along_depth ? first_depth : first_row_) + position_);
-      lines.index = (along_depth ? first_row_ : first_depth) + line_;
+      const bool along_k = source_.along_k;
+      lines.start += source_.along.clamped_offset((along_k ? first_k : first_row_) + position_);
+      lines.index = (along_k ? first_row_ : first_k) + line_;
     }
     return lines;
   }
@@ -297,7 +296,7 @@ class PanelLoader {
                     wanted);
   }
 
-  /// Selected depths are looked up a stage early, so that no warp waits for them.
+  /// Selected steps of k are looked up a stage early, so that no warp waits for them.
   template <bool MayLookUp>
   LONGSTRIDE_INLINE void copy_gathered(const Team& team, Element* to, int which, int shares,
                                        bool next_is_whole) {
@@ -308,11 +307,11 @@ class PanelLoader {
       copy_chunk(team, to + i * source_.place_stride,
                  gathered_.start + (MayLookUp ? line * source_.across.stride : line),
                  i < whole_copies_);
-      if (looks_up) line = gathered_.selection[Layout::depth + i * gathered_.apart];
+      if (looks_up) line = gathered_.selection[PanelType::tile_k + i * gathered_.apart];
     }
     if (which < shares - 1) return;
     gathered_.start += gathered_.stage_stride;
-    gathered_.selection += looks_up ? Layout::depth : 0;
+    gathered_.selection += looks_up ? PanelType::tile_k : 0;
   }
 
   LONGSTRIDE_INLINE void load_whole([[maybe_unused]] const Team& team,
@@ -321,15 +320,15 @@ class PanelLoader {
     if constexpr (Team::copies_async) {
       const auto copy_as = [&]<class Word>(Word) {
         constexpr int count =
-            larger(1, most_copies * Layout::bytes / static_cast<int>(sizeof(Word)));
+            larger(1, most_copies * PanelType::bytes / static_cast<int>(sizeof(Word)));
         LONGSTRIDE_UNROLL
         for (int i = 0; i < count; ++i, from += source_.line_stride, to += source_.place_stride) {
           if (i >= whole_copies_) continue;
           team.copy_async(reinterpret_cast<Word*>(to), reinterpret_cast<const Word*>(from), true);
         }
       };
-      if constexpr (Layout::bytes > 2) {
-        if (Layout::bytes == 16 || source_.per_copy == 1) return copy_as(Element{});
+      if constexpr (PanelType::bytes > 2) {
+        if (PanelType::bytes == 16 || source_.per_copy == 1) return copy_as(Element{});
       }
       copy_as(Chunk{});
     } else {
@@ -352,11 +351,11 @@ class PanelLoader {
         }
       };
       if (source_.copy_bytes == 16) {
-        copy_as(std::conditional_t<Layout::bytes == 16, Element, Chunk>());
-      } else if (Layout::bytes < 8 || source_.copy_bytes == 4) {
+        copy_as(std::conditional_t<PanelType::bytes == 16, Element, Chunk>());
+      } else if (PanelType::bytes < 8 || source_.copy_bytes == 4) {
         copy_as(std::uint32_t{});
       } else {
-        copy_as(std::conditional_t<(Layout::bytes > 8), Kokkos::complex<float>, Element>());
+        copy_as(std::conditional_t<(PanelType::bytes > 8), Kokkos::complex<float>, Element>());
       }
     });
   }

@@ -8,7 +8,7 @@ namespace longstride::detail::gemm {
 /// Adds packed partial sums into C. Where they are many, several threads share an element: each
 /// adds every few parts, and their sums meet in a tree. The order never changes.
 template <class Team, class Scalar>
-class AddPartsInTeams {
+class ReduceSplitKInTeams {
   static constexpr int team_shift = 8;
   static constexpr int loads_at_once = 8;
 
@@ -17,10 +17,10 @@ class AddPartsInTeams {
   static constexpr int teams_per_processor = 4;
   static constexpr int scratch_bytes = threads * sizeof(Scalar);
 
-  AddPartsInTeams(const Product& product, const Scalar* parts, Index count)
+  ReduceSplitKInTeams(const Product& product, const Scalar* partials, Index count)
       : update_(product),
         c_(product.c),
-        parts_(parts),
+        partials_(partials),
         count_(count),
         size_(product.c.size()),
         shift_(team_shift - smaller(team_shift - smaller(3, arch::ceil_log2(size_)),
@@ -38,8 +38,8 @@ class AddPartsInTeams {
       Scalar terms[loads_at_once]{};
       LONGSTRIDE_UNROLL
       for (int i = 0; i < loads_at_once; ++i) {
-        const Index part = first + Index{i} * sharers;
-        if (part < count_) terms[i] = parts_[part * size_ + element];
+        const Index split = first + Index{i} * sharers;
+        if (split < count_) terms[i] = partials_[split * size_ + element];
       }
       LONGSTRIDE_UNROLL
       for (const Scalar& term : terms) sum += term;
@@ -56,7 +56,7 @@ class AddPartsInTeams {
  private:
   Update<Scalar, Scalar> update_;
   ElementOrder c_;
-  const Scalar* parts_;
+  const Scalar* partials_;
   Index count_;
   Index size_;
   int shift_;  ///< A team takes 2^shift_ elements.

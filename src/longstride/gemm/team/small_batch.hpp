@@ -19,8 +19,8 @@ class SmallBatchProduct {
 
   SmallBatchProduct(const Product& product, const TeamBlock& block)
       : update_(product),
-        a_(product.a, {block.matrices, block.rows, block.depth}, threads),
-        b_(product.b, {block.matrices, block.depth, block.columns}, threads),
+        a_(product.a, {block.matrices, block.rows, block.k}, threads),
+        b_(product.b, {block.matrices, block.k, block.columns}, threads),
         c_(product.c, {block.matrices, block.rows, block.columns}, threads),
         block_(block),
         blocks_down_(ceil_div(product.m(), block.rows)),
@@ -45,8 +45,8 @@ class SmallBatchProduct {
     const Span rows = tile(c.rows.extent, block_.rows, blocks_down_.take_digit(group));
     const Span columns = tile(c.columns.extent, block_.columns, blocks_across_.take_digit(group));
     const Span matrices = tile(c.matrices.extent, block_.matrices, group);
-    const BoxExtents present{static_cast<int>(matrices.size()), static_cast<int>(rows.size()),
-                             static_cast<int>(columns.size())};
+    const BatchTileExtents present{static_cast<int>(matrices.size()), static_cast<int>(rows.size()),
+                                   static_cast<int>(columns.size())};
 
     auto* scratch = team.template scratch<Scalar>();
     Scalar* results = scratch + (a_.size + b_.size);
@@ -55,12 +55,12 @@ class SmallBatchProduct {
     const std::byte* next_b =
         b.data + (matrices.begin * b.matrices.stride + columns.begin * b.columns.stride);
     LONGSTRIDE_NO_UNROLL
-    for (Index left = a.columns.extent; left > 0; left -= block_.depth) {
-      const auto depths = static_cast<int>(smaller<Index>(left, block_.depth));
-      load(team, a_, next_a, {present.matrices, present.rows, depths}, scratch);
-      load(team, b_, next_b, {present.matrices, depths, present.columns}, scratch + a_.size);
-      next_a += depths * a.columns.stride;
-      next_b += depths * b.rows.stride;
+    for (Index left = a.columns.extent; left > 0; left -= block_.k) {
+      const auto k_count = static_cast<int>(smaller<Index>(left, block_.k));
+      load(team, a_, next_a, {present.matrices, present.rows, k_count}, scratch);
+      load(team, b_, next_b, {present.matrices, k_count, present.columns}, scratch + a_.size);
+      next_a += k_count * a.columns.stride;
+      next_b += k_count * b.rows.stride;
       if constexpr (Team::copies_async) {
         team.commit_copies();
         team.template wait_for_copies<0>();
@@ -68,7 +68,7 @@ class SmallBatchProduct {
       team.barrier();
       LONGSTRIDE_NO_UNROLL
       for (int share = team.thread(); share < shares_; share += threads) {
-        multiply(scratch, results, share, present, depths, left < a.columns.extent);
+        multiply(scratch, results, share, present, k_count, left < a.columns.extent);
       }
       team.barrier();
     }
@@ -82,22 +82,23 @@ class SmallBatchProduct {
   }
 
  private:
-  LONGSTRIDE_INLINE static void load(const Team& team, const MatrixBox& box, const std::byte* first,
-                                     BoxExtents present, Scalar* scratch) {
-    with_stored_type<Scalar>(box.operand().type, [&]<class Stored>(Stored) {
+  LONGSTRIDE_INLINE static void load(const Team& team, const BatchTile& region,
+                                     const std::byte* first, BatchTileExtents present,
+                                     Scalar* scratch) {
+    with_stored_type<Scalar>(region.operand().type, [&]<class Stored>(Stored) {
       if constexpr (Team::copies_async && std::is_same_v<Stored, Scalar>) {
-        start_copies(team, box, first, present, scratch);
+        start_copies(team, region, first, present, scratch);
       } else {
-        load_now<Stored>(team, box, first, present, scratch);
+        load_now<Stored>(team, region, first, present, scratch);
       }
     });
   }
 
-  LONGSTRIDE_INLINE static void start_copies(const Team& team, const MatrixBox& box,
-                                             const std::byte* first, BoxExtents present,
+  LONGSTRIDE_INLINE static void start_copies(const Team& team, const BatchTile& region,
+                                             const std::byte* first, BatchTileExtents present,
                                              Scalar* scratch) {
     constexpr int count = 4;
-    box.for_each_run<count, threads>(
+    region.for_each_run<count, threads>(
         team.thread(), first, present,
         [&](int place, int pitch, const auto& from, const auto& is_present) {
           LONGSTRIDE_UNROLL
@@ -109,15 +110,15 @@ class SmallBatchProduct {
   }
 
   template <class Stored>
-  LONGSTRIDE_INLINE static void load_now(const Team& team, const MatrixBox& box,
-                                         const std::byte* first, BoxExtents present,
+  LONGSTRIDE_INLINE static void load_now(const Team& team, const BatchTile& region,
+                                         const std::byte* first, BatchTileExtents present,
                                          Scalar* scratch) {
     constexpr int count = 8;
-    box.for_each_run<count, threads>(
+    region.for_each_run<count, threads>(
         team.thread(), first, present,
         [&](int place, int pitch, const auto& from, const auto& is_present) {
           Scalar values[count];
-          load_widened<Stored>(box.operand().type, from, is_present, values);
+          load_widened<Stored>(region.operand().type, from, is_present, values);
           LONGSTRIDE_UNROLL
           for (int i = 0; i < count; ++i) {
             if (is_present(i)) scratch[place + i * pitch] = values[i];
@@ -125,16 +126,16 @@ class SmallBatchProduct {
         });
   }
 
-  /// One thread's sums wait in `results` for the next depths, and then for their way to C.
+  /// One thread's sums wait in `results` for the next steps of k, and then for their way to C.
   LONGSTRIDE_INLINE void multiply(const Scalar* scratch, Scalar* results, int share,
-                                  BoxExtents present, int depths, bool continues) const {
+                                  BatchTileExtents present, int k_count, bool continues) const {
     int column = share;
     const int matrix = by_matrices_.take_digit(column);
     const int row = by_threads_down_.take_digit(column);
     if (matrix >= present.matrices) return;
     Scalar sums[Rows][Columns]{};
     with_imaginary_parts<Scalar>(imaginary_parts_, [&](ImaginaryParts has) {
-      accumulate(scratch, matrix, row, column, present, depths, has, sums);
+      main_loop(scratch, matrix, row, column, present, k_count, has, sums);
     });
     results += matrix * c_.matrix_pitch + row * c_.row_pitch + column * c_.column_pitch;
     LONGSTRIDE_UNROLL
@@ -151,9 +152,9 @@ class SmallBatchProduct {
   }
 
   /// Rows and columns past the end repeat the last.
-  LONGSTRIDE_INLINE void accumulate(const Scalar* scratch, int matrix, int row, int column,
-                                    BoxExtents present, int depths, ImaginaryParts has,
-                                    Scalar (&sums)[Rows][Columns]) const {
+  LONGSTRIDE_INLINE void main_loop(const Scalar* scratch, int matrix, int row, int column,
+                                   BatchTileExtents present, int k_count, ImaginaryParts has,
+                                   Scalar (&sums)[Rows][Columns]) const {
     int rows[Rows];
     int columns[Columns];
     LONGSTRIDE_UNROLL
@@ -167,17 +168,17 @@ class SmallBatchProduct {
                    smaller(column + j * threads_across_, present.columns - 1) * b_.column_pitch;
     }
     LONGSTRIDE_NO_UNROLL
-    for (int depth = 0; depth < depths; ++depth) {
-      const Scalar* a = scratch + depth * a_.column_pitch;
-      const Scalar* b = scratch + depth * b_.row_pitch;
+    for (int k = 0; k < k_count; ++k) {
+      const Scalar* a = scratch + k * a_.column_pitch;
+      const Scalar* b = scratch + k * b_.row_pitch;
       Scalar right[Columns];
       LONGSTRIDE_UNROLL
       for (int j = 0; j < Columns; ++j) {
-        right[j] = to_factor<Scalar>(b_.operand().conjugate, b[columns[j]]);
+        right[j] = to_operand<Scalar>(b_.operand().conjugate, b[columns[j]]);
       }
       LONGSTRIDE_UNROLL
       for (int r = 0; r < Rows; ++r) {
-        const auto left = to_factor<Scalar>(a_.operand().conjugate, a[rows[r]]);
+        const auto left = to_operand<Scalar>(a_.operand().conjugate, a[rows[r]]);
         LONGSTRIDE_UNROLL
         for (int j = 0; j < Columns; ++j) add_product(sums[r][j], left, right[j], has);
       }
@@ -185,9 +186,9 @@ class SmallBatchProduct {
   }
 
   Update<Scalar, Scalar> update_;
-  MatrixBox a_;
-  MatrixBox b_;
-  MatrixBox c_;
+  BatchTile a_;
+  BatchTile b_;
+  BatchTile c_;
   TeamBlock block_;
   Divisor blocks_down_;
   Divisor blocks_across_;

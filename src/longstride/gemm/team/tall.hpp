@@ -43,11 +43,11 @@ class TallProduct {
     team.barrier();
 
     const int g = Lanes::group(team.lane());
-    const int t = Lanes::depth(team.lane());
-    Index depth_offsets[Steps];
+    const int t = Lanes::k_of(team.lane());
+    Index k_offsets[Steps];
     LONGSTRIDE_UNROLL
     for (int step = 0; step < Steps; ++step) {
-      depth_offsets[step] = product_.a.columns.clamped_offset(depth_of(step, t));
+      k_offsets[step] = product_.a.columns.clamped_offset(k_of(step, t));
     }
 
     const Span rows = tile(product_.m(), rows_per_team_, team.rank());
@@ -56,14 +56,15 @@ class TallProduct {
          done += rows_per_round) {
       const Index first_row = rows.begin + done + g;
       Scalar a[Steps * blocks];
-      load_a(first_row, t, depth_offsets, a);
+      load_a(first_row, t, k_offsets, a);
       multiply(team, first_row, a, b);
     }
   }
 
  private:
-  /// A lane's depths are neighbours, so that the first load of a row-major A asks for whole lines.
-  LONGSTRIDE_INLINE static int depth_of(int step, int t) { return t * Steps + step; }
+  /// A lane's steps of k are neighbours, so that the first load of a row-major A asks for whole
+  /// lines.
+  LONGSTRIDE_INLINE static int k_of(int step, int t) { return t * Steps + step; }
 
   /// Columns are permuted so that a lane gets columns t, t + 4 and so on of C, which makes each
   /// store cover neighbouring columns.
@@ -82,18 +83,18 @@ class TallProduct {
     const int in_block = column_given_by(Lanes::group(team.lane()));
     LONGSTRIDE_NO_UNROLL
     for (int place = team.thread(); place < size; place += threads) {
-      const int depth = depth_of(place / Team::lanes % Steps, Lanes::depth(team.lane()));
+      const int k_index = k_of(place / Team::lanes % Steps, Lanes::k_of(team.lane()));
       const int column = place / block_size * side + in_block;
       Scalar value{};
-      if (depth < product_.k() && column < product_.n()) {
+      if (k_index < product_.k() && column < product_.n()) {
         value = from_parts<Scalar>(
-            load_parts<RealOf<Scalar>>(product_.b.type, product_.b.at(depth, column)));
+            load_parts<RealOf<Scalar>>(product_.b.type, product_.b.at(k_index, column)));
       }
-      b[place] = to_factor<Sum>(product_.b.conjugate, value);
+      b[place] = to_operand<Sum>(product_.b.conjugate, value);
     }
   }
 
-  LONGSTRIDE_INLINE void load_a(Index first_row, int t, const Index (&depth_offsets)[Steps],
+  LONGSTRIDE_INLINE void load_a(Index first_row, int t, const Index (&k_offsets)[Steps],
                                 Scalar (&a)[Steps * blocks]) const {
     const std::byte* rows[blocks];
     LONGSTRIDE_UNROLL
@@ -104,10 +105,10 @@ class TallProduct {
       const std::byte* from[Steps * blocks];
       LONGSTRIDE_UNROLL
       for (int i = 0; i < Steps * blocks; ++i)
-        from[i] = rows[i % blocks] + arch::kept_in_registers(depth_offsets[i / blocks]);
+        from[i] = rows[i % blocks] + arch::kept_in_registers(k_offsets[i / blocks]);
       const auto k = static_cast<int>(product_.k());
       load_widened<Stored>(
-          product_.a.type, from, [&](int i) { return depth_of(i / blocks, t) < k; }, a);
+          product_.a.type, from, [&](int i) { return k_of(i / blocks, t) < k; }, a);
     });
   }
 
@@ -128,13 +129,13 @@ class TallProduct {
       LONGSTRIDE_UNROLL
       for (int step = 0; step < Steps; ++step) {
         Sum left[blocks];
-        to_factors(product_.a, a + step * blocks, left);
+        to_operands(product_.a, a + step * blocks, left);
         const Sum right[] = {b[Index{step} * Team::lanes]};
         sums.add_products(team, left, right);
       }
       LONGSTRIDE_UNROLL
       for (int result = 0; result < Lanes::results; ++result) {
-        const int column = first_column + Lanes::depth(team.lane()) + 4 * result;
+        const int column = first_column + Lanes::k_of(team.lane()) + 4 * result;
         if (column >= n) continue;
         const Index offset = product_.c.columns.offset(column);
         std::byte* elements[blocks];

@@ -8,18 +8,18 @@
 
 namespace longstride::detail::gemm {
 
-enum class GemmMethod : std::uint8_t { tiled, tall, deep, direct, small_batch };
+enum class Method : std::uint8_t { tiled, tall, deep, direct, small_batch };
 
 /// What a team takes at once. In direct and small_batch, what a thread takes.
 struct KernelShape {
-  GemmMethod method;
+  Method method;
   int rows;
   int columns;
-  int depth;
+  int k;
   int teams_per_processor;
   int stages = 2;
   int warps_across = 1;
-  int warps_deep = 1;
+  int warps_k = 1;
 };
 
 /// In nanoseconds, fitted to timings on an H200. Only their ratios matter. See estimate.hpp.
@@ -46,7 +46,7 @@ constexpr int small_batch_scratch(int teams_per_processor) {
 }
 
 namespace gemm_kernels {
-using enum GemmMethod;
+using enum Method;
 inline constexpr GemmKernel float64[] = {
     {{tiled, 128, 64, 8, 2, 3, 2}, {0, 3740, 222, 30, 9, 2620, 459, 27}},
     {{tiled, 128, 32, 8, 3, 3}, {0, 1260, 70, 83, 31, 2900, 404, 27}},
@@ -159,23 +159,23 @@ inline constexpr GemmKernel plain_complex64[] = {
 };
 }  // namespace gemm_kernels
 
-/// For A and B of type `factors`: C's own, or a narrower one that matrix units take.
-constexpr std::span<const GemmKernel> kernels_for(ScalarType factors, ScalarType result,
-                                                  bool on_matrix_units) {
+/// For A and B of type `operands`: C's own, or a narrower one that MMA units take.
+constexpr std::span<const GemmKernel> kernels_for(ScalarType inputs, ScalarType result,
+                                                  bool has_double_mma) {
   using namespace gemm_kernels;
   using Kernels = std::span<const GemmKernel>;
   // The tiled ones sum in double anyway, and widen the sums as they leave.
-  if (factors == ScalarType::float32 && result != factors) return Kernels(float32).first(5);
-  if (factors == ScalarType::float64 && result != factors) return Kernels(float64).first(6);
-  switch (factors) {
+  if (inputs == ScalarType::float32 && result != inputs) return Kernels(float32).first(5);
+  if (inputs == ScalarType::float64 && result != inputs) return Kernels(float64).first(6);
+  switch (inputs) {
     case ScalarType::float32:
-      return on_matrix_units ? Kernels(float32) : plain_float32;
+      return has_double_mma ? Kernels(float32) : plain_float32;
     case ScalarType::float64:
-      return on_matrix_units ? Kernels(float64) : plain_float64;
+      return has_double_mma ? Kernels(float64) : plain_float64;
     case ScalarType::complex64:
-      return on_matrix_units ? Kernels(complex64) : plain_complex64;
+      return has_double_mma ? Kernels(complex64) : plain_complex64;
     case ScalarType::complex128:
-      return on_matrix_units ? Kernels(complex128) : plain_complex128;
+      return has_double_mma ? Kernels(complex128) : plain_complex128;
     default:
       return halves;
   }

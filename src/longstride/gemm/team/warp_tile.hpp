@@ -1,25 +1,25 @@
 #pragma once
 
-// A warp's tile of C, in registers. Lanes form groups along the rows, the columns and the depth.
-// At each step a lane gives A and B at its own depth, for its own row group and column group.
+// A warp's tile of C, in registers. Lanes form groups along the rows, the columns and k.
+// At each step a lane gives A and B at its own k, for its own row group and column group.
 
 #include <longstride/core/teams.hpp>
 #include <longstride/gemm/elements.hpp>
 
 namespace longstride::detail::gemm {
 
-/// Every type goes through the double-precision matrix units, if there are any: they outrun the
+/// Every type goes through the double-precision MMA units, if there are any: they outrun the
 /// float units, and lose no precision as TF32 would.
 template <class Team, class Scalar>
-using SumOn = std::conditional_t<Team::multiplies_matrices, Wide<Scalar>, Scalar>;
+using SumOn = std::conditional_t<Team::has_double_mma, Wide<Scalar>, Scalar>;
 
-/// The layout of the matrix instruction. No two lanes give the same element.
+/// The layout of the MMA instruction. No two lanes give the same element.
 template <class Team>
 struct FragmentLanes : Team::Fragments {
   using Base = typename Team::Fragments;
 
   LONGSTRIDE_INLINE static constexpr int result_group(int lane, int result) {
-    return Base::result_column(Base::depth(lane), result);
+    return Base::result_column(Base::k_of(lane), result);
   }
 };
 
@@ -35,10 +35,10 @@ class WarpTile {
 
   LONGSTRIDE_INLINE explicit WarpTile(ImaginaryParts has) : has_(has) {}
 
-  /// Adds one step of four depths.
+  /// Adds one step of four steps of k.
   LONGSTRIDE_INLINE void add_products(const Team& team, const Sum (&a)[Rows],
                                       const Sum (&b)[Columns]) {
-    if constexpr (Team::multiplies_matrices) {
+    if constexpr (Team::has_double_mma) {
       LONGSTRIDE_UNROLL
       for (int r = 0; r < Rows; r += 2) {
         LONGSTRIDE_UNROLL
@@ -69,31 +69,32 @@ class WarpTile {
   LONGSTRIDE_INLINE void add_by_instruction(const Team& team, Pair& pair, const Sum& top,
                                             const Sum& bottom, const Sum& b) const {
     if constexpr (is_complex<Scalar>) {
-      team.multiply_add(pair[0], top.real(), bottom.real(), b.real());
-      team.multiply_add(pair[1], top.real(), bottom.real(), b.imag(), has_.b);
-      team.multiply_add(pair[0], top.imag(), bottom.imag(), -b.imag(), has_.both());
-      team.multiply_add(pair[1], top.imag(), bottom.imag(), b.real(), has_.a);
+      team.double_mma(pair[0], top.real(), bottom.real(), b.real());
+      team.double_mma(pair[1], top.real(), bottom.real(), b.imag(), has_.b);
+      team.double_mma(pair[0], top.imag(), bottom.imag(), -b.imag(), has_.both());
+      team.double_mma(pair[1], top.imag(), bottom.imag(), b.real(), has_.a);
     } else {
-      team.multiply_add(pair[0], top, bottom, b);
+      team.double_mma(pair[0], top, bottom, b);
     }
   }
 
-  /// Stands in for the instruction: a lane fetches the four depths from the lanes that gave them.
+  /// Stands in for the instruction: a lane fetches the four steps of k from the lanes that gave
+  /// them.
   LONGSTRIDE_INLINE void add_by_shuffles(const Team& team, const Sum (&a)[Rows],
                                          const Sum (&b)[Columns]) {
     static_assert(std::is_base_of_v<arch::QuadFragments<Team::lanes>, Lanes>);
     LONGSTRIDE_UNROLL
-    for (int turn = 0; turn < 4; ++turn) {
-      const int partner = team.lane() ^ turn;
+    for (int step = 0; step < 4; ++step) {
+      const int partner = team.lane() ^ step;
       Sum left[Rows]{};
       LONGSTRIDE_UNROLL
       for (int r = 0; r < Rows; ++r) {
-        left[r] = turn == 0 ? a[r] : team.shuffle(a[r], partner);
+        left[r] = step == 0 ? a[r] : team.shuffle(a[r], partner);
       }
       LONGSTRIDE_UNROLL
       for (int place = 0; place < Columns * results; ++place) {
         const int group = Lanes::result_group(team.lane(), place % results);
-        const Sum right = team.shuffle(b[place / results], 4 * group + Lanes::depth(partner));
+        const Sum right = team.shuffle(b[place / results], 4 * group + Lanes::k_of(partner));
         LONGSTRIDE_UNROLL
         for (int r = 0; r < Rows; ++r) {
           add_term(r, place / results, place % results, left[r], right);

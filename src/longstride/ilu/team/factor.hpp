@@ -73,9 +73,9 @@ void factor_on_teams(const Exec& exec, const LuPlan& plan,
   if constexpr (Team::may_wait) {
     launch_teams<Team>(label, exec, ceil_div(plan.entry_count, Kernel::threads), kernel);
   } else {
-    for (const triangular::Stage& stage : lower.schedule.stages) {
-      kernel.slices = lower.schedule.slices.data<triangular::Slice>() + stage.slices.begin;
-      kernel.slice_count = stage.slices.size();
+    for (const triangular::Wavefront& wavefront : lower.schedule.wavefronts) {
+      kernel.slices = lower.schedule.slices.data<triangular::Slice>() + wavefront.slices.begin;
+      kernel.slice_count = wavefront.slices.size();
       launch_teams<Team>(label, exec, ceil_div(kernel.slice_count, Kernel::threads / Team::lanes),
                          kernel);
     }

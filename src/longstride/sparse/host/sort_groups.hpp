@@ -20,7 +20,7 @@ inline bool is_sorted_group(const SortableGroups& groups, Span span) {
   return true;
 }
 
-/// Sorts `parts` pieces and then merges them in pairs. run(count, task) runs the tasks of a round.
+/// Sorts `parts` tiles and then merges them in pairs. run(count, task) runs the tasks of a round.
 template <class Run>
 void sort_long_group(const SortableGroups& groups, Span span, Index parts, const Run& run) {
   using Entry = SortableGroups::Entry;

@@ -141,16 +141,16 @@ void list_entries(const HostExecutor& host, Index workers, const AnyPatterns& in
 }
 
 /// A piece that turns out too large for the accumulators is halved.
-void count_piece(const Factors& factors, const HostProductPlan& plan, RowCounter& counter,
+void count_piece(const Operands& operands, const HostProductPlan& plan, RowCounter& counter,
                  ProductTask piece, std::vector<ProductTask>& counted) {
-  const AnyPatterns in(factors);
-  const RowPiece source(in, plan, piece, Prefetcher(factors, false));
+  const AnyPatterns in(operands);
+  const RowPiece source(in, plan, piece, Prefetcher(operands, false));
   const RowExtent extent = measure(source);
   if (extent.products > 0 && !counter.holds(extent)) {
     const Index middle = extent.columns.begin + extent.columns.size() / 2;
     for (const Span half : {Span{source.columns.begin, middle}, Span{middle, source.columns.end}}) {
       piece.columns = half;
-      count_piece(factors, plan, counter, piece, counted);
+      count_piece(operands, plan, counter, piece, counted);
     }
     return;
   }
@@ -163,9 +163,9 @@ void count_piece(const Factors& factors, const HostProductPlan& plan, RowCounter
 }  // namespace
 
 std::vector<ProductTask> count_long_rows(const HostExecutor& host, const Borrow& borrow,
-                                         const Factors& factors, const std::vector<Index>& rows,
+                                         const Operands& operands, const std::vector<Index>& rows,
                                          Index thread_share, HostProductPlan& plan) {
-  const AnyPatterns in(factors);
+  const AnyPatterns in(operands);
   std::vector<LongRow> long_rows;
   Index block_count = 0;
   for (const Index row : rows) {
@@ -178,7 +178,7 @@ std::vector<ProductTask> count_long_rows(const HostExecutor& host, const Borrow&
   measure_blocks(host, plan.workers, in, long_rows, blocks);
   // A piece searches each of its rows of B, which must be sorted or short.
   const bool may_list =
-      (in.b_ascends || factors.b_pattern.longest_row <= 16) &&
+      (in.b_ascends || operands.b_pattern.longest_row <= 16) &&
       std::reduce(blocks.products.begin(), blocks.products.end()) <= tuning::most_listed_products;
   host.run_shares(label, std::ssize(rows), smaller(plan.workers, Index{std::ssize(rows)}),
                   [&](Span mine) {
@@ -191,7 +191,7 @@ std::vector<ProductTask> count_long_rows(const HostExecutor& host, const Borrow&
   for (LongRow& row : long_rows) {
     Index list = std::ssize(plan.entry_lists);
     if (row.is_listed) list_entries(host, plan.workers, in, row, plan.entry_lists);
-    row.cuts.push_back(factors.b.column_count);
+    row.cuts.push_back(operands.b.column_count);
     most_products = larger(most_products,
                            smaller(row.products, 2 * row.products / Index{std::ssize(row.cuts)}));
     Index begin = 0;
@@ -205,17 +205,17 @@ std::vector<ProductTask> count_long_rows(const HostExecutor& host, const Borrow&
     }
   }
   const Index dense =
-      std::min({factors.b.column_count, tuning::widest_dense_row, 16 * most_products});
-  plan.for_pieces = size_accumulators("longstride::spgemm::piece_tables", factors.a.type,
+      std::min({operands.b.column_count, tuning::widest_dense_row, 16 * most_products});
+  plan.for_pieces = size_accumulators("longstride::spgemm::piece_tables", operands.a.type,
                                       plan.workers, tuning::host_piece_bytes, dense,
-                                      dense < factors.b.column_count ? most_products : 0);
+                                      dense < operands.b.column_count ? most_products : 0);
   const Lease tables = borrow_accumulators(borrow, plan.for_pieces, plan.workers);
 
   std::vector<std::vector<ProductTask>> counted(static_cast<std::size_t>(plan.workers));
   TaskQueue queue(std::ssize(pieces));
   host.run(label, plan.workers, [&](Index worker) {
-    RowCounter counter({plan.for_pieces, tables, factors.a.type, worker}, factors.seed());
-    queue.drain([&](Index i) { count_piece(factors, plan, counter, pieces[i], counted[worker]); });
+    RowCounter counter({plan.for_pieces, tables, operands.a.type, worker}, operands.seed());
+    queue.drain([&](Index i) { count_piece(operands, plan, counter, pieces[i], counted[worker]); });
   });
   pieces.clear();
   for (const auto& some : counted) pieces.insert(pieces.end(), some.begin(), some.end());

@@ -8,7 +8,7 @@ namespace longstride::detail::spgemm {
 /// counts those. Returns their tasks in any order, each with entries from 0. A piece should have at
 /// most `thread_share` work.
 std::vector<ProductTask> count_long_rows(const HostExecutor& host, const Borrow& borrow,
-                                         const Factors& factors, const std::vector<Index>& rows,
+                                         const Operands& operands, const std::vector<Index>& rows,
                                          Index thread_share, HostProductPlan& plan);
 
 }  // namespace longstride::detail::spgemm

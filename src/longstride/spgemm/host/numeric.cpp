@@ -11,7 +11,7 @@ namespace {
 /// What a task needs.
 struct Job {
   const HostProductPlan& plan;
-  const Factors& factors;
+  const Operands& operands;
   const Csr& c;
   const ProductTask& task;
   const ThreadMemory& memory;
@@ -21,10 +21,10 @@ struct Job {
 template <class Scalar, class Columns, bool KnowsColumns>
 [[gnu::flatten]] void multiply_rows(const Job& job) {
   // Local copies stay in registers.
-  const Patterns<Columns> in(job.factors);
+  const Patterns<Columns> in(job.operands);
   const IndexArray shapes = job.plan.shapes;
-  const RowMultiplier<Scalar, Columns> multiplier(job.factors, job.c, job.memory, job.cleared);
-  const Prefetcher prefetcher(job.factors, true);
+  const RowMultiplier<Scalar, Columns> multiplier(job.operands, job.c, job.memory, job.cleared);
+  const Prefetcher prefetcher(job.operands, true);
   const Prefetcher* chosen = job.plan.prefetches ? &prefetcher : nullptr;
 
   Span entries{job.task.entries.begin, job.task.entries.begin};
@@ -46,9 +46,9 @@ template <class Scalar, class Columns, bool KnowsColumns>
 
 template <class Scalar>
 void multiply_piece(const Job& job, bool knows_columns) {
-  const Patterns<IndexArray> in(job.factors);
-  const RowMultiplier<Scalar, IndexArray> multiplier(job.factors, job.c, job.memory, job.cleared);
-  const RowPiece source(in, job.plan, job.task, Prefetcher(job.factors, true));
+  const Patterns<IndexArray> in(job.operands);
+  const RowMultiplier<Scalar, IndexArray> multiplier(job.operands, job.c, job.memory, job.cleared);
+  const RowPiece source(in, job.plan, job.task, Prefetcher(job.operands, true));
   if (knows_columns) return multiplier.add_up(source, job.task.entries);
   multiplier.build(source, job.task.entries, job.task.reached, false);
 }
@@ -56,7 +56,7 @@ void multiply_piece(const Job& job, bool knows_columns) {
 template <class Scalar>
 void multiply_task(const Job& job, bool knows_columns) {
   if (job.task.is_piece()) return multiply_piece<Scalar>(job, knows_columns);
-  if (job.factors.a.columns.wide || job.factors.b.columns.wide || job.c.columns.wide) {
+  if (job.operands.a.columns.wide || job.operands.b.columns.wide || job.c.columns.wide) {
     (knows_columns ? multiply_rows<Scalar, IndexArray, true>
                    : multiply_rows<Scalar, IndexArray, false>)(job);
   } else {
@@ -84,7 +84,7 @@ void write_offsets(IndexArray shapes, const ProductTask& task, IndexArray offset
 }  // namespace
 
 void multiply_on_host(const HostExecutor& host, const Borrow& borrow, const HostProductPlan& plan,
-                      const Factors& factors, const Csr& c, Target target) {
+                      const Operands& operands, const Csr& c, Target target) {
   const auto multiply = multiplier_for(c.type);
   const Lease row_tables = borrow_accumulators(borrow, plan.for_rows, plan.workers);
   const Lease piece_tables = borrow_accumulators(borrow, plan.for_pieces, plan.workers);
@@ -104,7 +104,7 @@ void multiply_on_host(const HostExecutor& host, const Borrow& borrow, const Host
       const bool knows_columns =
           target == Target::earlier && task.hash.is(hash_indices(c.columns, task.entries));
       const int kind = task.is_piece() ? 1 : 0;
-      multiply({plan, factors, c, task, memories[kind], cleared[kind]}, knows_columns);
+      multiply({plan, operands, c, task, memories[kind], cleared[kind]}, knows_columns);
       if (target != Target::single_use && !task.hash.is_known())
         task.hash.learn(hash_indices(c.columns, task.entries));
     });

@@ -14,13 +14,13 @@ namespace longstride::detail::spgemm {
 using Borrow = std::function<Lease(const char* label, Index bytes)>;
 
 /// The symbolic phase.
-ProductSize count_on_host(const HostExecutor& host, const Borrow& borrow, const Factors& factors,
+ProductSize count_on_host(const HostExecutor& host, const Borrow& borrow, const Operands& operands,
                           HostProductPlan& plan);
 
 bool has_planned_offsets(const HostExecutor& host, const HostProductPlan& plan, IndexArray offsets);
 
 /// The numeric phase. It sets the offsets of a new C, if that has any.
 void multiply_on_host(const HostExecutor& host, const Borrow& borrow, const HostProductPlan& plan,
-                      const Factors& factors, const Csr& c, Target target);
+                      const Operands& operands, const Csr& c, Target target);
 
 }  // namespace longstride::detail::spgemm

@@ -28,27 +28,27 @@ struct ClearedPart {
 template <class Scalar, class Columns>
 class RowMultiplier {
  public:
-  RowMultiplier(const Factors& factors, const Csr& c, const ThreadMemory& memory,
+  RowMultiplier(const Operands& operands, const Csr& c, const ThreadMemory& memory,
                 ClearedPart& cleared)
-      : a_values_(static_cast<const Scalar*>(factors.a.values)),
-        b_values_(static_cast<const Scalar*>(factors.b.values)),
+      : a_values_(static_cast<const Scalar*>(operands.a.values)),
+        b_values_(static_cast<const Scalar*>(operands.b.values)),
         c_values_(static_cast<Scalar*>(c.values)),
         c_columns_(c.columns),
         sums_(reinterpret_cast<Scalar*>(memory.sums)),
         memory_(memory),
         cleared_(cleared),
-        seed_(factors.seed()) {}
+        seed_(operands.seed()) {}
 
   /// A row that is a multiple of one sorted row of B.
   template <bool WritesColumns>
   void scale(const Patterns<Columns>& in, Index a_entry, Span entries) const {
     const Index shift = in.b_row(a_entry).begin - entries.begin;
-    const Scalar factor = a_values_[a_entry];
+    const Scalar a_value = a_values_[a_entry];
     Index i = entries.begin;
     do {
       if constexpr (WritesColumns) c_columns_.set(i, in.b_columns[i + shift]);
       Scalar sum{};
-      add_product(sum, factor, b_values_[i + shift]);
+      add_product(sum, a_value, b_values_[i + shift]);
       c_values_[i] = sum;
     } while (++i < entries.end);
   }
@@ -62,17 +62,17 @@ class RowMultiplier {
     const Index first = span.begin;
     source.for_each(
         [&, sums = sums_, values = b_values_, columns = source.in.b_columns](Index i, Span theirs) {
-          const Scalar factor = a_values_[i];
+          const Scalar a_value = a_values_[i];
           if (source.in.is_run(theirs)) {
-            return add_run(sums + (columns[theirs.begin] - first), factor, values + theirs.begin,
+            return add_run(sums + (columns[theirs.begin] - first), a_value, values + theirs.begin,
                            theirs.size());
           }
           Index j = theirs.begin;
           for (; j + 1 < theirs.end; j += 2) {
-            add_product(sums[columns[j] - first], factor, values[j]);
-            add_product(sums[columns[j + 1] - first], factor, values[j + 1]);
+            add_product(sums[columns[j] - first], a_value, values[j]);
+            add_product(sums[columns[j + 1] - first], a_value, values[j + 1]);
           }
-          if (j < theirs.end) add_product(sums[columns[j] - first], factor, values[j]);
+          if (j < theirs.end) add_product(sums[columns[j] - first], a_value, values[j]);
         });
     gather(entries, first);
   }
@@ -110,14 +110,14 @@ class RowMultiplier {
 
   struct AddRun {
     template <arch::InstructionSet>
-    static void run(Scalar* __restrict sums, Scalar factor, const Scalar* __restrict values,
+    static void run(Scalar* __restrict sums, Scalar a_value, const Scalar* __restrict values,
                     Index count) {
-      for (Index j = 0; j < count; ++j) add_product(sums[j], factor, values[j]);
+      for (Index j = 0; j < count; ++j) add_product(sums[j], a_value, values[j]);
     }
   };
 
-  void add_run(Scalar* sums, Scalar factor, const Scalar* values, Index count) const {
-    arch::run_with<AddRun>(instruction_set_, sums, factor, values, count);
+  void add_run(Scalar* sums, Scalar a_value, const Scalar* values, Index count) const {
+    arch::run_with<AddRun>(instruction_set_, sums, a_value, values, count);
   }
 
   [[nodiscard]] Mark* marks() const { return reinterpret_cast<Mark*>(memory_.marks); }
@@ -139,9 +139,9 @@ class RowMultiplier {
   void scatter(const Source& source, const Place& place_of) const {
     source.for_each(
         [&, sums = sums_, values = b_values_, columns = source.in.b_columns](Index i, Span theirs) {
-          const Scalar factor = a_values_[i];
+          const Scalar a_value = a_values_[i];
           for (Index j = theirs.begin; j < theirs.end; ++j)
-            add_product(sums[place_of(columns[j])], factor, values[j]);
+            add_product(sums[place_of(columns[j])], a_value, values[j]);
         });
   }
 

@@ -30,12 +30,12 @@ struct Patterns {
   Columns b_columns;
   bool b_ascends;
 
-  explicit Patterns(const Factors& factors)
-      : a_offsets(factors.a.offsets),
-        b_offsets(factors.b.offsets),
-        a_columns(factors.a.columns),
-        b_columns(factors.b.columns),
-        b_ascends(factors.b_pattern.is_ascending) {}
+  explicit Patterns(const Operands& operands)
+      : a_offsets(operands.a.offsets),
+        b_offsets(operands.b.offsets),
+        a_columns(operands.a.columns),
+        b_columns(operands.b.columns),
+        b_ascends(operands.b_pattern.is_ascending) {}
 
   [[nodiscard]] Span a_row(Index row) const { return span_at(a_offsets, row); }
   [[nodiscard]] Span b_row(Index a_entry) const { return span_at(b_offsets, a_columns[a_entry]); }
@@ -66,16 +66,16 @@ struct Patterns {
 /// only prefetch, unless they are inlined first.
 class Prefetcher {
  public:
-  Prefetcher(const Factors& factors, bool wants_values)
-      : end_(factors.a_pattern.entry_count - 2 * distance),
-        a_columns_(static_cast<const char*>(factors.a.columns.data)),
-        a_values_(wants_values ? static_cast<const char*>(factors.a.values) : nullptr),
-        offsets_(static_cast<const char*>(factors.b.offsets.data)),
-        columns_(static_cast<const char*>(factors.b.columns.data)),
-        values_(wants_values ? static_cast<const char*>(factors.b.values) : columns_),
-        offset_bytes_(factors.b.offsets.width()),
-        column_bytes_(factors.b.columns.width()),
-        value_bytes_(wants_values ? element_bytes(factors.b.type) : column_bytes_) {}
+  Prefetcher(const Operands& operands, bool wants_values)
+      : end_(operands.a_pattern.entry_count - 2 * distance),
+        a_columns_(static_cast<const char*>(operands.a.columns.data)),
+        a_values_(wants_values ? static_cast<const char*>(operands.a.values) : nullptr),
+        offsets_(static_cast<const char*>(operands.b.offsets.data)),
+        columns_(static_cast<const char*>(operands.b.columns.data)),
+        values_(wants_values ? static_cast<const char*>(operands.b.values) : columns_),
+        offset_bytes_(operands.b.offsets.width()),
+        column_bytes_(operands.b.columns.width()),
+        value_bytes_(wants_values ? element_bytes(operands.b.type) : column_bytes_) {}
 
   template <class Columns>
   LONGSTRIDE_INLINE void look_ahead(const Patterns<Columns>& in, Index a_entry) const {

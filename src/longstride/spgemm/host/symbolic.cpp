@@ -9,34 +9,34 @@ constexpr const char* label = "longstride::spgemm::symbolic";
 
 /// Of the products, the entries of A and the rows. The mean length of B's rows serves unless some
 /// are much longer.
-Index estimate_work(const HostExecutor& host, const Factors& factors) {
-  const Index entries = factors.a_pattern.entry_count;
-  const Index mean = ceil_div(factors.b_pattern.entry_count, factors.b.row_count);
-  if (factors.b_pattern.longest_row <= 8 * mean) {
-    return saturating_sum(saturating_product(entries, mean + 1), factors.a.row_count);
+Index estimate_work(const HostExecutor& host, const Operands& operands) {
+  const Index entries = operands.a_pattern.entry_count;
+  const Index mean = ceil_div(operands.b_pattern.entry_count, operands.b.row_count);
+  if (operands.b_pattern.longest_row <= 8 * mean) {
+    return saturating_sum(saturating_product(entries, mean + 1), operands.a.row_count);
   }
   std::atomic<Index> products{0};
   host.run_shares(label, entries, host.workers_for(entries, 4 * tuning::least_thread_work),
                   [&](Span mine) {
-                    const Patterns<IndexArray> in(factors);
+                    const Patterns<IndexArray> in(operands);
                     Index sum = 0;
                     for (Index i = mine.begin; i < mine.end; ++i) sum += in.b_row(i).size();
                     products += sum;
                   });
-  return products + entries + factors.a.row_count;
+  return products + entries + operands.a.row_count;
 }
 
 /// Whether B is too large for the cache, and neighbouring rows of A go to distant rows of it.
-bool is_scattered(const Factors& factors) {
+bool is_scattered(const Operands& operands) {
   constexpr Index samples = 32;
   constexpr Index cached_entries = Index{1} << 16;
   constexpr Index near = 128;
-  if (factors.b_pattern.entry_count < cached_entries) return false;
-  const Patterns<IndexArray> in(factors);
+  if (operands.b_pattern.entry_count < cached_entries) return false;
+  const Patterns<IndexArray> in(operands);
   Index distant = 0;
   for (Index i = 0; i < samples; ++i) {
-    const Index entry = static_cast<Index>(mix_bits(i + 1) % factors.a_pattern.entry_count);
-    const Span mine = in.a_row(row_of_entry(in.a_offsets, {0, factors.a.row_count}, entry));
+    const Index entry = static_cast<Index>(mix_bits(i + 1) % operands.a_pattern.entry_count);
+    const Span mine = in.a_row(row_of_entry(in.a_offsets, {0, operands.a.row_count}, entry));
     // In a regular matrix, the like entry of the row before is next to this one.
     if (entry < mine.size()) continue;
     distant += std::abs(in.a_columns[entry] - in.a_columns[entry - mine.size()]) > near ? 1 : 0;
@@ -45,15 +45,15 @@ bool is_scattered(const Factors& factors) {
 }
 
 /// The first row of share `which`, where a row weighs as much as an entry.
-Index first_row_of(const Factors& factors, Index shares, Index which) {
+Index first_row_of(const Operands& operands, Index shares, Index which) {
   struct Weights {
     IndexArray offsets;
     Index operator[](Index row) const { return offsets[row] + row; }
   };
-  const Index rows = factors.a.row_count;
+  const Index rows = operands.a.row_count;
   if (which == shares) return rows;
-  return last_at_most(Weights{factors.a.offsets}, Index{0}, rows,
-                      share(factors.a_pattern.entry_count + rows, shares, which).begin);
+  return last_at_most(Weights{operands.a.offsets}, Index{0}, rows,
+                      share(operands.a_pattern.entry_count + rows, shares, which).begin);
 }
 
 /// What one thread has found. Until all are known, a task's entries start at 0.
@@ -64,13 +64,13 @@ struct Findings {
 
 /// Counts rows until it meets a long one.
 template <class Columns>
-[[gnu::flatten]] ProductTask count_rows(const Factors& factors, const HostProductPlan& plan,
+[[gnu::flatten]] ProductTask count_rows(const Operands& operands, const HostProductPlan& plan,
                                         RowCounter& shared_counter, Span rows, Index thread_share) {
   // Local copies stay in registers.
-  const Patterns<Columns> in(factors);
+  const Patterns<Columns> in(operands);
   const IndexArray shapes = plan.shapes;
   RowCounter counter = shared_counter;
-  const Prefetcher prefetcher(factors, false);
+  const Prefetcher prefetcher(operands, false);
   const Prefetcher* chosen = plan.prefetches ? &prefetcher : nullptr;
 
   Index entries = 0;
@@ -115,19 +115,19 @@ template <class Columns>
   return {{rows.begin, row}, {}, {0, entries}, products};
 }
 
-Findings count_ordinary_rows(const HostExecutor& host, const Factors& factors,
+Findings count_ordinary_rows(const HostExecutor& host, const Operands& operands,
                              const HostProductPlan& plan, const Lease& tables, Index shares,
                              Index thread_share) {
-  const bool is_narrow = !factors.a.columns.wide && !factors.b.columns.wide;
+  const bool is_narrow = !operands.a.columns.wide && !operands.b.columns.wide;
   const auto count = is_narrow ? count_rows<NarrowColumns> : count_rows<IndexArray>;
   std::vector<Findings> found(static_cast<std::size_t>(plan.workers));
   TaskQueue queue(shares);
   host.run(label, plan.workers, [&](Index worker) {
-    RowCounter counter({plan.for_rows, tables, factors.a.type, worker}, factors.seed());
+    RowCounter counter({plan.for_rows, tables, operands.a.type, worker}, operands.seed());
     queue.drain([&](Index which) {
-      Span rows{first_row_of(factors, shares, which), first_row_of(factors, shares, which + 1)};
+      Span rows{first_row_of(operands, shares, which), first_row_of(operands, shares, which + 1)};
       while (rows.size() > 0) {
-        const ProductTask task = count(factors, plan, counter, rows, thread_share);
+        const ProductTask task = count(operands, plan, counter, rows, thread_share);
         if (task.rows.size() > 0) found[worker].tasks.push_back(task);
         if (task.rows.end < rows.end) found[worker].long_rows.push_back(task.rows.end);
         rows.begin = task.rows.end + 1;
@@ -160,20 +160,21 @@ ProductSize place_tasks(HostProductPlan& plan) {
 
 }  // namespace
 
-ProductSize count_on_host(const HostExecutor& host, const Borrow& borrow, const Factors& factors,
+ProductSize count_on_host(const HostExecutor& host, const Borrow& borrow, const Operands& operands,
                           HostProductPlan& plan) {
   namespace tuning = tuning;
-  const Index work = estimate_work(host, factors);
-  const Index columns = factors.b.column_count;
-  const Index most_products = factors.most_row_products();
+  const Index work = estimate_work(host, operands);
+  const Index columns = operands.b.column_count;
+  const Index most_products = operands.most_row_products();
   plan.workers = host.workers_for(work, tuning::least_thread_work);
-  plan.prefetches = is_scattered(factors);
+  plan.prefetches = is_scattered(operands);
   plan.shapes.wide = smaller(most_products, columns) > INT32_MAX;
-  plan.shape_memory = borrow("longstride::spgemm::rows", factors.a.row_count * plan.shapes.width());
+  plan.shape_memory =
+      borrow("longstride::spgemm::rows", operands.a.row_count * plan.shapes.width());
   plan.shapes.data = plan.shape_memory.data();
   // Clearing a dense accumulator must not cost more than the work that it serves.
   const Index dense = std::min({columns, tuning::widest_dense_row, 1024 + work / plan.workers});
-  plan.for_rows = size_accumulators("longstride::spgemm::tables", factors.a.type, plan.workers,
+  plan.for_rows = size_accumulators("longstride::spgemm::tables", operands.a.type, plan.workers,
                                     tuning::host_row_bytes, dense,
                                     smaller(most_products, tuning::most_hashed_entries));
 
@@ -184,12 +185,13 @@ ProductSize count_on_host(const HostExecutor& host, const Borrow& borrow, const 
   const Index thread_share =
       is_alone ? largest_index
                : larger(tuning::least_shared_work, work / plan.workers / tuning::thread_shares);
-  Findings found = count_ordinary_rows(host, factors, plan,
+  Findings found = count_ordinary_rows(host, operands, plan,
                                        borrow_accumulators(borrow, plan.for_rows, plan.workers),
                                        shares, thread_share);
   plan.tasks = std::move(found.tasks);
   if (!found.long_rows.empty()) {
-    const auto pieces = count_long_rows(host, borrow, factors, found.long_rows, thread_share, plan);
+    const auto pieces =
+        count_long_rows(host, borrow, operands, found.long_rows, thread_share, plan);
     plan.tasks.insert(plan.tasks.end(), pieces.begin(), pieces.end());
   }
   return place_tasks(plan);

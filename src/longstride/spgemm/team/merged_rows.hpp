@@ -20,7 +20,7 @@ class RowMerger {
     for (int w = 0; w < Ways; ++w) {
       next_[w] = w < count ? b.offsets.low(b_rows[w]) : 0;
       end_[w] = w < count ? b.offsets.low(b_rows[w] + 1) : 0;
-      factors_[w] = w < count ? a.value<Value>(mine.begin + w) : Value{};
+      a_values_[w] = w < count ? a.value<Value>(mine.begin + w) : Value{};
     }
     LONGSTRIDE_UNROLL
     for (int w = 0; w < Ways; ++w) load_head(w);
@@ -59,7 +59,7 @@ class RowMerger {
     if constexpr (!std::is_same_v<Value, NoValue>) {
       LONGSTRIDE_UNROLL
       for (int w = 0; w < Ways; ++w) {
-        if (meets[w]) sum += factors_[w] * values[w];
+        if (meets[w]) sum += a_values_[w] * values[w];
       }
     }
     return sum;
@@ -74,7 +74,7 @@ class RowMerger {
   Key heads_[Ways];
   Key next_[Ways];
   Key end_[Ways];
-  Value factors_[Ways];
+  Value a_values_[Ways];
 };
 
 /// A thread for each row of C, which sets its offset if C has offsets, and then skips the rows of
@@ -85,15 +85,15 @@ struct MultiplyMergedRows {
   static constexpr int threads = 128;
   static constexpr int teams_per_processor =
       (sizeof(Scalar) > 8 ? 4 : 6) * (Ways < tuning::merged_ways ? 3 : 2) / 2;
-  static constexpr int depth = 8;
+  static constexpr int buffered = 8;
 
-  struct Stage {
-    Scalar values[depth][Team::lanes + 2];
-    Key columns[depth][Team::lanes + 4];
+  struct WarpBuffer {
+    Scalar values[buffered][Team::lanes + 2];
+    Key columns[buffered][Team::lanes + 4];
     Index first_entries[Team::lanes];
     int lengths[Team::lanes];
   };
-  static constexpr int scratch_bytes = threads / Team::lanes * sizeof(Stage);
+  static constexpr int scratch_bytes = threads / Team::lanes * sizeof(WarpBuffer);
 
   Inputs in;
   Entries c;
@@ -115,35 +115,35 @@ struct MultiplyMergedRows {
     const auto length = static_cast<int>(entries.size());
     RowMerger<Scalar, Ways> merger(in.a, in.b, mine);
 
-    const bool stages = team.ballot(length > 2) != 0;
-    Stage& stage = team.template scratch<Stage>()[team.warp()];
-    stage.first_entries[team.lane()] = entries.begin;
-    stage.lengths[team.lane()] = length;
-    for (int done = 0; team.ballot(done < length) != 0; done += depth) {
+    const bool buffers = team.ballot(length > 2) != 0;
+    WarpBuffer& buffer = team.template scratch<WarpBuffer>()[team.warp()];
+    buffer.first_entries[team.lane()] = entries.begin;
+    buffer.lengths[team.lane()] = length;
+    for (int done = 0; team.ballot(done < length) != 0; done += buffered) {
       LONGSTRIDE_NO_UNROLL
-      for (int i = 0; i < smaller(length - done, int{depth}); ++i) {
+      for (int i = 0; i < smaller(length - done, int{buffered}); ++i) {
         const Key column = merger.least();
         const Scalar sum = merger.take(column);
-        if (stages) {
-          stage.columns[i][team.lane()] = column;
-          stage.values[i][team.lane()] = sum;
+        if (buffers) {
+          buffer.columns[i][team.lane()] = column;
+          buffer.values[i][team.lane()] = sum;
         } else {
           write(entries.begin + i, column, sum);
         }
       }
-      if (stages) flush(team, stage, done);
+      if (buffers) flush(team, buffer, done);
     }
   }
 
-  LONGSTRIDE_INLINE void flush(const Team& team, const Stage& stage, int done) const {
+  LONGSTRIDE_INLINE void flush(const Team& team, const WarpBuffer& buffer, int done) const {
     team.warp_barrier();
-    const int i = team.lane() % depth;
+    const int i = team.lane() % buffered;
     LONGSTRIDE_UNROLL
-    for (int step = 0; step < depth; ++step) {
-      const int owner = step * (Team::lanes / depth) + team.lane() / depth;
-      if (done + i < stage.lengths[owner]) {
-        write(stage.first_entries[owner] + (done + i), stage.columns[i][owner],
-              stage.values[i][owner]);
+    for (int step = 0; step < buffered; ++step) {
+      const int owner = step * (Team::lanes / buffered) + team.lane() / buffered;
+      if (done + i < buffer.lengths[owner]) {
+        write(buffer.first_entries[owner] + (done + i), buffer.columns[i][owner],
+              buffer.values[i][owner]);
       }
     }
     team.warp_barrier();

@@ -12,21 +12,21 @@
 
 namespace longstride::detail::spgemm {
 
-inline Inputs operands_of(const Factors& factors, const RowArrays& arrays, bool knows_columns) {
-  return {Entries::of(factors.a),
-          Entries::of(factors.b),
+inline Inputs inputs_of(const Operands& operands, const RowArrays& arrays, bool knows_columns) {
+  return {Entries::of(operands.a),
+          Entries::of(operands.b),
           arrays,
-          factors.b.column_count,
-          static_cast<Key>(smaller<Index>(factors.b_pattern.longest_row, no_key)),
-          static_cast<Key>(factors.seed()),
-          factors.b_pattern.is_ascending,
+          operands.b.column_count,
+          static_cast<Key>(smaller<Index>(operands.b_pattern.longest_row, no_key)),
+          static_cast<Key>(operands.seed()),
+          operands.b_pattern.is_ascending,
           knows_columns};
 }
 
 /// Calls body(ways) with the constant for the merging kernels.
 template <class Body>
-void with_merged_ways(const Factors& factors, const Body& body) {
-  if (factors.a_pattern.longest_row <= tuning::few_merged_ways) {
+void with_merged_ways(const Operands& operands, const Body& body) {
+  if (operands.a_pattern.longest_row <= tuning::few_merged_ways) {
     body(std::integral_constant<int, tuning::few_merged_ways>());
   } else {
     body(std::integral_constant<int, tuning::merged_ways>());
@@ -37,11 +37,11 @@ void with_merged_ways(const Factors& factors, const Body& body) {
 template <class Team, class Exec>
 class TeamCount {
  public:
-  TeamCount(const Exec& exec, const SharedPool& pool, const Factors& factors,
+  TeamCount(const Exec& exec, const SharedPool& pool, const Operands& operands,
             const ResultOffsets& result_offsets, bool has_workspace, TeamProductPlan& plan)
       : exec_(exec),
         pool_(pool),
-        factors_(factors),
+        operands_(operands),
         result_offsets_(result_offsets),
         has_workspace_(has_workspace),
         plan_(plan) {}
@@ -62,7 +62,7 @@ class TeamCount {
     if (const Index spilled = plan_.bins.rows[spilled_bin]; spilled > 0) {
       list_rows(last, false);
       plan_.spilled = guard_host_memory(
-          "spgemm", [&] { return count_spilled_rows<Team>(exec_, pool_, operands(), spilled); });
+          "spgemm", [&] { return count_spilled_rows<Team>(exec_, pool_, inputs(), spilled); });
       set_bytes(exec_, sums_.words, sum_words_ * bytes_of<Index>, 0);
       tally_rows(last = after_spilling);
       read_tally(last);
@@ -76,20 +76,20 @@ class TeamCount {
   static constexpr const char* bin_label = "longstride::spgemm::bin";
   enum Round : std::uint8_t { to_count, to_multiply, after_spilling, rounds };
 
-  [[nodiscard]] Inputs operands() const { return operands_of(factors_, plan_.arrays, false); }
+  [[nodiscard]] Inputs inputs() const { return inputs_of(operands_, plan_.arrays, false); }
 
   [[nodiscard]] bool has_long_rows() const {
-    return factors_.a_pattern.longest_row > tuning::longest_walked_row;
+    return operands_.a_pattern.longest_row > tuning::longest_walked_row;
   }
 
   [[nodiscard]] bool merges() const {
-    return factors_.b_pattern.is_ascending && factors_.b.column_count <= no_key &&
-           factors_.b_pattern.entry_count < no_key;
+    return operands_.b_pattern.is_ascending && operands_.b.column_count <= no_key &&
+           operands_.b_pattern.entry_count < no_key;
   }
 
   [[nodiscard]] bool merges_all() const {
-    return merges() && factors_.a_pattern.longest_row <= tuning::merged_ways &&
-           factors_.most_row_products() <= tuning::most_merged_products;
+    return merges() && operands_.a_pattern.longest_row <= tuning::merged_ways &&
+           operands_.most_row_products() <= tuning::most_merged_products;
   }
 
   /// One buffer, with what must start as zeros first. Merged rows need only offsets, and without a
@@ -97,8 +97,9 @@ class TeamCount {
   void allocate() {
     RowArrays& arrays = plan_.arrays;
     const bool counts_in_result = merges_all() && result_offsets_ && !has_workspace_;
-    arrays.offsets.wide = !merges_all() || saturating_product(rows_, factors_.most_row_products()) >
-                                               Index{UINT32_MAX};
+    arrays.offsets.wide =
+        !merges_all() ||
+        saturating_product(rows_, operands_.most_row_products()) > Index{UINT32_MAX};
     arrays.binned.wide = rows_ > Index{UINT32_MAX};
     const Index counter_bytes = Index{rounds} * bytes_of<Tally> + sum_words_ * bytes_of<Index>;
     const Index offset_bytes = counts_in_result ? 0 : (rows_ + 1) * arrays.offsets.width();
@@ -119,13 +120,13 @@ class TeamCount {
 
   /// If all rows are merged, this counts them too.
   void measure_rows() const {
-    const Inputs in = operands();
+    const Inputs in = inputs();
     if (has_long_rows()) {
-      for_each_row_piece("longstride::spgemm::multiplications", exec_, factors_.a,
-                         factors_.a_pattern.entry_count,
+      for_each_row_piece("longstride::spgemm::multiplications", exec_, operands_.a,
+                         operands_.a_pattern.entry_count,
                          CountLongRows{in.a, in.b, in.arrays.wide_offsets()});
     }
-    with_merged_ways(factors_, [&](auto ways) {
+    with_merged_ways(operands_, [&](auto ways) {
       launch_teams<Team>(
           label, exec_, tiles_,
           MeasureRows<decltype(ways)::value>{{}, in, tallies_ + to_count, rows_, sums_, merges()});
@@ -138,13 +139,12 @@ class TeamCount {
                                                           tuning::lanes_per_resident_thread)),
                              tuning::least_work_shift, tuning::most_work_shift);
     const Index team_share =
-        larger(tuning::least_spilled_work, (products_ + factors_.a_pattern.entry_count) /
+        larger(tuning::least_spilled_work, (products_ + operands_.a_pattern.entry_count) /
                                                (Team::processors(exec_) * tuning::team_shares));
-    launch_teams<Team>(
-        label, exec_, bins.rows[window_bin],
-        WindowRows<Team, NoValue>{operands(), {}, bins.rows[spilled_bin], team_share});
+    launch_teams<Team>(label, exec_, bins.rows[window_bin],
+                       WindowRows<Team, NoValue>{inputs(), {}, bins.rows[spilled_bin], team_share});
     const HashedBins hashed(bins);
-    launch_teams<Team>(label, exec_, hashed.team_count(), CountHashedRows{operands(), hashed});
+    launch_teams<Team>(label, exec_, hashed.team_count(), CountHashedRows{inputs(), hashed});
   }
 
   void tally_rows(Round round) const {
@@ -171,11 +171,11 @@ class TeamCount {
 
   const Exec& exec_;
   const SharedPool& pool_;
-  const Factors& factors_;
+  const Operands& operands_;
   const ResultOffsets& result_offsets_;
   bool has_workspace_;
   TeamProductPlan& plan_;
-  Index rows_ = factors_.a.row_count;
+  Index rows_ = operands_.a.row_count;
   Index tiles_ = ceil_div(rows_ + 1, RowTile::threads);
   Index sum_words_ = RowTile::Sums::words_for(tiles_);
   Tally* tallies_ = nullptr;
@@ -193,9 +193,9 @@ inline bool profits_from_known_columns(const TeamProductPlan& plan) {
 /// has any.
 template <class Team, class Exec>
 void multiply_on_teams(const Exec& exec, const SharedPool& pool, const TeamProductPlan& plan,
-                       const Factors& factors, const Csr& product, bool knows_columns) {
+                       const Operands& operands, const Csr& product, bool knows_columns) {
   constexpr const char* label = "longstride::spgemm::numeric";
-  const Inputs in = operands_of(factors, plan.arrays, knows_columns);
+  const Inputs in = inputs_of(operands, plan.arrays, knows_columns);
   Entries c = Entries::of(product);
   if (product.offsets == plan.arrays.offsets) c.offsets = {};
   const bool spills = plan.spilled.row_count > 0;
@@ -207,7 +207,7 @@ void multiply_on_teams(const Exec& exec, const SharedPool& pool, const TeamProdu
     const HashedBins hashed(plan.bins);
     launch_teams<Team>(label, exec, hashed.team_count(), MultiplyHashedRows<Scalar>{in, hashed, c});
     if (c.offsets.data == nullptr && plan.bins.binned_entries == plan.bins.entries) return;
-    with_merged_ways(factors, [&](auto ways) {
+    with_merged_ways(operands, [&](auto ways) {
       using Merged = MultiplyMergedRows<Team, Scalar, decltype(ways)::value>;
       launch_teams<Team>(label, exec, ceil_div(product.row_count, Merged::threads),
                          Merged{in, c, product.row_count});

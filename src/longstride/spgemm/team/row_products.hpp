@@ -230,10 +230,10 @@ struct Inputs {
     LONGSTRIDE_NO_UNROLL
     for (; goes_on<How>(team, entry < b_rows); entry += step) {
       const ShortSpan theirs = entry < b_rows ? next : ShortSpan{};
-      const auto factor = entry < b_rows ? mine.value<Value>(entry) : Value{};
+      const auto a_value = entry < b_rows ? mine.value<Value>(entry) : Value{};
       next = b.short_row(after_next.joined());
       after_next = column_at(entry + 2 * step);
-      visit_row<Value, Batch, How>(team, theirs, lane & (width - 1), width, factor, visit);
+      visit_row<Value, Batch, How>(team, theirs, lane & (width - 1), width, a_value, visit);
     }
   }
 
@@ -269,7 +269,7 @@ struct Inputs {
 
   template <class Value, int Batch, Pace How, class Team, class Visit>
   LONGSTRIDE_INLINE void visit_row(const Team& team, ShortSpan entries, Key first, Key step,
-                                   const Value& factor, const Visit& visit) const {
+                                   const Value& a_value, const Visit& visit) const {
     const Entries theirs = b.from<Value>(entries.begin.joined());
     const Key size = entries.size();
     LONGSTRIDE_NO_UNROLL
@@ -285,7 +285,7 @@ struct Inputs {
       LONGSTRIDE_UNROLL
       for (int i = 0; i < Batch; ++i) {
         if (i == 0 || goes_on<How>(team, columns[i] != no_key)) {
-          visit(columns[i], factor * values[i]);
+          visit(columns[i], a_value * values[i]);
         }
       }
     }

@@ -54,12 +54,12 @@ struct Pack {
     lanes += signs * swapped;
   }
 
-  /// A real factor scales each part alone, so that an infinite part does not spoil the other.
-  LONGSTRIDE_INLINE void scale(const Real (&factor)[2]) {
+  /// A real coefficient scales each part alone, so that an infinite part does not spoil the other.
+  LONGSTRIDE_INLINE void scale(const Real (&coefficient)[2]) {
     const Lanes before = lanes;
-    lanes *= factor[0];
+    lanes *= coefficient[0];
     if constexpr (Count == 2) {
-      if (factor[1] != 0) add_i_times(factor[1] * before);
+      if (coefficient[1] != 0) add_i_times(coefficient[1] * before);
     }
   }
 

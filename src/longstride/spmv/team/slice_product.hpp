@@ -178,9 +178,9 @@ struct SliceProduct {
     }
     LONGSTRIDE_UNROLL
     for (int s = 0; s < Width; s += Pack) {
-      const Scalar factor = IsAcross ? team.shuffle(entry, lane_of(team, s)) : entry;
-      add_product(sums[s], factor, x[s]);
-      if constexpr (Pack == 2) add_product(sums[s + 1], factor, x[s + 1]);
+      const Scalar value = IsAcross ? team.shuffle(entry, lane_of(team, s)) : entry;
+      add_product(sums[s], value, x[s]);
+      if constexpr (Pack == 2) add_product(sums[s + 1], value, x[s + 1]);
     }
   }
 };

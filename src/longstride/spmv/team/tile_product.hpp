@@ -8,7 +8,7 @@ namespace longstride::detail::spmv {
 /// The tile of a warp. Its pieces are the rows that end in it, of which the first may be a tail,
 /// and then the carry if there is one.
 template <class Team>
-struct TileOfWarp {
+struct WarpTile {
   static constexpr int capacity = tuning::team_tile.capacity();
   static constexpr int batch = capacity / Team::lanes;
   using Bounds = std::uint16_t[capacity];
@@ -20,7 +20,7 @@ struct TileOfWarp {
   int entries;
   int pieces;
 
-  LONGSTRIDE_INLINE TileOfWarp(const RowTiles& tiles, Index tile)
+  LONGSTRIDE_INLINE WarpTile(const RowTiles& tiles, Index tile)
       : number(tile),
         first_row(tiles.first_row(tile)),
         first_entry(tiles.first_entry(tile)),
@@ -43,7 +43,7 @@ struct TileOfWarp {
     }
   }
 
-  LONGSTRIDE_INLINE void stage_bounds(int lane, const RowTiles& tiles, Bounds& bounds) const {
+  LONGSTRIDE_INLINE void load_bounds(int lane, const RowTiles& tiles, Bounds& bounds) const {
     LONGSTRIDE_UNROLL
     for (int j = 0; j < batch; ++j) {
       const int row = lane + j * Team::lanes;
@@ -71,7 +71,7 @@ struct TileOfWarp {
 /// many reads of x in flight, and then sums them by rows: long ones all together.
 template <class Team, class Scalar>
 struct TileTimesVector {
-  using Tile = TileOfWarp<Team>;
+  using Tile = WarpTile<Team>;
   struct Shared {
     Scalar products[Tile::capacity];
     typename Tile::Bounds bounds;
@@ -91,16 +91,16 @@ struct TileTimesVector {
     const Tile tile(tiles, number);
     Shared& shared = team.template scratch<Shared>()[team.warp()];
     if (columns.wide) {
-      stage(team.lane(), tile, static_cast<const Index*>(columns.data), shared);
+      load_tile(team.lane(), tile, static_cast<const Index*>(columns.data), shared);
     } else {
-      stage(team.lane(), tile, static_cast<const std::uint32_t*>(columns.data), shared);
+      load_tile(team.lane(), tile, static_cast<const std::uint32_t*>(columns.data), shared);
     }
     team.warp_barrier();
 
     // The fewer the rows, the more lanes share each.
     int shift = 0;
     while (shift < Team::lanes_shift && (tile.pieces << (shift + 1)) <= Team::lanes) ++shift;
-    const int turn = team.lane() & ((1 << shift) - 1);
+    const int in_row = team.lane() & ((1 << shift) - 1);
     for (int done = 0; done < tile.pieces; done += Team::lanes >> shift) {
       const int piece = done + (team.lane() >> shift);
       const int begin = shared.bounds[smaller(piece, tile.pieces)];
@@ -108,14 +108,14 @@ struct TileTimesVector {
       const bool is_long = end - begin > tuning::longest_walk << shift;
       Scalar sum{};
       LONGSTRIDE_NO_UNROLL
-      for (int i = begin + turn; i < (is_long ? 0 : end); i += 4 << shift) {
+      for (int i = begin + in_row; i < (is_long ? 0 : end); i += 4 << shift) {
         LONGSTRIDE_UNROLL
         for (int j = 0; j < 4; ++j) {
           sum += i + (j << shift) < end ? shared.products[i + (j << shift)] : Scalar{};
         }
       }
       sum = sum_over_lanes(team, sum, 1 << shift);
-      for (auto left = team.ballot(is_long && turn == 0); left != 0; left &= left - 1) {
+      for (auto left = team.ballot(is_long && in_row == 0); left != 0; left &= left - 1) {
         const int owner = arch::lowest_one(left);
         const int last = team.shuffle(end, owner);
         Scalar part{};
@@ -125,18 +125,18 @@ struct TileTimesVector {
         part = sum_over_lanes(team, part, Team::lanes);
         if (team.lane() == owner) sum = part;
       }
-      if (turn == 0 && piece < tile.pieces) tile.finish(tiles, pass, piece, 0, sum);
+      if (in_row == 0 && piece < tile.pieces) tile.finish(tiles, pass, piece, 0, sum);
     }
   }
 
   template <class Column>
-  LONGSTRIDE_INLINE void stage(int lane, const Tile& tile, const Column* all,
-                               Shared& shared) const {
+  LONGSTRIDE_INLINE void load_tile(int lane, const Tile& tile, const Column* all,
+                                   Shared& shared) const {
     Column indices[Tile::batch];
     Scalar products[Tile::batch];
     tile.load(lane, all, indices);
     tile.load(lane, values, products);
-    tile.stage_bounds(lane, tiles, shared.bounds);
+    tile.load_bounds(lane, tiles, shared.bounds);
     LONGSTRIDE_UNROLL
     for (int j = 0; j < Tile::batch; ++j) {
       const bool is_present = j * Team::lanes < tile.entries - lane;
@@ -153,7 +153,7 @@ struct TileTimesVector {
 /// With a Pack of 2, the columns of a lane are one pair.
 template <class Team, class Scalar, int Across, int Pack = 1>
 struct TileTimesColumns {
-  using Tile = TileOfWarp<Team>;
+  using Tile = WarpTile<Team>;
   struct alignas(16) Entry {
     Scalar value;
     Index row_of_x;  ///< In bytes.
@@ -180,7 +180,7 @@ struct TileTimesColumns {
     if (number >= tiles.count) return;
     const Tile tile(tiles, number);
     Shared& shared = team.template scratch<Shared>()[team.warp()];
-    stage(team.lane(), tile, shared);
+    load_tile(team.lane(), tile, shared);
     team.warp_barrier();
 
     const int walker = team.lane() / Across;
@@ -209,7 +209,7 @@ struct TileTimesColumns {
     }
   }
 
-  LONGSTRIDE_INLINE void stage(int lane, const Tile& tile, Shared& shared) const {
+  LONGSTRIDE_INLINE void load_tile(int lane, const Tile& tile, Shared& shared) const {
     Index indices[Tile::batch];
     Scalar loaded[Tile::batch];
     tile.load(lane, values, loaded);
@@ -218,7 +218,7 @@ struct TileTimesColumns {
     } else {
       tile.load(lane, static_cast<const std::uint32_t*>(columns.data), indices);
     }
-    tile.stage_bounds(lane, tiles, shared.bounds);
+    tile.load_bounds(lane, tiles, shared.bounds);
     LONGSTRIDE_UNROLL
     for (int j = 0; j < Tile::batch; ++j) {
       shared.entries[lane + j * Team::lanes] = {loaded[j], indices[j] * pass.x.row_stride};

@@ -6,9 +6,9 @@
 namespace longstride::detail::triangular {
 
 /// Cuts arrays from one allocation. Without one, it only adds up their sizes.
-class Layout {
+class Arena {
  public:
-  explicit Layout(std::byte* memory = nullptr) : memory_(memory) {}
+  explicit Arena(std::byte* memory = nullptr) : memory_(memory) {}
 
   template <class T = std::byte>
   T* take(Index count) {
@@ -47,19 +47,19 @@ template <class Exec, class TakeMore>
 void allocate_plan(const Exec& exec, TriangularPlan& plan, const TakeMore& take_more) {
   const Index size = plan.pattern.row_count;
   const Index value_bytes = element_bytes(plan.type);
-  const auto lay_out = [&](Layout layout) {
+  const auto lay_out = [&](Arena arena) {
     OrderedTriangle& triangle = plan.triangle;
-    triangle.row_at_position = layout.take_indices(size, size - 1);
-    triangle.offsets = layout.take_indices(size + 1, plan.entry_count);
-    triangle.keys = layout.take_indices(plan.entry_count, size - 1);
-    take_more(layout);
-    triangle.values = layout.take(plan.entry_count * value_bytes);
+    triangle.row_at_position = arena.take_indices(size, size - 1);
+    triangle.offsets = arena.take_indices(size + 1, plan.entry_count);
+    triangle.keys = arena.take_indices(plan.entry_count, size - 1);
+    take_more(arena);
+    triangle.values = arena.take(plan.entry_count * value_bytes);
     if (plan.options.diagonal == Diagonal::stored)
-      triangle.diagonal = layout.take(size * value_bytes);
-    return layout.bytes();
+      triangle.diagonal = arena.take(size * value_bytes);
+    return arena.bytes();
   };
-  plan.storage = allocate("longstride::triangular::plan", exec, lay_out(Layout()));
-  lay_out(Layout(plan.storage.data()));
+  plan.storage = allocate("longstride::triangular::plan", exec, lay_out(Arena()));
+  lay_out(Arena(plan.storage.data()));
 }
 
 }  // namespace longstride::detail::triangular

@@ -36,7 +36,7 @@ struct alignas(16) Slice {
 };
 
 /// Slices that need nothing from each other, except that a last piece needs the other pieces.
-struct Stage {
+struct Wavefront {
   Span slices;
   bool has_pieces;
 };
@@ -47,7 +47,7 @@ struct SliceSchedule {
   IndexArray position_of_row;
   /// By position. Bit i says that a row needs row i of its bundle. Those are its last entries.
   std::uint8_t* inner_needs = nullptr;
-  std::vector<Stage> stages;  ///< Only where teams may not wait.
+  std::vector<Wavefront> wavefronts;  ///< Only where teams may not wait.
 
   /// One for each position, and then one for the sum of each piece.
   Index unknown_count = 0;

@@ -31,17 +31,17 @@ template <class Scalar, bool IsNorm, bool IsContiguous>
     using Real = RealOf<Scalar>;
     constexpr int shift = is_complex<Scalar> ? 1 : 0;
     const std::byte* first = x.address(rows.begin, column);
-    const auto scaled_by = [&](Real factor) {
+    const auto scaled_by = [&](Real multiplier) {
       return interleaved_sum<Real>(rows.size() << shift, [&](Index part) {
-        return squared_size(factor * (IsContiguous
-                                          ? load_value<Real>(first, part)
+        return squared_size(multiplier *
+                            (IsContiguous ? load_value<Real>(first, part)
                                           : load_value<Real>(first + (part >> shift) * x.row_stride,
                                                              part & shift)));
       });
     };
     const Real plain = scaled_by(1);
-    const Real factor = SumOfSquares<Real>::factor_for(plain);
-    sum.add(factor == 1 ? plain : scaled_by(factor), factor);
+    const Real multiplier = SumOfSquares<Real>::coefficient_for(plain);
+    sum.add(multiplier == 1 ? plain : scaled_by(multiplier), multiplier);
   } else {
     const auto reader = [&](const DenseColumns& from) {
       return [first = from.address(rows.begin, column), stride = from.row_stride](Index i) {
@@ -84,7 +84,7 @@ template <class Scalar, bool IsNorm, bool IsContiguous>
   for (Index j = 0; j < x.count; ++j) {
     if constexpr (!IsNorm) {
       sums[j] += plain[j];
-    } else if (SumOfSquares<Plain>::factor_for(plain[j]) == 1) {
+    } else if (SumOfSquares<Plain>::coefficient_for(plain[j]) == 1) {
       sums[j].add(plain[j], 1);
     } else {
       add_block<Scalar, true, false>(sums[j], x, y, j, rows);

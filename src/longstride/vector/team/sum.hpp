@@ -92,15 +92,15 @@ struct SumColumns {
   LONGSTRIDE_INLINE void add_sweep(Sum& sum, Index column, Span rows, int step) const {
     const Sweep left(x, column, rows, step);
     if constexpr (Terms == SumTerms::squares) {
-      const auto scaled_by = [&](RealOf<T> factor) {
+      const auto scaled_by = [&](RealOf<T> multiplier) {
         RealOf<T> squares = 0;
         LONGSTRIDE_UNROLL
-        for (const T& value : left.values) squares += squared_size(value * factor);
+        for (const T& value : left.values) squares += squared_size(value * multiplier);
         return squares;
       };
       const RealOf<T> plain = scaled_by(1);
-      const RealOf<T> factor = Sum::factor_for(plain);
-      sum.add(factor == 1 ? plain : scaled_by(factor), factor);
+      const RealOf<T> multiplier = Sum::coefficient_for(plain);
+      sum.add(multiplier == 1 ? plain : scaled_by(multiplier), multiplier);
     } else if constexpr (Terms == SumTerms::products) {
       const Sweep right(y, column, rows, step);
       Sum products{};

@@ -10,8 +10,8 @@ namespace longstride::detail::triangular {
 template <class Exec>
 void schedule_stretches(const Exec& exec, const TriangleRows& rows, TriangularPlan& plan) {
   IndexArray levels;
-  allocate_plan(exec, plan, [&](Layout& layout) {
-    layout.borrow([&] { levels = layout.take_indices(rows.size, rows.size - 1); });
+  allocate_plan(exec, plan, [&](Arena& arena) {
+    arena.borrow([&] { levels = arena.take_indices(rows.size, rows.size - 1); });
   });
   const OrderedTriangle& triangle = plan.triangle;
   plan.pipeline = make_pipeline(KokkosHostExecutor<Exec>(exec), rows, levels,

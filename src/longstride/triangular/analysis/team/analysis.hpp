@@ -45,18 +45,18 @@ AnalysisArrays allocate_for_slices(const Exec& exec, Index longest, TriangularPl
   schedule.unknown_count = size + (longest > longest_whole ? plan.entry_count / piece_entries : 0);
   schedule.is_narrow = larger(plan.entry_count, schedule.unknown_count) < INT32_MAX - piece_entries;
   AnalysisArrays arrays{};
-  allocate_plan(exec, plan, [&](Layout& layout) {
-    schedule.position_of_row = layout.take_indices(size, size - 1);
-    schedule.inner_needs = layout.take<std::uint8_t>(size);
-    layout.borrow([&] {
-      arrays = {layout.take<Index>(counter_bytes / bytes_of<Index>),
-                {layout.take_indices(size, size), layout.take_indices(size, longest),
-                 layout.take<std::uint8_t>(size), layout.take<std::uint8_t>(size), longest_whole,
+  allocate_plan(exec, plan, [&](Arena& arena) {
+    schedule.position_of_row = arena.take_indices(size, size - 1);
+    schedule.inner_needs = arena.take<std::uint8_t>(size);
+    arena.borrow([&] {
+      arrays = {arena.take<Index>(counter_bytes / bytes_of<Index>),
+                {arena.take_indices(size, size), arena.take_indices(size, longest),
+                 arena.take<std::uint8_t>(size), arena.take<std::uint8_t>(size), longest_whole,
                  Team::lanes_shift},
-                layout.take<Index>(sorting_warps(size) << most_digit_bits),
-                layout.take_indices(size + 1, schedule.unknown_count)};
+                arena.take<Index>(sorting_warps(size) << most_digit_bits),
+                arena.take_indices(size + 1, schedule.unknown_count)};
     });
-    arrays.unknowns = layout.take(one_column_bytes<Team>(schedule, element_bytes(plan.type)));
+    arrays.unknowns = arena.take(one_column_bytes<Team>(schedule, element_bytes(plan.type)));
   });
   return arrays;
 }
@@ -99,7 +99,7 @@ void schedule_slices(const Exec& exec, const TriangleRows& rows, Index longest,
   } else {
     std::vector<Slice> on_host(static_cast<std::size_t>(total.slices));
     download(exec, on_host.data(), slices, total.slices);
-    schedule.stages = stages_of(on_host);
+    schedule.wavefronts = wavefronts_of(on_host);
   }
   // A constructor ends with a wait, so any instance may take them.
   plan.pool->keep(block_of(one_column_label, {home_of(exec)},

@@ -13,7 +13,7 @@
 
 namespace longstride::detail::triangular {
 
-/// Lists the teams of PollingLevels in which a warp has more than `most` entries to read.
+/// Lists the teams of SyncFreeLevels in which a warp has more than `most` entries to read.
 struct ListHeavyTeams {
   TriangleRows rows;
   Index threads;
@@ -57,10 +57,10 @@ struct SeedLevels {
 
 /// A team with very long rows starts a new launch, so that the whole device can read them first.
 template <class Team, class Level, class Exec>
-void poll_levels(const Exec& exec, const TriangleRows& rows, Index longest, Index stored_count,
-                 const StepShapes& shapes, Index* counter) {
+void find_levels_sync_free(const Exec& exec, const TriangleRows& rows, Index longest,
+                           Index stored_count, const StepShapes& shapes, Index* counter) {
   constexpr const char* label = "longstride::triangular::levels";
-  using Kernel = PollingLevels<Team, Level>;
+  using Kernel = SyncFreeLevels<Team, Level>;
   const Index team_count = ceil_div(rows.size, Kernel::threads);
   const Index most = most_entries_of_a_warp(stored_count, Team::processors(exec));
   std::vector<Index> heavy;
@@ -131,9 +131,9 @@ void shape_steps(const Exec& exec, const TriangleRows& rows, Index longest, Inde
   if constexpr (!Team::may_wait) {
     follow_levels_on_host(exec, rows, shapes);
   } else if (shapes.levels.wide) {
-    poll_levels<Team, std::uint64_t>(exec, rows, longest, stored_count, shapes, counter);
+    find_levels_sync_free<Team, std::uint64_t>(exec, rows, longest, stored_count, shapes, counter);
   } else {
-    poll_levels<Team, std::uint32_t>(exec, rows, longest, stored_count, shapes, counter);
+    find_levels_sync_free<Team, std::uint32_t>(exec, rows, longest, stored_count, shapes, counter);
   }
 }
 

@@ -131,16 +131,17 @@ struct FindGates {
   }
 };
 
-inline std::vector<Stage> stages_of(const std::vector<Slice>& slices) {
-  std::vector<Stage> stages;
+inline std::vector<Wavefront> wavefronts_of(const std::vector<Slice>& slices) {
+  std::vector<Wavefront> wavefronts;
   for (Index s = 0; s < std::ssize(slices); ++s) {
     const bool is_piece = slices[s].kind != Slice::Kind::rows;
-    if (s == 0 || slices[s].order != slices[s - 1].order || is_piece != stages.back().has_pieces) {
-      stages.push_back({{s, s}, is_piece});
+    if (s == 0 || slices[s].order != slices[s - 1].order ||
+        is_piece != wavefronts.back().has_pieces) {
+      wavefronts.push_back({{s, s}, is_piece});
     }
-    ++stages.back().slices.end;
+    ++wavefronts.back().slices.end;
   }
-  return stages;
+  return wavefronts;
 }
 
 }  // namespace longstride::detail::triangular

@@ -25,7 +25,7 @@ struct StepShapes {
     return smaller(int{warp_shift}, arch::ceil_log2(ceil_div(terms, entries_per_lane)));
   }
 
-  [[nodiscard]] LONGSTRIDE_INLINE int polling_kind_for(Index terms) const {
+  [[nodiscard]] LONGSTRIDE_INLINE int sync_free_kind_for(Index terms) const {
     const int kind = kind_for(terms);
     if (kind == in_pieces || kind <= usual_lanes_shift) return kind;
     return smaller(kind, larger(int{usual_lanes_shift},

@@ -11,7 +11,7 @@ namespace longstride::detail::triangular {
 /// lane polls those of earlier warps; its own warp's come by shuffles. On a grid most lanes need
 /// the lane before, and such a chain is one scan, not a step for each lane.
 template <class Team, class Level>
-struct PollingLevels {
+struct SyncFreeLevels {
   using Mask = typename Team::Mask;
   static constexpr int threads = 256;
   static constexpr int teams_per_processor = sizeof(Level) == 4 ? 5 : 3;
@@ -219,7 +219,7 @@ struct PollingLevels {
 
     const int head = head_of(lane, joined);
     const auto inner = static_cast<std::uint32_t>(inside >> head);
-    int kind = shapes.polling_kind_for(terms - arch::count_ones(inner));
+    int kind = shapes.sync_free_kind_for(terms - arch::count_ones(inner));
     if (joined != 0) {
       // All rows of a bundle get the lanes of its longest.
       for (int distance = 1; distance < largest_bundle; distance *= 2) {

@@ -18,7 +18,7 @@ LONGSTRIDE_INLINE auto solve_row(const Team& team, const Arrays& arrays,
   return arrays.solved(sum, [&](const auto& value) { return divide(value, row.diagonal); });
 }
 
-/// The slices of one stage, by many teams. A stage of pieces takes two launches.
+/// The slices of one wavefront, by many teams. A wavefront of pieces takes two launches.
 template <class Team, class Arrays>
 struct SolveWideLevel {
   using Unknown = typename Arrays::Unknown;

@@ -15,7 +15,8 @@ inline constexpr const char* solve_label = "longstride::triangular::solve";
 
 /// A launch for each wide level, and one team for each run of narrow ones.
 template <class Team, class Exec, class Arrays>
-void launch_levels(const Exec& exec, const Arrays& arrays, const std::vector<Stage>& stages) {
+void launch_levels(const Exec& exec, const Arrays& arrays,
+                   const std::vector<Wavefront>& wavefronts) {
   using Wide = SolveWideLevel<Team, Arrays>;
   // A launch costs about as much as one and a half rounds of a team.
   const Index widest_narrow =
@@ -25,20 +26,21 @@ void launch_levels(const Exec& exec, const Arrays& arrays, const std::vector<Sta
                        SolveNarrowLevels<Team, Arrays>{arrays, run});
   };
   Index done = 0;
-  for (const Stage& stage : stages) {
-    if (stage.slices.size() <= widest_narrow && !stage.has_pieces) continue;
+  for (const Wavefront& wavefront : wavefronts) {
+    if (wavefront.slices.size() <= widest_narrow && !wavefront.has_pieces) continue;
     const auto launch_wide = [&](Slice::Kind kind) {
       launch_teams<Team>(
           solve_label, exec,
-          ceil_div(stage.slices.size() << arrays.packs_shift(), 1 << Wide::warps_shift),
-          Wide{arrays, stage.slices, kind, &stage != &stages.back() || !arrays.writes_x});
+          ceil_div(wavefront.slices.size() << arrays.packs_shift(), 1 << Wide::warps_shift),
+          Wide{arrays, wavefront.slices, kind,
+               &wavefront != &wavefronts.back() || !arrays.writes_x});
     };
-    launch_narrow({done, stage.slices.begin});
-    if (stage.has_pieces) launch_wide(Slice::Kind::piece);
-    launch_wide(stage.has_pieces ? Slice::Kind::last_piece : Slice::Kind::rows);
-    done = stage.slices.end;
+    launch_narrow({done, wavefront.slices.begin});
+    if (wavefront.has_pieces) launch_wide(Slice::Kind::piece);
+    launch_wide(wavefront.has_pieces ? Slice::Kind::last_piece : Slice::Kind::rows);
+    done = wavefront.slices.end;
   }
-  launch_narrow({done, stages.back().slices.end});
+  launch_narrow({done, wavefronts.back().slices.end});
 }
 
 /// A pass solves for as many packs of columns as a team has warps.
@@ -48,7 +50,7 @@ void solve_on_teams(const Exec& exec, std::span<const TriangularPlan> plans, con
   using Arrays = SolveArrays<Scalar, Stored, Count, Int>;
   using Unknown = typename Arrays::Unknown;
   using Kernel =
-      std::conditional_t<Team::may_wait, PollingSolve<Team, Arrays>, SolveWideLevel<Team, Arrays>>;
+      std::conditional_t<Team::may_wait, SyncFreeSolve<Team, Arrays>, SolveWideLevel<Team, Arrays>>;
   constexpr int most_packs = 1 << Kernel::warps_shift;
   const auto shift_for = [](Index count) {
     return arch::ceil_log2(smaller<Index>(ceil_div(count, Count), most_packs));
@@ -113,7 +115,7 @@ void solve_on_teams(const Exec& exec, std::span<const TriangularPlan> plans, con
                                   round_up(ceil_div(set_size, teams), Team::lanes)});
         lease.is_prepared() = true;
       } else {
-        launch_levels<Team>(exec, arrays, schedule.stages);
+        launch_levels<Team>(exec, arrays, schedule.wavefronts);
       }
       if (arrays.writes_x) continue;
       for_each_index("longstride::triangular::write", exec, arrays.size,

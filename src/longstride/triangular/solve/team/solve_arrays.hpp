@@ -6,11 +6,11 @@
 
 namespace longstride::detail::triangular {
 
-/// Entries in a lane's registers. One that it lacks has the position -1 and the factor zero.
+/// Entries in a lane's registers. One that it lacks has the position -1 and the coefficient zero.
 template <class Stored, class Int>
 struct LaneTerms {
   Int position[entries_per_lane];
-  Stored factor[entries_per_lane];
+  Stored coefficient[entries_per_lane];
 
   /// Trades with `next`, so that these hold the unknowns that will be solved later. A long row
   /// then keeps for last what it would have to wait for, wherever in the row that lies.
@@ -19,7 +19,7 @@ struct LaneTerms {
     for (int t = 0; t < entries_per_lane; ++t) {
       if (next.position[t] < position[t]) continue;
       Kokkos::kokkos_swap(position[t], next.position[t]);
-      Kokkos::kokkos_swap(factor[t], next.factor[t]);
+      Kokkos::kokkos_swap(coefficient[t], next.coefficient[t]);
     }
   }
 };
@@ -31,7 +31,7 @@ struct SolveArrays {
   using Lane = SliceLane<Int>;
   using Terms = LaneTerms<Stored, Int>;
   using Unknown = Pack<Scalar, Count>;
-  using Factor = Stored;
+  using Coefficient = Stored;
 
   const Slice* slices;
   OrderedTriangle triangle;
@@ -85,7 +85,7 @@ struct SolveArrays {
     for (int t = 0; t < entries_per_lane; ++t, lane.entry += lane.lanes) {
       const bool present = lane.has_entries();
       terms.position[t] = present ? index_at(triangle.keys, lane.entry) : -1;
-      terms.factor[t] = present ? value(lane.entry) : Stored{};
+      terms.coefficient[t] = present ? value(lane.entry) : Stored{};
     }
     return terms;
   }
@@ -110,15 +110,16 @@ struct SolveArrays {
     return row;
   }
 
-  LONGSTRIDE_INLINE static void subtract(Unknown& sum, const Stored& factor, const Unknown& found) {
+  LONGSTRIDE_INLINE static void subtract(Unknown& sum, const Stored& coefficient,
+                                         const Unknown& found) {
     LONGSTRIDE_UNROLL
-    for (int c = 0; c < Count; ++c) sum.value[c] -= Scalar(factor) * found.value[c];
+    for (int c = 0; c < Count; ++c) sum.value[c] -= Scalar(coefficient) * found.value[c];
   }
 
   LONGSTRIDE_INLINE static void subtract(Unknown& sum, const Terms& terms,
                                          const Unknown (&found)[entries_per_lane]) {
     LONGSTRIDE_UNROLL
-    for (int t = 0; t < entries_per_lane; ++t) subtract(sum, terms.factor[t], found[t]);
+    for (int t = 0; t < entries_per_lane; ++t) subtract(sum, terms.coefficient[t], found[t]);
   }
 
   /// divide_value(v) is v over the row's diagonal entry.

@@ -12,19 +12,19 @@ namespace longstride::detail::triangular {
 /// polls their unknowns, so little else lies between one level and the next. Unknowns of the lane's
 /// own team come through scratch memory.
 template <class Team, class Arrays>
-struct PollingSolve {
+struct SyncFreeSolve {
   using Mask = typename Team::Mask;
   using Unknown = typename Arrays::Unknown;
-  using Factor = typename Arrays::Factor;
+  using Coefficient = typename Arrays::Coefficient;
   using Int = typename Arrays::Position;
   using Lane = typename Arrays::Lane;
   using Terms = typename Arrays::Terms;
   static constexpr int threads = 256;
   static constexpr int warps_shift = 8 - Team::lanes_shift;
-  static constexpr int teams_per_processor = sizeof(Factor) <= 8 ? 4 : 3;
+  static constexpr int teams_per_processor = sizeof(Coefficient) <= 8 ? 4 : 3;
   static constexpr bool has_spare_registers = sizeof(Unknown) < largest_pack_bytes;
   static constexpr int scratch_bytes =
-      threads * static_cast<int>(sizeof(Unknown) + (largest_bundle - 1) * sizeof(Factor)) + 16;
+      threads * static_cast<int>(sizeof(Unknown) + (largest_bundle - 1) * sizeof(Coefficient)) + 16;
 
   Arrays arrays;
   Index slice_count;
@@ -82,24 +82,24 @@ struct PollingSolve {
 
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
     auto* scratch = team.template scratch<Unknown>();
-    auto* inner_factors = reinterpret_cast<Factor*>(scratch + threads);
+    auto* inner_coefficients = reinterpret_cast<Coefficient*>(scratch + threads);
     scratch[team.thread()] = Unknown::unsolved();
     Index ticket =
         take_ticket(team, arrays.counter,
-                    reinterpret_cast<Index*>(inner_factors + (largest_bundle - 1) * threads));
-    PollingSolve own = *this;
-    if (set_size > 0) own.arrays.unknowns = take_turn(team, ticket);
+                    reinterpret_cast<Index*>(inner_coefficients + (largest_bundle - 1) * threads));
+    SyncFreeSolve own = *this;
+    if (set_size > 0) own.arrays.unknowns = choose_set(team, ticket);
     const Index first_slice = ticket << (warps_shift - arrays.packs_shift());
     const Index which = first_slice + (team.warp() >> arrays.packs_shift());
     if (which >= slice_count) return;
     own.solve(team, arrays.slices[which],
               {scratch, static_cast<Int>(arrays.slices[first_slice].first_position)},
-              inner_factors + team.thread());
+              inner_coefficients + team.thread());
   }
 
   /// Returns this solve's unknowns, and makes `ticket` count from 0. The tickets of a solve with
   /// the second set start at second_set_ticket.
-  LONGSTRIDE_INLINE Unknown* take_turn(const Team& team, Index& ticket) const {
+  LONGSTRIDE_INLINE Unknown* choose_set(const Team& team, Index& ticket) const {
     const bool is_second = ticket >= second_set_ticket;
     ticket -= is_second ? second_set_ticket : 0;
     if (ticket == team_count - 1 && team.thread() == 0) {
@@ -114,7 +114,7 @@ struct PollingSolve {
   }
 
   LONGSTRIDE_INLINE void solve(const Team& team, const Slice slice, const Near& near,
-                               Factor* inner_factors) const {
+                               Coefficient* inner_coefficients) const {
     Lane lane(team, slice, arrays.triangle.offsets, arrays.packs_shift());
     // A right-hand side that must be there before the wait is looked up at once.
     Int number = has_spare_registers ? -1 : arrays.row_number(lane, slice.kind);
@@ -150,7 +150,7 @@ struct PollingSolve {
         pinned(is_piece ? for_all : arrays.place(near.unknowns, in_team, lane));
     const Unknown* bundle =
         pinned(arrays.place(near.unknowns, in_team - place_in_bundle(inner), lane));
-    int steps = stage_inner_factors(team, lane, inner, inner_factors);
+    int steps = load_inner_coefficients(team, lane, inner, inner_coefficients);
     // A further bit stands for the row itself.
     inner = arch::kept_in_registers(
         static_cast<int>(inner | std::uint32_t{lane.leads} << place_in_bundle(inner)));
@@ -171,7 +171,7 @@ struct PollingSolve {
 
     // In step i, row i of each bundle is finished, and the later rows subtract it.
     LONGSTRIDE_NO_UNROLL
-    for (;; inner >>= 1, inner_factors += threads, bundle += 1 << arrays.packs_shift()) {
+    for (;; inner >>= 1, inner_coefficients += threads, bundle += 1 << arrays.packs_shift()) {
       if (inner == 1) {
         if (!is_piece) sum = arrays.solved(sum, divisor);
         team.publish(for_team, sum.marked_solved());
@@ -179,13 +179,13 @@ struct PollingSolve {
       }
       if (steps-- == 0) break;
       const bool needs = inner > 1 && (inner & 1) != 0;
-      const Factor factor = *inner_factors;
+      const Coefficient coefficient = *inner_coefficients;
       Unknown needed{};
       team.warp_barrier();
       do {
         if (needs) needed = team.poll(bundle);
       } while (team.ballot(!needed.is_solved()) != 0);
-      if (needs) Arrays::subtract(sum, factor, needed);
+      if (needs) Arrays::subtract(sum, coefficient, needed);
     }
     if (lane.leads && !is_piece) arrays.write_x(lane, row.number, sum);
   }
@@ -198,19 +198,20 @@ struct PollingSolve {
   }
 
   /// Returns how many steps the bundles of the warp take.
-  LONGSTRIDE_INLINE int stage_inner_factors(const Team& team, const Lane& lane, std::uint32_t inner,
-                                            Factor* inner_factors) const {
+  LONGSTRIDE_INLINE int load_inner_coefficients(const Team& team, const Lane& lane,
+                                                std::uint32_t inner,
+                                                Coefficient* inner_coefficients) const {
     if (team.ballot(inner != 0) == 0) return 0;
-    Factor factors[largest_bundle - 1]{};
+    Coefficient coefficients[largest_bundle - 1]{};
     Int entry = lane.end;
     LONGSTRIDE_UNROLL
     for (int step = 0; step < largest_bundle - 1; ++step) {
-      if ((inner >> step & 1) != 0) factors[step] = arrays.value(entry++);
+      if ((inner >> step & 1) != 0) coefficients[step] = arrays.value(entry++);
     }
     int steps = 0;
     LONGSTRIDE_UNROLL
     for (int step = 0; step < largest_bundle - 1; ++step) {
-      inner_factors[step * Index{threads}] = factors[step];
+      inner_coefficients[step * Index{threads}] = coefficients[step];
       steps += team.ballot(inner >> step != 0) != 0 ? 1 : 0;
     }
     return steps;

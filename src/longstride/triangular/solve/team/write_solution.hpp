@@ -19,7 +19,7 @@ inline bool writes_afterwards(const TriangularPlan& plan, const Vectors& x, Inde
 template <class Scalar, int Count, int MostPacks>
 struct WriteSolution {
   const Pack<Scalar, Count>* unknowns;
-  /// As in PollingSolve. A solve with the second set ends by resetting the counter.
+  /// As in SyncFreeSolve. A solve with the second set ends by resetting the counter.
   const Index* counter;
   Index set_size;
   IndexArray position_of_row;
