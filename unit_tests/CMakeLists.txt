@@ -25,6 +25,7 @@ add_library(longstride_unoptimized_tests OBJECT
   krylov/extremes_test.cpp
   krylov/forms.cpp
   krylov/property_test.cpp
+  primitives/teams_test.cpp
   sparse/extremes_test.cpp
   spgemm/forms.cpp
   std_complex_test.cpp
@@ -66,13 +67,14 @@ longstride_add_host_code(longstride_tests
   generators/generators_test.cpp
   io/output_file_test.cpp
   io/reader_test.cpp
+  primitives/search_test.cpp
   support/emulator.cpp
 )
 target_include_directories(longstride_tests_host PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(longstride_tests_host PRIVATE GTest::gmock)
 target_link_libraries(longstride_tests PRIVATE longstride_unoptimized_tests)
 # These instantiate team kernels, as the library does. The rest are compiled as users' code is.
-set_property(SOURCE gemm/forms.cpp sparse/transpose_test.cpp
+set_property(SOURCE gemm/forms.cpp primitives/teams_test.cpp sparse/transpose_test.cpp
              APPEND PROPERTY COMPILE_OPTIONS ${longstride_warps})
 discover_tests(longstride_tests)
 

@@ -7,8 +7,11 @@
 #include <longstride/core/forms.hpp>
 #include <longstride/core/transfer.hpp>
 #include <longstride/elementwise/bytes.hpp>
+#include <longstride/errors.hpp>
+#include <longstride/loops.hpp>
+#include <longstride/primitives/merge_path.hpp>
+#include <longstride/primitives/prefix_sum.hpp>
 #include <longstride/sparse/inspect.hpp>
-#include <longstride/sparse/offsets.hpp>
 
 namespace longstride::detail::add {
 
@@ -21,26 +24,12 @@ struct FindMergePoints {
 
   KOKKOS_FUNCTION void operator()(Index tile) const {
     const Index item = tile == tiles.count ? item_count : tile * tile_items;
-    Index row = 0;
-    for (Index beyond = m.row_count + 1; beyond - row > 1;) {
-      const Index middle = row + (beyond - row) / 2;
-      (m.offsets[middle] + n.offsets[middle] + middle <= item ? row : beyond) = middle;
-    }
+    const Index row =
+        row_of_item([&](Index r) { return m.offsets[r] + n.offsets[r]; }, m.row_count, item);
     const Index next = smaller(row + 1, m.row_count);
     const Span in_m{m.offsets[row], m.offsets[next]};
     const Span in_n{n.offsets[row], n.offsets[next]};
-    // Of equal columns, M's comes first.
-    const Index taken = item - row;
-    Index i = larger(in_m.begin, taken - in_n.end);
-    for (Index most = smaller(in_m.end, taken - in_n.begin); i < most;) {
-      const Index middle = i + (most - i) / 2;
-      if (m.columns[middle] <= n.columns[taken - middle - 1]) {
-        i = middle + 1;
-      } else {
-        most = middle;
-      }
-    }
-    const Index j = taken - i;
+    const auto [i, j] = merge_path(m.columns, in_m, n.columns, in_n, item - row);
     const bool parts_pair = i > in_m.begin && j < in_n.end && m.columns[i - 1] == n.columns[j];
     tiles.points[tile] = {row, i, j + (parts_pair ? 1 : 0)};
     // A count's last size, and the word in which a comparison reports a difference.
@@ -61,16 +50,9 @@ struct FindTilesInSum {
     const Index next = smaller(row + 1, m.row_count);
     const Index column = smaller(in_m < m.offsets[next] ? m.columns[in_m] : m.column_count,
                                  in_n < n.offsets[next] ? n.columns[in_n] : m.column_count);
-    Index place = offset_of(row);
-    for (Index beyond = offset_of(next); place < beyond;) {
-      const Index middle = place + (beyond - place) / 2;
-      if (sum.columns.unchecked(middle) < column) {
-        place = middle + 1;
-      } else {
-        beyond = middle;
-      }
-    }
-    tiles.first_entries[tile] = place;
+    tiles.first_entries[tile] = first_where_not(offset_of(row), offset_of(next), [&](Index place) {
+      return sum.columns.unchecked(place) < column;
+    });
   }
 
   [[nodiscard]] LONGSTRIDE_INLINE Index offset_of(Index row) const {

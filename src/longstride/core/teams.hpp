@@ -25,13 +25,4 @@ Index resident_threads(const Exec& exec) {
   return Team::processors(exec) * Team::limits.threads;
 }
 
-/// The sum over each aligned group of `lanes` lanes, in an order that never changes.
-template <class Team, class T>
-LONGSTRIDE_INLINE T sum_over_lanes(const Team& team, T value, int lanes) {
-  for (int distance = lanes / 2; distance > 0; distance /= 2) {
-    value += team.shuffle(value, team.lane() ^ distance);
-  }
-  return value;
-}
-
 }  // namespace longstride::detail

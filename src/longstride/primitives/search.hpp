@@ -1,26 +1,57 @@
 #pragma once
 
-// Searches in ascending indices: an IndexArray or a plain pointer.
+// Searches. Items ascend, and a predicate holds up to some place and not after it. No search looks
+// outside its range, or forms a value beyond its end.
 
 #include <longstride/core/geometry.hpp>
 
 namespace longstride::detail {
 
+/// The first place in [begin, end) that is not is_before(place), or else `end`.
+template <class Place, class Predicate>
+LONGSTRIDE_INLINE Place first_where_not(Place begin, Place end, const Predicate& is_before) {
+  while (begin < end) {
+    const Place middle = begin + ((end - begin) >> 1);
+    if (is_before(middle)) {
+      begin = middle + 1;
+    } else {
+      end = middle;
+    }
+  }
+  return begin;
+}
+
+/// The last place in (begin, end) that is_before(place), or else `begin`. The steps depend only on
+/// the length, so there is no branch to mispredict.
+template <class Place, class Predicate>
+LONGSTRIDE_INLINE Place last_where(Place begin, Place end, const Predicate& is_before) {
+  for (Place size = end - begin; size > 1; size -= size / 2) {
+    begin += is_before(begin + size / 2) ? size / 2 : 0;
+  }
+  return begin;
+}
+
+/// The last place in [begin, end) whose item is at most `wanted`, or `begin` if there is none.
+template <class Items, class Place, class Item>
+LONGSTRIDE_INLINE Place last_at_most(const Items& items, Place begin, Place end, Item wanted) {
+  return last_where(begin, end, [&](Place place) { return items[place] <= wanted; });
+}
+
+/// Which of `rows` holds `entry`.
+template <class Offsets>
+LONGSTRIDE_INLINE Index row_of_entry(const Offsets& offsets, Span rows, Index entry) {
+  return last_at_most(offsets, rows.begin, rows.end, entry);
+}
+
 /// The first place in `span` whose index is at least `least`, or else its end.
 template <class Indices>
 LONGSTRIDE_INLINE Index first_at_least(const Indices& indices, Span span, Index least) {
-  while (span.size() > 0) {
-    const Index middle = span.begin + (span.size() >> 1);
-    if (static_cast<Index>(indices[middle]) < least) {
-      span.begin = middle + 1;
-    } else {
-      span.end = middle;
-    }
-  }
-  return span.begin;
+  return first_where_not(span.begin, span.end,
+                         [&](Index place) { return static_cast<Index>(indices[place]) < least; });
 }
 
-/// The same, in a time that grows with the logarithm of the distance from the span's beginning.
+/// The same by galloping, in a time that grows with the logarithm of the distance from the span's
+/// beginning.
 template <class Indices>
 LONGSTRIDE_INLINE Index skip_to(const Indices& indices, Span span, Index least) {
   Index leap = 1;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <longstride/core/teams.hpp>
+#include <longstride/primitives/warp.hpp>
 
 namespace longstride::detail {
 
@@ -10,15 +11,11 @@ struct TeamScan {
   T total;
 };
 
-/// Every thread must call this. `warp_totals` is scratch memory with a place for each warp, and is
-/// in use until the next barrier.
+/// An exclusive sum, in the order of the threads. Every thread must call this. `warp_totals` is
+/// scratch memory with a place for each warp, and is in use until the next barrier.
 template <int Threads, class Team, class T>
 LONGSTRIDE_INLINE TeamScan<T> scan_over_team(const Team& team, T mine, T* warp_totals) {
-  T through_me = mine;
-  for (int distance = 1; distance < Team::lanes; distance *= 2) {
-    const T earlier = team.shuffle(through_me, larger(team.lane() - distance, 0));
-    if (team.lane() >= distance) through_me += earlier;
-  }
+  const T through_me = inclusive_sum_over_warp(team, mine);
   if (team.lane() == Team::lanes - 1) warp_totals[team.warp()] = through_me;
   team.barrier();
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <longstride/elementwise/bytes.hpp>
+#include <longstride/primitives/prefix_sum.hpp>
 #include <longstride/sparse/groups.hpp>
 #include <longstride/sparse/host/counting_sort.hpp>
 #include <longstride/sparse/offsets.hpp>

@@ -1,8 +1,8 @@
 #include <longstride/sparse/groups.hpp>
 
 #include <longstride/core/forms.hpp>
+#include <longstride/primitives/prefix_sum.hpp>
 #include <longstride/sparse/host/sort_groups.hpp>
-#include <longstride/sparse/offsets.hpp>
 #include <longstride/sparse/team/sort_groups.hpp>
 
 namespace longstride::detail {

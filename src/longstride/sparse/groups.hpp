@@ -30,7 +30,6 @@ struct Flag {
   Index position;
 
   LONGSTRIDE_INLINE void raise() const { words.set(position, 1); }
-  [[nodiscard]] LONGSTRIDE_INLINE bool is_raised() const { return words[position] != 0; }
 };
 
 struct Groups {

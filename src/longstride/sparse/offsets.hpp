@@ -1,6 +1,6 @@
 #pragma once
 
-// Making, copying and comparing arrays of offsets.
+// Copying and comparing arrays of offsets.
 
 #include <Kokkos_Core.hpp>
 
@@ -9,24 +9,6 @@
 #include <longstride/loops.hpp>
 
 namespace longstride::detail {
-
-struct ExclusiveSum {
-  Index* counts;
-
-  KOKKOS_FUNCTION void operator()(Index i, Index& sum, bool is_final) const {
-    const Index count = counts[i];
-    if (is_final) counts[i] = sum;
-    sum += count;
-  }
-};
-
-/// Replaces each count by the sum of those before it. Returns the total, for which it waits.
-template <class Exec>
-Index counts_to_offsets(const char* label, const Exec& exec, Index* counts, Index size) {
-  Index total = 0;
-  scan_range(label, exec, size, ExclusiveSum{counts}, total);
-  return total;
-}
 
 struct CopyIndices {
   IndexArray to;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <longstride/loops.hpp>
+#include <longstride/primitives/search.hpp>
 #include <longstride/sparse/csr.hpp>
-#include <longstride/sparse/search.hpp>
 
 namespace longstride::detail {
 

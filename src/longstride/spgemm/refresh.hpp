@@ -2,6 +2,7 @@
 
 // New values for an earlier product.
 
+#include <longstride/sparse/offsets.hpp>
 #include <longstride/spgemm/phases.hpp>
 
 namespace longstride::detail::spgemm {

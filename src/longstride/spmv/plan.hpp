@@ -59,6 +59,11 @@ struct RowTiles {
 struct SliceStart {
   Index step = 0;
   Index delta = 0;  ///< In bytes of one lane.
+
+  /// The steps of refused slices must not add up to an overflow.
+  LONGSTRIDE_INLINE SliceStart& operator+=(const SliceStart& more) {
+    return *this = {smaller(step + more.step, largest_index / 1024 / 1024), delta + more.delta};
+  }
 };
 
 /// Slices of one row for each lane of a warp, padded to their longest row. Step j of a slice holds

@@ -2,8 +2,8 @@
 
 #include <longstride/base/hash.hpp>
 #include <longstride/loops.hpp>
+#include <longstride/primitives/search.hpp>
 #include <longstride/sparse/csr.hpp>
-#include <longstride/sparse/search.hpp>
 #include <longstride/spmv/tuning.hpp>
 
 namespace longstride::detail::spmv {

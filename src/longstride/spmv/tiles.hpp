@@ -2,6 +2,7 @@
 
 #include <longstride/core/allocate.hpp>
 #include <longstride/loops.hpp>
+#include <longstride/primitives/merge_path.hpp>
 #include <longstride/spmv/plan.hpp>
 #include <longstride/spmv/tuning.hpp>
 
@@ -17,11 +18,7 @@ struct MarkRowTiles {
 
   KOKKOS_FUNCTION void operator()(Index tile, Index& split_rows) const {
     const Index item = tile == tiles.count ? item_count : tile * size.items;
-    Index row = 0;
-    for (Index beyond = row_count + 1; beyond - row > 1;) {
-      const Index middle = row + (beyond - row) / 2;
-      (offsets[middle] + middle <= item ? row : beyond) = middle;
-    }
+    const Index row = row_of_item([&](Index r) { return offsets[r]; }, row_count, item);
     const Index begin = offsets[row];
     const Index end = row < row_count ? offsets[row + 1] : begin;
     const Index entry = end - begin > size.longest_whole ? item - row : begin;

@@ -3,6 +3,8 @@
 #include <longstride/add/plan.hpp>
 #include <longstride/add/tuning.hpp>
 #include <longstride/core/teams.hpp>
+#include <longstride/primitives/search.hpp>
+#include <longstride/primitives/warp.hpp>
 
 namespace longstride::detail::add {
 
@@ -127,30 +129,19 @@ struct MergeTile {
   LONGSTRIDE_INLINE static bool find_other(const Shared& shared, const Sizes& sizes, int entry,
                                            int& other) {
     const int side = entry < sizes.of_m ? 0 : 1;
-    int row = 0;
-    for (int left = sizes.rows + 1; left > 1; left -= left / 2) {
-      row += shared.bounds[side][row + left / 2] <= entry ? left / 2 : 0;
-    }
+    const int row = last_at_most(shared.bounds[side], 0, sizes.rows + 1, entry);
     const Index column = shared.columns[entry];
     const int end = shared.bounds[1 - side][row + 1];
-    other = shared.bounds[1 - side][row];
-    for (int beyond = end; other < beyond;) {
-      const int middle = (other + beyond) >> 1;
-      const bool is_before = shared.columns[middle] < column;
-      other = is_before ? middle + 1 : other;
-      beyond = is_before ? beyond : middle;
-    }
+    other = first_where_not<int>(shared.bounds[1 - side][row], end,
+                                 [&](int place) { return shared.columns[place] < column; });
     return other < end && shared.columns[other] == column;
   }
 
   LONGSTRIDE_INLINE static void sum_pairs(const Team& team, Shared& shared) {
     static_assert(words <= Team::lanes);
     const int lane = team.lane();
-    int sum = lane < words ? arch::count_ones(shared.pairs[lane]) : 0;
-    for (int distance = 1; distance < words; distance *= 2) {
-      const int earlier = team.shuffle(sum, larger(lane - distance, 0));
-      sum += lane >= distance ? earlier : 0;
-    }
+    const int sum =
+        inclusive_sum_over_warp(team, lane < words ? arch::count_ones(shared.pairs[lane]) : 0);
     if (lane < words) shared.pairs_before_word[lane + 1] = sum;
     if (lane == 0) shared.pairs_before_word[0] = 0;
     if (lane == 0) shared.pairs[words] = 0;

@@ -4,21 +4,26 @@
 
 #include <longstride/core/ranges.hpp>
 #include <longstride/ilu/team/factor_entries.hpp>
-#include <longstride/sparse/search.hpp>
+#include <longstride/primitives/prefix_sum.hpp>
+#include <longstride/primitives/search.hpp>
 
 namespace longstride::detail::ilu {
 
-struct RankEntries {
+struct RowLengthsByPosition {
+  using value_type = Index;
+
   IndexArray offsets;
   IndexArray row_at_position;
   Index size;
   IndexArray first_ranks;
 
-  KOKKOS_FUNCTION void operator()(Index position, Index& rank, bool is_final) const {
-    if (is_final) first_ranks.set(position, rank);
-    if (position == size) return;
+  [[nodiscard]] LONGSTRIDE_INLINE Index load(Index position) const {
+    if (position == size) return 0;
     const Index row = row_at_position[position];
-    rank += offsets[row + 1] - offsets[row];
+    return offsets[row + 1] - offsets[row];
+  }
+  LONGSTRIDE_INLINE void store(Index position, Index rank) const {
+    first_ranks.set(position, rank);
   }
 };
 
@@ -43,9 +48,10 @@ EntryOrder order_entries(const Exec& exec, const LuPlan& plan) {
                    triangular::sort_entries(
                        label, exec, plan.factors, plan.entry_count,
                        {.keeps_lower = false, .keeps_diagonal = false, .transposes = true})};
-  scan_range(label, exec, size + 1,
-             RankEntries{plan.factors.offsets, plan.triangles[0].triangle.row_at_position, size,
-                         order.first_ranks.array});
+  exclusive_sum(
+      label, exec, size + 1,
+      RowLengthsByPosition{plan.factors.offsets, plan.triangles[0].triangle.row_at_position, size,
+                           order.first_ranks.array});
   for_each_index(
       label, exec, tiles,
       LocateTiles{order.first_ranks.array, size, Team::lanes, order.tile_positions.array});

@@ -3,6 +3,7 @@
 #include <longstride/base/divide.hpp>
 #include <longstride/core/teams.hpp>
 #include <longstride/ilu/rows.hpp>
+#include <longstride/primitives/warp.hpp>
 #include <longstride/triangular/sorted_entries.hpp>
 #include <longstride/triangular/team/pack.hpp>
 #include <longstride/triangular/team/ticket.hpp>

@@ -4,9 +4,9 @@
 #include <numeric>
 #include <vector>
 
+#include <longstride/primitives/search.hpp>
 #include <longstride/sparse/groups.hpp>
 #include <longstride/sparse/host/entry_shares.hpp>
-#include <longstride/sparse/search.hpp>
 
 namespace longstride::detail {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include <longstride/sparse/search.hpp>
+#include <longstride/primitives/search.hpp>
 #include <longstride/sparse/sortable_groups.hpp>
 
 namespace longstride::detail {

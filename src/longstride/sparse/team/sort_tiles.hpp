@@ -1,10 +1,11 @@
 #pragma once
 
-// Sorts groups of any length in place, with a team for each tile of a group. The network is the
-// bitonic one in which every comparison is ascending, so that no length needs padding.
+// Sorts groups of any length in place, with a team for each tile of a group. The network is that of
+// primitives/bitonic_sort.hpp.
 
 #include <longstride/core/teams.hpp>
 #include <longstride/loops.hpp>
+#include <longstride/primitives/bitonic_sort.hpp>
 #include <longstride/sparse/sortable_groups.hpp>
 
 namespace longstride::detail {
@@ -37,36 +38,14 @@ struct SortWithinTiles {
     for (int i = team.thread(); i < count; i += threads) entries[i] = groups.get(first + i);
     team.barrier();
 
-    const auto finish_merge = [&](int run) {
-      for (int distance = run / 2; distance > 0; distance /= 2) {
-        compare_pairs(team, entries, count, distance, distance);
-      }
+    const auto step = [&](int bit, int partner_bits) {
+      order_in_scratch<threads>(
+          team, entries, count, bit, partner_bits,
+          [&](const auto& one, const auto& other) { return groups.precedes(one, other); });
     };
-    if (half > 0) finish_merge(GroupTile::size);
-    for (int run = 1; half == 0 && run < count; run *= 2) {
-      compare_pairs(team, entries, count, run, 2 * run - 1);
-      finish_merge(run);
-    }
+    if (half > 0) finish_bitonic_merge(int{GroupTile::size}, 1, step);
+    for (int run = 1; half == 0 && run < count; run *= 2) bitonic_merge(run, 1, step);
     for (int i = team.thread(); i < count; i += threads) groups.put(first + i, entries[i]);
-  }
-
-  /// Pairs each place that lacks `bit` with the one that differs from it in `partner_bits`.
-  template <class Team>
-  LONGSTRIDE_INLINE void compare_pairs(const Team& team, SortableGroups::Entry* entries, int count,
-                                       int bit, int partner_bits) const {
-    for (int pair = team.thread();; pair += threads) {
-      const int low = 2 * pair - (pair & (bit - 1));
-      if (low >= count) break;
-      const int high = low ^ partner_bits;
-      if (high >= count) continue;
-      const auto first = entries[low];
-      const auto second = entries[high];
-      if (groups.precedes(second, first)) {
-        entries[low] = second;
-        entries[high] = first;
-      }
-    }
-    team.barrier();
   }
 };
 

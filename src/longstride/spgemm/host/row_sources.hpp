@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include <longstride/sparse/search.hpp>
+#include <longstride/primitives/search.hpp>
 #include <longstride/spgemm/factors.hpp>
 #include <longstride/spgemm/host/plan.hpp>
 

@@ -3,7 +3,9 @@
 // Rows whose columns fit in a hash table in scratch memory. A row's table grows with its lanes, so
 // one launch with one amount of scratch serves every such bin.
 
-#include <longstride/spgemm/team/lane_group.hpp>
+#include <longstride/primitives/bitonic_sort.hpp>
+#include <longstride/primitives/lane_group.hpp>
+#include <longstride/primitives/warp.hpp>
 #include <longstride/spgemm/team/scratch_table.hpp>
 
 namespace longstride::detail::spgemm {
@@ -152,7 +154,7 @@ struct MultiplyHashedRows {
       group.barrier();
       auto* chunks = reinterpret_cast<Chunk*>(list);
       Chunk keys = chunks[group.lane()];
-      group.sort(keys.word, chunks);
+      sort_in_registers(group, keys.word, chunks);
       chunks[group.lane()] = keys;
       group.barrier();
     }

@@ -3,7 +3,6 @@
 // The launches and waits of a product on teams.
 
 #include <longstride/sparse/inspect.hpp>
-#include <longstride/sparse/offsets.hpp>
 #include <longstride/sparse/row_pieces.hpp>
 #include <longstride/spgemm/factors.hpp>
 #include <longstride/spgemm/team/bins.hpp>

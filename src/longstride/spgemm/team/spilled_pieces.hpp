@@ -3,8 +3,9 @@
 // Rows that are too much for a team are spilled to the whole device: their products are cut into
 // pieces of equal size, a team for each, which meet in the device's memory.
 
+#include <longstride/primitives/search.hpp>
 #include <longstride/primitives/team_scan.hpp>
-#include <longstride/sparse/search.hpp>
+#include <longstride/primitives/warp.hpp>
 #include <longstride/sparse/team/sort_tiles.hpp>
 #include <longstride/spgemm/probing.hpp>
 #include <longstride/spgemm/team/row_products.hpp>
@@ -142,16 +143,12 @@ struct FindSpilledColumns {
       const typename Team::Mask finders = team.ballot(is_new);
       if (finders == 0) return;
       Index place = 0;
-      if (team.lane() == 0) place = Kokkos::atomic_fetch_add(&row.found, count_lanes(finders));
+      if (team.lane() == 0)
+        place = Kokkos::atomic_fetch_add(&row.found, Index{count_lanes(finders)});
       if (c.columns.data == nullptr) return;
-      place = team.shuffle(place, 0) + count_lanes(finders & ~(Team::all_lanes << team.lane()));
+      place = team.shuffle(place, 0) + rank_among(team, finders);
       if (is_new) c.set_column(first_entry + place, column);
     });
-  }
-
-  LONGSTRIDE_INLINE static Index count_lanes(std::uint64_t mask) {
-    return arch::count_ones(static_cast<Key>(mask)) +
-           arch::count_ones(static_cast<Key>(mask >> 32));
   }
 
   /// Each pass takes a range of columns.

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <longstride/primitives/bitonic_sort.hpp>
+#include <longstride/primitives/lane_group.hpp>
+#include <longstride/primitives/search.hpp>
 #include <longstride/primitives/team_scan.hpp>
-#include <longstride/sparse/search.hpp>
-#include <longstride/spgemm/team/lane_group.hpp>
 #include <longstride/spgemm/team/scratch_table.hpp>
 
 namespace longstride::detail::spgemm {
@@ -240,7 +241,7 @@ struct WindowRows {
     LONGSTRIDE_UNROLL
     for (int i = 0; i < keys_per_thread; ++i) keys[i] = words[i * threads + team.thread()];
     team.barrier();
-    LaneGroup(team, threads_shift).sort(keys, scratch.chunks);
+    sort_in_registers(LaneGroup(team, threads_shift), keys, scratch.chunks);
     LONGSTRIDE_UNROLL
     for (int i = 0; i < keys_per_thread; i += 4) {
       scratch.chunks[(keys_per_thread * team.thread() + i) / 4] = {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <longstride/core/teams.hpp>
+#include <longstride/primitives/warp.hpp>
 #include <longstride/spmv/pass.hpp>
 #include <longstride/spmv/plan.hpp>
 

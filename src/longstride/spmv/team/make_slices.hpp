@@ -5,6 +5,8 @@
 #include <longstride/core/ranges.hpp>
 #include <longstride/core/teams.hpp>
 #include <longstride/loops.hpp>
+#include <longstride/primitives/prefix_sum.hpp>
+#include <longstride/primitives/warp.hpp>
 #include <longstride/spmv/plan.hpp>
 #include <longstride/spmv/tuning.hpp>
 
@@ -37,21 +39,13 @@ struct EncodeSliceColumns {
     }
   }
 
-  template <class T>
-  LONGSTRIDE_INLINE static T least_of_warp(const Team& team, T value) {
-    for (int distance = Team::lanes / 2; distance > 0; distance /= 2) {
-      value = smaller(value, team.shuffle(value, team.lane() ^ distance));
-    }
-    return value;
-  }
-
   [[nodiscard]] LONGSTRIDE_INLINE std::uint32_t column_at(Span entries, Index step) const {
     return step < entries.size() ? static_cast<std::uint32_t>(rows.columns[entries.begin + step])
                                  : no_column;
   }
 
   LONGSTRIDE_INLINE void measure(const Team& team, Span entries, SliceStart& size) const {
-    const Index steps = -least_of_warp(team, -entries.size());
+    const Index steps = greatest_of_warp(team, entries.size());
     int width = 0;
     for (Index step = 0; step < steps && steps <= most_steps; ++step) {
       const std::uint32_t column = column_at(entries, step);
@@ -62,7 +56,7 @@ struct EncodeSliceColumns {
         width = larger(width, delta < UINT8_MAX ? 1 : delta < UINT16_MAX ? 2 : 4);
       }
     }
-    width = -least_of_warp(team, -width);
+    width = greatest_of_warp(team, width);
     if (team.lane() == 0) size = {steps <= most_steps ? steps : refusal, steps * width};
   }
 
@@ -89,22 +83,16 @@ struct EncodeSliceColumns {
   }
 };
 
-struct SumSliceSizes {
+struct SliceSizes {
   using value_type = SliceStart;
 
   RowSlices slices;
 
-  KOKKOS_FUNCTION void init(SliceStart& sum) const { sum = {}; }
-
-  /// Refusals must not add up to an overflow.
-  KOKKOS_FUNCTION void join(SliceStart& sum, const SliceStart& more) const {
-    sum = {smaller(sum.step + more.step, largest_index / 1024 / 1024), sum.delta + more.delta};
+  [[nodiscard]] LONGSTRIDE_INLINE SliceStart load(Index slice) const {
+    return slice < slices.count ? slices.starts[slice] : SliceStart{};
   }
-
-  KOKKOS_FUNCTION void operator()(Index slice, SliceStart& sum, bool is_final) const {
-    const SliceStart size = slice < slices.count ? slices.starts[slice] : SliceStart{};
-    if (is_final) slices.starts[slice] = sum;
-    join(sum, size);
+  LONGSTRIDE_INLINE void store(Index slice, const SliceStart& sum) const {
+    slices.starts[slice] = sum;
   }
 };
 
@@ -131,7 +119,7 @@ bool try_slices(const Exec& exec, const Csr& rows, Index entry_count, Index budg
   };
   run_encoder();
   SliceStart total;
-  scan_range(label, exec, slices.count + 1, SumSliceSizes{slices}, total);
+  exclusive_sum(label, exec, slices.count + 1, SliceSizes{slices}, total);
   const Index value_bytes = total.step * Team::lanes * element_bytes(rows.type);
   const Index delta_bytes = total.delta * Team::lanes;
   const Index column_bytes = delta_bytes + total.step * bytes_of<std::uint32_t>;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <longstride/arch/streaming.hpp>
+#include <longstride/primitives/warp.hpp>
 #include <longstride/spmv/team/carries.hpp>
 
 namespace longstride::detail::spmv {
@@ -200,10 +201,8 @@ struct TileTimesColumns {
         Scalar sums[width] = {};
         add(shared, shared.bounds[together] + walker, shared.bounds[together + 1], walkers, vector,
             sums);
-        for (int distance = Team::lanes / 2; distance >= Across; distance /= 2) {
-          LONGSTRIDE_UNROLL
-          for (Scalar& sum : sums) sum += team.shuffle(sum, team.lane() ^ distance);
-        }
+        LONGSTRIDE_UNROLL
+        for (Scalar& sum : sums) sum = sum_over_lanes(team, sum, Team::lanes, Across);
         if (walker == 0) finish(tile, together, vector, sums);
       }
     }

@@ -3,8 +3,8 @@
 #include <cstring>
 
 #include <longstride/arch/host/vectors.hpp>
+#include <longstride/primitives/search.hpp>
 #include <longstride/sparse/host/typed_indices.hpp>
-#include <longstride/sparse/search.hpp>
 #include <longstride/transpose/place_hash.hpp>
 
 namespace longstride::detail::transpose {

@@ -1,48 +1,13 @@
 #pragma once
 
 #include <longstride/core/allocate.hpp>
+#include <longstride/primitives/arena.hpp>
 #include <longstride/triangular/plan.hpp>
 
 namespace longstride::detail::triangular {
 
-/// Cuts arrays from one allocation. Without one, it only adds up their sizes.
-class Arena {
- public:
-  explicit Arena(std::byte* memory = nullptr) : memory_(memory) {}
-
-  template <class T = std::byte>
-  T* take(Index count) {
-    constexpr Index alignment = 128;
-    const Index begin = used_;
-    used_ += round_up(count * bytes_of<T>, alignment);
-    most_ = larger(most_, used_);
-    return memory_ == nullptr ? nullptr : reinterpret_cast<T*>(memory_ + begin);
-  }
-
-  IndexArray take_indices(Index count, Index largest_value) {
-    IndexArray array{nullptr, largest_value > Index{UINT32_MAX}};
-    array.data = take(count * array.width());
-    return array;
-  }
-
-  /// What body() takes shares its memory with all that is taken later.
-  template <class Body>
-  void borrow(const Body& body) {
-    const Index before = used_;
-    body();
-    used_ = before;
-  }
-
-  [[nodiscard]] Index bytes() const { return most_; }
-
- private:
-  std::byte* memory_;
-  Index used_ = 0;
-  Index most_ = 0;
-};
-
 /// Allocates the storage of `plan`, for its triangle and for what take_more(layout) takes. That
-/// may borrow the memory of the values.
+/// may overlay the values.
 template <class Exec, class TakeMore>
 void allocate_plan(const Exec& exec, TriangularPlan& plan, const TakeMore& take_more) {
   const Index size = plan.pattern.row_count;

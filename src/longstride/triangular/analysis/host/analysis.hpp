@@ -1,5 +1,6 @@
 #pragma once
 
+#include <longstride/primitives/arena.hpp>
 #include <longstride/triangular/analysis/host/stretches.hpp>
 #include <longstride/triangular/analysis/storage.hpp>
 #include <longstride/triangular/analysis/value_source.hpp>
@@ -11,7 +12,7 @@ template <class Exec>
 void schedule_stretches(const Exec& exec, const TriangleRows& rows, TriangularPlan& plan) {
   IndexArray levels;
   allocate_plan(exec, plan, [&](Arena& arena) {
-    arena.borrow([&] { levels = arena.take_indices(rows.size, rows.size - 1); });
+    arena.overlay([&] { levels = arena.take_indices(rows.size, rows.size - 1); });
   });
   const OrderedTriangle& triangle = plan.triangle;
   plan.pipeline = make_pipeline(KokkosHostExecutor<Exec>(exec), rows, levels,

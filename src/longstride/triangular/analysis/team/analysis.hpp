@@ -1,6 +1,9 @@
 #pragma once
 
 #include <longstride/core/ranges.hpp>
+#include <longstride/primitives/arena.hpp>
+#include <longstride/primitives/prefix_sum.hpp>
+#include <longstride/primitives/radix_sort.hpp>
 #include <longstride/triangular/analysis/storage.hpp>
 #include <longstride/triangular/analysis/team/copy_slices.hpp>
 #include <longstride/triangular/analysis/team/levels.hpp>
@@ -48,12 +51,12 @@ AnalysisArrays allocate_for_slices(const Exec& exec, Index longest, TriangularPl
   allocate_plan(exec, plan, [&](Arena& arena) {
     schedule.position_of_row = arena.take_indices(size, size - 1);
     schedule.inner_needs = arena.take<std::uint8_t>(size);
-    arena.borrow([&] {
+    arena.overlay([&] {
       arrays = {arena.take<Index>(counter_bytes / bytes_of<Index>),
                 {arena.take_indices(size, size), arena.take_indices(size, longest),
                  arena.take<std::uint8_t>(size), arena.take<std::uint8_t>(size), longest_whole,
                  Team::lanes_shift},
-                arena.take<Index>(sorting_warps(size) << most_digit_bits),
+                arena.take<Index>(radix_sort_counts(size)),
                 arena.take_indices(size + 1, schedule.unknown_count)};
     });
     arrays.unknowns = arena.take(one_column_bytes<Team>(schedule, element_bytes(plan.type)));
@@ -76,16 +79,17 @@ void schedule_slices(const Exec& exec, const TriangleRows& rows, Index longest,
   plan.level_count = found.last_level + 1;
   const RowKeys keys{rows, arrays.shapes, found.kinds,
                      arch::ceil_log2(arch::count_ones(found.kinds))};
-  sort_rows<Team>(exec, keys, arch::ceil_log2(plan.level_count) + keys.kind_bits,
-                  triangle.row_at_position, schedule.position_of_row, arrays.digit_counts);
+  radix_sort<Team>("longstride::triangular::sort", exec, keys,
+                   arch::ceil_log2(plan.level_count) + keys.kind_bits, triangle.row_at_position,
+                   schedule.position_of_row, arrays.digit_counts);
 
   const KeysByPosition sorted{keys, triangle.row_at_position};
   for_each_index(label, exec, rows.size,
                  CountAtPositions{sorted, schedule.position_of_row, schedule.inner_needs,
                                   triangle.offsets, arrays.first_slices});
-  SumCounts::value_type total;
-  scan_range(label, exec, rows.size / SumCounts::positions_per_item + 1,
-             SumCounts{triangle.offsets, arrays.first_slices, rows.size}, total);
+  PositionCounts::value_type total;
+  exclusive_sum<4>(label, exec, rows.size + 1,
+                   PositionCounts{triangle.offsets, arrays.first_slices, rows.size}, total);
   schedule.slice_count = total.slices;
   schedule.slices = allocate<Slice>("longstride::triangular::slices", exec, total.slices);
   auto* slices = schedule.slices.data<Slice>();

@@ -3,6 +3,7 @@
 // The kernels that copy a triangle into its plan, with the lanes that will solve it.
 
 #include <longstride/core/teams.hpp>
+#include <longstride/primitives/warp.hpp>
 #include <longstride/triangular/analysis/value_source.hpp>
 #include <longstride/triangular/team/lane.hpp>
 
@@ -81,9 +82,7 @@ struct CopyKeys {
           if (entry < outer_end) last = larger(last, key);
         });
     if constexpr (Team::may_wait) {
-      for (int distance = Team::lanes / 2; distance > 0; distance /= 2) {
-        last = larger(last, team.shuffle(last, team.lane() ^ distance));
-      }
+      last = greatest_of_warp(team, last);
       if (team.lane() == 0) slice.order = last;
     }
   }

@@ -7,7 +7,7 @@
 #include <longstride/core/transfer.hpp>
 #include <longstride/elementwise/bytes.hpp>
 #include <longstride/loops.hpp>
-#include <longstride/sparse/search.hpp>
+#include <longstride/primitives/search.hpp>
 #include <longstride/triangular/analysis/team/sync_free_levels.hpp>
 #include <longstride/triangular/team/schedule.hpp>
 

@@ -2,8 +2,8 @@
 
 // The kernels that cut sorted rows into slices.
 
-#include <longstride/sparse/search.hpp>
-#include <longstride/triangular/analysis/team/sort_rows.hpp>
+#include <longstride/primitives/search.hpp>
+#include <longstride/triangular/analysis/team/row_keys.hpp>
 #include <longstride/triangular/plan.hpp>
 
 namespace longstride::detail::triangular {
@@ -50,8 +50,8 @@ struct CountAtPositions {
   }
 };
 
-/// Turns both counts into offsets.
-struct SumCounts {
+/// Both counts, for the sum that makes them offsets.
+struct PositionCounts {
   struct value_type {
     Index entries = 0;
     Index slices = 0;
@@ -63,28 +63,16 @@ struct SumCounts {
     }
   };
 
-  /// Kokkos' scan costs more for each item than for its memory.
-  static constexpr Index positions_per_item = 4;
-
   IndexArray entries;
   IndexArray slices;
   Index size;
 
-  KOKKOS_FUNCTION void operator()(Index item, value_type& sum, bool is_final) const {
-    const Index first = item * positions_per_item;
-    value_type own[positions_per_item];
-    LONGSTRIDE_UNROLL
-    for (int i = 0; i < positions_per_item; ++i) {
-      if (i < size - first) own[i] = {entries[first + i], slices[first + i]};
-    }
-    LONGSTRIDE_UNROLL
-    for (int i = 0; i < positions_per_item; ++i) {
-      if (is_final && i <= size - first) {
-        entries.set(first + i, sum.entries);
-        slices.set(first + i, sum.slices);
-      }
-      sum += own[i];
-    }
+  [[nodiscard]] LONGSTRIDE_INLINE value_type load(Index position) const {
+    return position < size ? value_type{entries[position], slices[position]} : value_type{};
+  }
+  LONGSTRIDE_INLINE void store(Index position, const value_type& sum) const {
+    entries.set(position, sum.entries);
+    slices.set(position, sum.slices);
   }
 };
 

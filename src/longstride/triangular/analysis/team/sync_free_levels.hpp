@@ -1,6 +1,7 @@
 #pragma once
 
 #include <longstride/core/teams.hpp>
+#include <longstride/primitives/warp.hpp>
 #include <longstride/triangular/analysis/team/step_shapes.hpp>
 #include <longstride/triangular/team/ticket.hpp>
 #include <longstride/triangular/triangle_rows.hpp>
@@ -89,12 +90,9 @@ struct SyncFreeLevels {
     const Mask self = Mask{1} << lane;
     const Mask chain = (self | (self - 1)) >> head << head;
     const Mask across = inside & ~chain;
-    Mask sources = across;
-    for (int distance = team.ballot(across != 0) != 0 ? Team::lanes / 2 : 0; distance > 0;
-         distance /= 2) {
-      sources |= team.shuffle(sources, lane ^ distance);
-    }
-
+    const Mask sources =
+        reduce_over_lanes(team, across, team.ballot(across != 0) != 0 ? Team::lanes : 1,
+                          [](Mask& all, Mask more) { all |= more; });
     Level level = 0;
     Mask unknown = 0;
     for (Mask finished = 0; finished != Team::all_lanes;) {
@@ -109,9 +107,11 @@ struct SyncFreeLevels {
         const Mask held = sources == 0 ? unknown : unknown | team.ballot((across & ~finished) != 0);
         const bool finishes = ((finished & self) | (held & chain)) == 0;
         fresh = team.ballot(finishes);
-        for (int distance = 1; (fresh & followers) != 0 && distance < Team::lanes; distance *= 2) {
-          const Level earlier = team.shuffle(level, (lane - distance) & (Team::lanes - 1));
-          if (lane - distance >= head) level = larger<Level>(level, earlier + distance);
+        if ((fresh & followers) != 0) {
+          level = scan_over_segments<Team::lanes>(team, level, head,
+                                                  [](Level& own, Level earlier, int distance) {
+                                                    own = larger<Level>(own, earlier + distance);
+                                                  });
         }
         if (finishes && step < rows.size) team.publish(levels() + step, level);
         for (Mask rest = fresh & sources; rest != 0; rest &= rest - 1) {
@@ -184,9 +184,7 @@ struct SyncFreeLevels {
         if (is_known) next += smaller<Level>(Team::lanes, end - next);
       }
     }
-    for (int distance = Team::lanes / 2; distance > 0; distance /= 2) {
-      least = larger(least, team.shuffle(least, team.lane() ^ distance));
-    }
+    least = greatest_of_warp(team, least);
     if (team.lane() != owner) return;
     outer.next = next;
     outer.least_level = larger(outer.least_level, least);
@@ -222,9 +220,8 @@ struct SyncFreeLevels {
     int kind = shapes.sync_free_kind_for(terms - arch::count_ones(inner));
     if (joined != 0) {
       // All rows of a bundle get the lanes of its longest.
-      for (int distance = 1; distance < largest_bundle; distance *= 2) {
-        kind = larger(kind, team.shuffle(kind, larger(lane - distance, head)));
-      }
+      kind = scan_over_segments<largest_bundle>(
+          team, kind, head, [](int& own, int earlier, int) { own = larger(own, earlier); });
       kind = team.shuffle(kind, lane + arch::lowest_one(static_cast<Mask>(~(joined >> lane >> 1))));
     }
     if (step < rows.size) shapes.set(step, terms, kind, inner);

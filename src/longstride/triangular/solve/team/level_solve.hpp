@@ -3,6 +3,7 @@
 // The kernels of the solve for teams that may not wait. Every unknown is there when it is read.
 
 #include <longstride/core/teams.hpp>
+#include <longstride/primitives/warp.hpp>
 #include <longstride/triangular/solve/team/solve_arrays.hpp>
 
 namespace longstride::detail::triangular {

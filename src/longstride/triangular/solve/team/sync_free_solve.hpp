@@ -1,6 +1,7 @@
 #pragma once
 
 #include <longstride/core/teams.hpp>
+#include <longstride/primitives/warp.hpp>
 #include <longstride/triangular/solve/team/prepared_divisor.hpp>
 #include <longstride/triangular/solve/team/solve_arrays.hpp>
 #include <longstride/triangular/team/schedule.hpp>

@@ -1,49 +1,36 @@
 #pragma once
 
-// A stable radix sort of the rows, which keeps bundles together and neighbours near.
+// A stable radix sort for teams, from the least digit up. Keys has size(), the unsorted items as
+// item(place), and their keys as keys(item). Items are indices, and the keys are never stored.
 
-#include <longstride/core/ranges.hpp>
+#include <longstride/core/index_array.hpp>
 #include <longstride/core/teams.hpp>
-#include <longstride/sparse/offsets.hpp>
-#include <longstride/triangular/analysis/team/step_shapes.hpp>
-#include <longstride/triangular/team/schedule.hpp>
-#include <longstride/triangular/triangle_rows.hpp>
+#include <longstride/primitives/prefix_sum.hpp>
+#include <longstride/primitives/warp.hpp>
 
-namespace longstride::detail::triangular {
-
-/// The level of a row's bundle, and below it the rank of its kind among the kinds that occur.
-struct RowKeys {
-  TriangleRows rows;
-  StepShapes shapes;
-  std::uint32_t kinds;
-  int kind_bits;
-
-  LONGSTRIDE_INLINE Index operator()(Index row) const {
-    const Index step = rows.step(row);
-    return (shapes.levels[step] - place_in_bundle(shapes.inner_needs[step])) << kind_bits |
-           arch::count_ones(kinds & ((1U << shapes.kinds[step]) - 1));
-  }
-};
+namespace longstride::detail {
 
 inline constexpr int most_digit_bits = 8;
 
-/// Each warp of the sort takes a share of the rows.
+/// Each warp of the sort takes a share of the items.
 constexpr Index sorting_warps(Index size) { return smaller<Index>(ceil_div(size, 512), 4096); }
 
-/// Counts the digits of each warp's share, or with the counts' offsets puts the rows in order.
-template <class Team>
-struct SortPass {
+constexpr Index radix_sort_counts(Index size) { return sorting_warps(size) << most_digit_bits; }
+
+/// Counts the digits of each warp's share, or with the counts' offsets puts the items in order.
+template <class Team, class Keys>
+struct RadixSortPass {
   using Mask = typename Team::Mask;
   static constexpr int threads = 4 * Team::lanes;
   static constexpr int teams_per_processor = 8;
   static constexpr int scratch_bytes = (4 << most_digit_bits) * static_cast<int>(sizeof(Index));
   static constexpr int batch = 4;
 
-  RowKeys keys;
+  Keys keys;
   Index warps;
   int shift;
   int bits;
-  IndexArray from;  ///< Null for the order of the steps.
+  IndexArray from;  ///< Null for the unsorted items.
   IndexArray to;    ///< Null to count.
   Index* counts;
 
@@ -55,18 +42,18 @@ struct SortPass {
       cursors[digit] = to.data == nullptr ? 0 : counts[digit * warps + warp];
     }
     team.warp_barrier();
-    for (Span mine = granular_share(keys.rows.size, Team::lanes, warps, warp); mine.size() > 0;) {
-      Index rows[batch];
+    for (Span mine = granular_share(keys.size(), Team::lanes, warps, warp); mine.size() > 0;) {
+      Index items[batch];
       int digits[batch];
       LONGSTRIDE_UNROLL
       for (int b = 0; b < batch; ++b) {
         const Index i = smaller(mine.begin + b * Team::lanes + team.lane(), mine.end - 1);
-        rows[b] = from.data == nullptr ? keys.rows.step(i) : from[i];
-        digits[b] = static_cast<int>(keys(rows[b]) >> shift) & ((1 << bits) - 1);
+        items[b] = from.data == nullptr ? keys.item(i) : from[i];
+        digits[b] = static_cast<int>(keys(items[b]) >> shift) & ((1 << bits) - 1);
       }
       LONGSTRIDE_UNROLL
       for (int b = 0; b < batch; ++b, mine.begin += Team::lanes) {
-        if (mine.size() > 0) place(team, rows[b], digits[b], team.lane() < mine.size(), cursors);
+        if (mine.size() > 0) place(team, items[b], digits[b], team.lane() < mine.size(), cursors);
       }
     }
     for (int digit = team.lane(); to.data == nullptr && digit < 1 << bits; digit += Team::lanes) {
@@ -74,7 +61,7 @@ struct SortPass {
     }
   }
 
-  LONGSTRIDE_INLINE void place(const Team& team, Index row, int digit, bool exists,
+  LONGSTRIDE_INLINE void place(const Team& team, Index item, int digit, bool exists,
                                Index* cursors) const {
     Mask equals = team.ballot(exists);
     for (int bit = 0; bit < bits; ++bit) {
@@ -82,36 +69,33 @@ struct SortPass {
       const Mask ones = team.ballot(is_set);
       equals &= is_set ? ones : ~ones;
     }
-    const auto below = static_cast<std::uint64_t>(equals & ((Mask{1} << team.lane()) - 1));
-    const Index position = cursors[digit] + arch::count_ones(static_cast<std::uint32_t>(below)) +
-                           arch::count_ones(static_cast<std::uint32_t>(below >> 32));
+    const Index position = cursors[digit] + rank_among(team, equals);
     team.warp_barrier();
     if (equals >> team.lane() == 1) cursors[digit] = position + 1;
     team.warp_barrier();
-    if (exists && to.data != nullptr) to.set(position, row);
+    if (exists && to.data != nullptr) to.set(position, item);
   }
 };
 
-/// `spare` is as long as `sorted`, and `counts` has room for all digits of all sorting warps.
-template <class Team, class Exec>
-void sort_rows(const Exec& exec, const RowKeys& keys, int key_bits, IndexArray sorted,
-               IndexArray spare, Index* counts) {
-  constexpr const char* label = "longstride::triangular::sort";
-  using Kernel = SortPass<Team>;
+/// `spare` is as long as `sorted`, and `counts` has radix_sort_counts() places.
+template <class Team, class Exec, class Keys>
+void radix_sort(const char* label, const Exec& exec, const Keys& keys, int key_bits,
+                IndexArray sorted, IndexArray spare, Index* counts) {
+  using Kernel = RadixSortPass<Team, Keys>;
   const auto passes = static_cast<int>(larger<Index>(1, ceil_div(key_bits, most_digit_bits)));
   const auto bits = static_cast<int>(ceil_div(key_bits, passes));
-  const Index warps = sorting_warps(keys.rows.size);
+  const Index warps = sorting_warps(keys.size());
   const Index teams = ceil_div(warps, Kernel::threads / Team::lanes);
   IndexArray from;
   for (int pass = 0; pass < passes; ++pass) {
     const IndexArray to = (passes - pass) % 2 == 1 ? sorted : spare;
     launch_teams<Team>(label, exec, teams,
                        Kernel{keys, warps, pass * bits, bits, from, {}, counts});
-    scan_range(label, exec, warps << bits, ExclusiveSum{counts});
+    exclusive_sum(label, exec, warps << bits, CountsInPlace{counts});
     launch_teams<Team>(label, exec, teams,
                        Kernel{keys, warps, pass * bits, bits, from, to, counts});
     from = to;
   }
 }
 
-}  // namespace longstride::detail::triangular
+}  // namespace longstride::detail

@@ -1,0 +1,119 @@
+#pragma once
+
+// Batcher's bitonic network, in the form in which every comparison ascends, so that no length needs
+// padding. A step orders each place that lacks `bit` with the one that differs in `partner_bits`.
+
+#include <cstdint>
+
+#include <longstride/arch/bits.hpp>
+#include <longstride/base/index.hpp>
+#include <longstride/primitives/lane_group.hpp>
+
+namespace longstride::detail {
+
+/// Calls step(bit, partner_bits) for the steps that follow the first of a merge of runs of `half`.
+template <class Place, class Step>
+LONGSTRIDE_INLINE void finish_bitonic_merge(Place half, Place least_bit, const Step& step) {
+  LONGSTRIDE_NO_UNROLL
+  for (Place bit = half / 2; bit >= least_bit; bit /= 2) step(bit, bit);
+}
+
+/// The steps of a whole merge, down to `least_bit`.
+template <class Place, class Step>
+LONGSTRIDE_INLINE void bitonic_merge(Place half, Place least_bit, const Step& step) {
+  step(half, 2 * half - 1);
+  finish_bitonic_merge(half, least_bit, step);
+}
+
+/// One step on `count` items in scratch memory, by a team of Threads. It ends with a barrier.
+template <int Threads, class Team, class Item, class Precedes>
+LONGSTRIDE_INLINE void order_in_scratch(const Team& team, Item* items, int count, int bit,
+                                        int partner_bits, const Precedes& precedes) {
+  for (int pair = team.thread();; pair += Threads) {
+    const int low = 2 * pair - (pair & (bit - 1));
+    if (low >= count) break;
+    const int high = low ^ partner_bits;
+    if (high >= count) continue;
+    const Item first = items[low];
+    const Item second = items[high];
+    if (precedes(second, first)) {
+      items[low] = second;
+      items[high] = first;
+    }
+  }
+  team.barrier();
+}
+
+/// One step among the keys of a lane.
+template <int N>
+LONGSTRIDE_INLINE void order_within_lane(std::uint32_t (&keys)[N], int bit, int partner_bits) {
+  LONGSTRIDE_UNROLL
+  for (int i = 0; i < N; ++i) {
+    if ((i & bit) != 0) continue;
+    const std::uint32_t least = smaller(keys[i], keys[i ^ partner_bits]);
+    keys[i ^ partner_bits] = larger(keys[i], keys[i ^ partner_bits]);
+    keys[i] = least;
+  }
+}
+
+/// As finish_bitonic_merge(), but unrolled, so that the keys stay in registers.
+template <int N>
+LONGSTRIDE_INLINE void finish_within_lane(std::uint32_t (&keys)[N], int half) {
+  LONGSTRIDE_UNROLL
+  for (int bit = N / 2; bit > 0; bit /= 2) {
+    if (bit < half) order_within_lane(keys, bit, bit);
+  }
+}
+
+/// One step whose bits number lanes. The first step of a merge Mirrors the keys within a lane too.
+template <bool Mirrors, class Team, int N>
+LONGSTRIDE_INLINE void order_across_lanes(const LaneGroup<Team>& group, std::uint32_t (&keys)[N],
+                                          int bit, int partner_bits, Chunk* exchange) {
+  const Team& team = group.team();
+  const bool leaves_warp = partner_bits >= Team::lanes;
+  Chunk theirs[N / 4];
+  LONGSTRIDE_UNROLL
+  for (int c = 0; c < N / 4; ++c) {
+    const Chunk mine{{keys[4 * c], keys[4 * c + 1], keys[4 * c + 2], keys[4 * c + 3]}};
+    if (leaves_warp) {
+      exchange[c * group.size() + group.lane()] = mine;
+    } else {
+      theirs[c] = team.shuffle(mine, team.lane() ^ partner_bits);
+    }
+  }
+  if (leaves_warp) {
+    team.barrier();
+    LONGSTRIDE_UNROLL
+    for (int c = 0; c < N / 4; ++c)
+      theirs[c] = exchange[c * group.size() + (group.lane() ^ partner_bits)];
+    team.barrier();
+  }
+  LONGSTRIDE_UNROLL
+  for (int i = 0; i < N; ++i) {
+    const int place = Mirrors ? N - 1 - i : i;
+    const std::uint32_t other = theirs[place / 4].word[place % 4];
+    keys[i] = (group.lane() & bit) != 0 ? larger(keys[i], other) : smaller(keys[i], other);
+  }
+}
+
+/// Sorts the keys of a group, N consecutive ones a lane. `exchange` is scratch memory with room for
+/// all of them. Every thread of the team must call this.
+template <class Team, int N>
+LONGSTRIDE_INLINE void sort_in_registers(const LaneGroup<Team>& group, std::uint32_t (&keys)[N],
+                                         Chunk* exchange) {
+  LONGSTRIDE_UNROLL
+  for (int half = 1; half < N; half *= 2) {
+    order_within_lane(keys, half, 2 * half - 1);
+    finish_within_lane(keys, half);
+  }
+  LONGSTRIDE_NO_UNROLL
+  for (int half = 1; half < group.size(); half *= 2) {
+    order_across_lanes<true>(group, keys, half, 2 * half - 1, exchange);
+    finish_bitonic_merge(half, 1, [&](int bit, int partner_bits) {
+      order_across_lanes<false>(group, keys, bit, partner_bits, exchange);
+    });
+    finish_within_lane(keys, N);
+  }
+}
+
+}  // namespace longstride::detail
