@@ -59,7 +59,7 @@ LONGSTRIDE_INLINE void load_widened(ScalarType type, const std::byte* const (&fr
   for (int i = 0; i < Count; ++i) values[i] = widened<Scalar>(type, stored[i]);
 }
 
-/// The value as a operand of a sum: conjugated if asked, and in the type of the sum.
+/// The value as an operand of a sum: conjugated if asked, and in the type of the sum.
 template <class Sum, class Scalar>
 LONGSTRIDE_INLINE Sum to_operand([[maybe_unused]] bool conjugate, const Scalar& value) {
   if constexpr (is_complex<Scalar>) {

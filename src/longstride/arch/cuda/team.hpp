@@ -159,7 +159,7 @@ class CudaTeam : public BasicTeam<32> {
         : "memory");)
   }
 
-  /// Two steps of double_mma, with a pair of neighbouring depths in place of each double.
+  /// Two steps of double_mma, with a pair of neighbouring steps of k in place of each double.
   template <bool IsBrainFloat>
   LONGSTRIDE_INLINE void half_mma(float (&c)[4], const std::uint32_t (&a)[4],
                                              std::uint32_t b_first, std::uint32_t b_second) const {

@@ -5,6 +5,7 @@
 
 #include <longstride/arch/host/vectors.hpp>
 #include <longstride/copy/host/layout_tiles.hpp>
+#include <longstride/copy/tuning.hpp>
 #include <longstride/copy/word.hpp>
 #include <longstride/elementwise/host/runs.hpp>
 
@@ -12,15 +13,6 @@ namespace longstride::detail::copy {
 namespace {
 
 using Tile = LayoutTiles::Tile;
-
-constexpr Index tile_bytes = 32768;
-constexpr Index line_bytes_wanted = 512;
-constexpr Index widest_side = 256;
-constexpr Index line_padding = 16;
-/// Longer runs are fast in any order.
-constexpr Index longest_cell = 1024;
-/// Fewer cells do not pay for the tables of a tile.
-constexpr Index fewest_cells = 256;
 
 /// A cell is a run of elements that is contiguous on both sides, and so moves as one.
 struct Job {
@@ -85,7 +77,7 @@ class TileTranspose {
   /// The next tile arrives meanwhile, so that memory is read and written at the same time.
   void operator()(const Tile& tile, TilePrefetcher next) {
     const bool is_narrow = tile.across < job_.side;
-    const Index pitch = tile.across * cell() + (is_narrow || !IsWord ? 0 : line_padding);
+    const Index pitch = tile.across * cell() + (is_narrow || !IsWord ? 0 : tuning::line_padding);
     read(tile, pitch, next);
     // Output lines that follow one another are written as one.
     const Index line_bytes = tile.across * job_.tiles.across().first().output_stride;
@@ -208,7 +200,7 @@ class TileTranspose {
 
   void convert_run(std::byte* to, const std::byte* from, Index count, TilePrefetcher& next) const {
     const Conversion& conversion = job_.conversion;
-    alignas(arch::cache_line) std::byte converted[4 * longest_cell];
+    alignas(arch::cache_line) std::byte converted[4 * tuning::longest_cell];
     const Index most = bytes_of<decltype(converted)> / conversion.output_bytes;
     for_each_tile({0, count}, most, [&](Span some) {
       conversion.convert(converted, conversion.output_bytes,
@@ -241,7 +233,8 @@ class TileTranspose {
 
   const Job& job_;
   Index cell_;
-  alignas(arch::cache_line) std::byte buffer_[tile_bytes + widest_side * line_padding];
+  alignas(arch::cache_line)
+      std::byte buffer_[tuning::tile_bytes + tuning::widest_side * tuning::line_padding];
 };
 
 template <class Word, bool IsWord>
@@ -266,18 +259,19 @@ bool copy_in_tiles(const HostExecutor& host, Traversal traversal, const Conversi
   const Index elements = has_runs ? traversal.take(0).extent : 1;
   const Index cell = elements * conversion.input_bytes;
   const Index output_cell = elements * conversion.output_bytes;
-  if (std::max(cell, output_cell) > longest_cell || traversal.fastest_input_loop() == 0 ||
-      traversal.size() < fewest_cells) {
+  if (std::max(cell, output_cell) > tuning::longest_cell || traversal.fastest_input_loop() == 0 ||
+      traversal.size() < tuning::fewest_cells) {
     return false;
   }
 
   // Short lines suit the cache best, but a cache line that is written in parts must be read first.
   Index starts = reinterpret_cast<std::intptr_t>(traversal.output);
   for (int d = 1; d < traversal.rank; ++d) starts |= traversal.loops[d].output_stride;
-  const bool is_narrow = traversal.loops[0].extent * output_cell <= line_bytes_wanted / 8;
+  const bool is_narrow = traversal.loops[0].extent * output_cell <= tuning::line_bytes_wanted / 8;
   const Index shrink = is_narrow || starts % static_cast<Index>(arch::cache_line) == 0 ? 2 : 1;
-  const Index side = std::clamp<Index>(line_bytes_wanted / shrink / cell, 4, widest_side / shrink);
-  const LayoutTiles tiles(traversal, tile_bytes / (is_narrow ? 2 : 1) / cell, side);
+  const Index side =
+      std::clamp<Index>(tuning::line_bytes_wanted / shrink / cell, 4, tuning::widest_side / shrink);
+  const LayoutTiles tiles(traversal, tuning::tile_bytes / (is_narrow ? 2 : 1) / cell, side);
   const Index bytes = traversal.size() * output_cell;
   const Job job{tiles, conversion, elements, side, bytes >= host_streaming_bytes};
   const Index workers = std::min(tiles.count(), host.workers_for(bytes, host_grain_bytes));

@@ -1,4 +1,5 @@
 #include <longstride/copy/team/permutation.hpp>
+#include <longstride/copy/tuning.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -8,17 +9,6 @@
 
 namespace longstride::detail::copy {
 namespace {
-
-constexpr Index sector_bytes = 32;
-constexpr int bank_bytes = 4;
-constexpr int bank_row_bytes = 128;
-
-// Costs, as the bytes that could be moved instead.
-constexpr double tile_start_bytes = 5000;
-/// A place in a strip that lies beyond its line.
-constexpr double idle_slot_bytes = 1;
-constexpr double aligned_run_bytes = 16;
-constexpr double ragged_run_bytes = 48;
 
 using Lengths = std::array<Index, Traversal::capacity>;
 
@@ -133,14 +123,14 @@ class Tile {
   [[nodiscard]] double cost(const Memory& input, const Memory& output,
                             const TileFormat& format) const {
     const double moved_bytes = real(size * (input.bytes + output.bytes));
-    double time = 1 + tile_start_bytes / moved_bytes;
+    double time = 1 + tuning::tile_start_bytes / moved_bytes;
     for (const Memory* memory : {&input, &output}) {
       const Line line(*memory, lengths, format);
       if (size > line.length * TileLines::most_lines) return HUGE_VAL;
       if (format.pack > 1 && line.has_gaps(*memory)) return HUGE_VAL;
       const Index lead = largest_lead(*memory, lengths, line) / memory->bytes;
       const Index slots = size / line.length * round_up(line.length + lead, format.strip);
-      time += run_waste(*memory) + idle_slot_bytes * real(slots - size) / moved_bytes;
+      time += run_waste(*memory) + tuning::idle_slot_bytes * real(slots - size) / moved_bytes;
     }
     for (int d = 0; d < input.rank; ++d)
       time *= real(round_up(input.extents[d], lengths[d])) / real(input.extents[d]);
@@ -159,7 +149,7 @@ class Tile {
   /// Whole sectors where the last tile repeats little, and otherwise equal parts.
   static Index even_length(Index extent, Index most, Index step_bytes) {
     if (most >= extent) return extent;
-    const Index granule = sector_bytes / std::gcd(sector_bytes, step_bytes);
+    const Index granule = tuning::sector_bytes / std::gcd(tuning::sector_bytes, step_bytes);
     if (most >= 4 * granule && extent >= 16 * most) return most / granule * granule;
     return ceil_div(extent, ceil_div(extent, most));
   }
@@ -175,8 +165,8 @@ class Tile {
       starts |= continues ? 0 : memory.strides[d];
       continues &= lengths[d] == memory.extents[d];
     }
-    const bool is_aligned = (starts | run_bytes) % sector_bytes == 0;
-    return (is_aligned ? aligned_run_bytes : ragged_run_bytes) / real(run_bytes);
+    const bool is_aligned = (starts | run_bytes) % tuning::sector_bytes == 0;
+    return (is_aligned ? tuning::aligned_run_bytes : tuning::ragged_run_bytes) / real(run_bytes);
   }
 };
 
@@ -252,7 +242,7 @@ TileLines lines_of(const Memory& memory, const Tile& tile, const Lengths& in_scr
 bool is_worth_tiles(const Traversal& traversal, Index processors) {
   const auto* loops = traversal.loops.data();
   return !std::ranges::is_sorted(loops, loops + traversal.rank, {}, &Loop::input_stride) &&
-         traversal.size() >= 256 * processors;
+         traversal.size() >= tuning::least_tiled_steps * processors;
 }
 
 bool has_dense_lines(const Traversal& traversal, Index word_bytes) {
@@ -265,10 +255,11 @@ Permutation::Permutation(const Traversal& traversal, const TileFormat& format, I
   const Memory input(traversal, &Loop::input_stride, traversal.input, format.input_bytes,
                      Index{format.pack} * format.input_bytes);
   // Small elements would leave too many lanes idle before a line.
-  const Index write_alignment = format.pack > 1 ? sector_bytes : 2 * sector_bytes;
+  const Index write_alignment = format.pack > 1 ? tuning::sector_bytes : 2 * tuning::sector_bytes;
   const Memory output(traversal, &Loop::output_stride, traversal.output, format.output_bytes,
                       std::min(write_alignment, Index{format.step} * format.output_bytes));
-  const Index padding_bytes = format.pack > 1 ? 2 * TileLines::most_lines * (bank_bytes - 1) : 0;
+  const Index padding_bytes =
+      format.pack > 1 ? 2 * TileLines::most_lines * (tuning::bank_bytes - 1) : 0;
   const Index room = (format.room_bytes - padding_bytes) / format.held_bytes;
   const Index capacity = std::min(room, std::max(room / 8, traversal.size() / teams_wanted));
   const bool is_large = traversal.size() / capacity >= 2 * teams_wanted;
@@ -278,7 +269,7 @@ Permutation::Permutation(const Traversal& traversal, const TileFormat& format, I
   Lengths in_scratch{};
   Index pitch = format.held_bytes;
   for_each_edge(input, tile, Line(input, tile.lengths, format), [&](int d, bool) {
-    if (format.pack > 1) pitch += (input.strides[d] - pitch) & (bank_bytes - 1);
+    if (format.pack > 1) pitch += (input.strides[d] - pitch) & (tuning::bank_bytes - 1);
     in_scratch[d] = pitch;
     pitch *= tile.lengths[d];
   });
@@ -300,10 +291,10 @@ Permutation::Permutation(const Traversal& traversal, const TileFormat& format, I
 
 /// Tries each swizzle on the lanes that share one cycle of the banks.
 void Permutation::choose_swizzle(const TileFormat& format) {
-  const int unit_shift = arch::ceil_log2(std::max(format.held_bytes, bank_bytes));
-  const int lanes = bank_row_bytes >> unit_shift;
+  const int unit_shift = arch::ceil_log2(std::max(format.held_bytes, tuning::bank_bytes));
+  const int lanes = tuning::bank_row_bytes >> unit_shift;
   const int group = format.step / format.pack;
-  std::array<int, bank_row_bytes / bank_bytes> units{};
+  std::array<int, tuning::bank_row_bytes / tuning::bank_bytes> units{};
   for (int lane = 0; lane < lanes; ++lane) {
     int line = std::min(lane / group, writes_.strip_count - 1);
     const int column = writes_.strips.take_digit(line) * format.strip + lane % group * format.pack;
@@ -320,7 +311,7 @@ void Permutation::choose_swizzle(const TileFormat& format) {
   // The first shifts every place to nothing.
   for (const int shift : {16, 5, 6, 4, 7, 3, 8, 2, 9}) {
     swizzle_shift_ = shift;
-    std::array<std::uint8_t, bank_row_bytes / bank_bytes> conflicts{};
+    std::array<std::uint8_t, tuning::bank_row_bytes / tuning::bank_bytes> conflicts{};
     for (const int unit : distinct)
       ++conflicts[swizzled(unit << unit_shift) >> unit_shift & (lanes - 1)];
     if (const int most = std::ranges::max(conflicts); most < fewest) {

@@ -3,12 +3,10 @@
 #include <longstride/gemm/host/blocks.hpp>
 #include <longstride/gemm/host/interleaved_loops.hpp>
 #include <longstride/gemm/host/slab_loops.hpp>
+#include <longstride/gemm/tuning.hpp>
 
 namespace longstride::detail::gemm {
 namespace {
-
-/// What the loops over blocks spend on a product before its first tile.
-constexpr double block_start_cycles = 200;
 
 double elements_of(const Operand& operand) {
   return static_cast<double>(operand.rows.extent * operand.columns.extent);
@@ -38,7 +36,7 @@ HostBatch::HostBatch(const Product& batch, const HostExecutor& host, arch::Instr
   const Index count = batch.count();
   const double elements = elements_of(batch.a) + elements_of(batch.b) + elements_of(batch.c);
   const double moving_cycles = elements * static_cast<double>(kernels_.element_bytes) / 16;
-  double cycles = blocking_.cycles + block_start_cycles;
+  double cycles = blocking_.cycles + tuning::block_start_cycles;
   for (const Product& candidate : {batch, batch.transposed()}) {
     if (!SlabLoops::can_take(kernels_, candidate)) continue;
     const SlabLoops slabs(kernels_, candidate);
@@ -51,7 +49,7 @@ HostBatch::HostBatch(const Product& batch, const HostExecutor& host, arch::Instr
   workers_ = workers_for_cycles(host, static_cast<double>(count) * (cycles + moving_cycles));
 
   // Interleaving a product that lies otherwise takes about a cycle for each element.
-  const bool is_tiny = method_ == BatchMethod::blocks && elements < block_start_cycles;
+  const bool is_tiny = method_ == BatchMethod::blocks && elements < tuning::block_start_cycles;
   if ((is_tiny || lies_side_by_side(batch)) && 2 * count >= workers_ * kernels_.lanes) {
     method_ = BatchMethod::interleaved;
     batch_ = batch;

@@ -1,20 +1,10 @@
 #include <longstride/gemm/host/blocking.hpp>
+#include <longstride/gemm/tuning.hpp>
 
 #include <algorithm>
 
 namespace longstride::detail::gemm {
 namespace {
-
-/// What a block may take of each cache.
-constexpr Index first_level_bytes = Index{16} << 10;
-constexpr Index second_level_bytes = Index{384} << 10;
-constexpr Index third_level_bytes = Index{2} << 20;
-/// Real columns of B up to which A is read where it lies, and how many of its columns at once.
-constexpr Index widest_unpacked = 32;
-constexpr Index streams = 16;
-/// A line of k in a block of outer products, for each part of an element, and in dot products.
-constexpr Index kc_bytes = 2048;
-constexpr Index dot_bytes = 8192;
 
 /// A multiple of `granule` near `most` that cuts `extent` into equal blocks.
 Index even_block(Index extent, Index most, Index granule) {
@@ -35,33 +25,36 @@ class Planner {
   [[nodiscard]] Blocking outer_products() const {
     const Operand& a = product_.a;
     const Operand& b = product_.b;
-    const bool is_narrow = n_ * kernels_.parts <= widest_unpacked;
-    const bool is_small = saturating_product(k_, a.columns.stride) <= 2 * first_level_bytes &&
-                          n_ * kernels_.parts <= 4 * widest_unpacked;
+    const bool is_narrow = n_ * kernels_.parts <= tuning::widest_unpacked;
+    const bool is_small =
+        saturating_product(k_, a.columns.stride) <= 2 * tuning::first_level_bytes &&
+        n_ * kernels_.parts <= 4 * tuning::widest_unpacked;
     Blocking plan;
     plan.packs_a = product_.in_place || !is_plain(a, product_) ||
                    !is_contiguous(a.rows, element_) || !(is_narrow || is_small);
     plan.buffers_c = !has_columns_in_c();
 
-    Index kc = kc_bytes * kernels_.parts / element_;
+    Index kc = tuning::kc_bytes * kernels_.parts / element_;
     // So few rows leave room for longer runs of B.
     if (m_ <= 2 * kernels_.mr && b.rows.is_closer_than(b.columns)) kc *= 4;
     // Far apart, each column of an unpacked A is a stream from memory.
     if (!plan.packs_a && !is_small) {
-      kc = std::min(kc, std::max(k_ <= 2 * streams ? k_ : streams,
-                                 2 * first_level_bytes / std::max<Index>(1, a.columns.stride)));
+      kc = std::min(kc,
+                    std::max(k_ <= 2 * tuning::streams ? k_ : tuning::streams,
+                             2 * tuning::first_level_bytes / std::max<Index>(1, a.columns.stride)));
     }
     plan.kc = even_block(k_, kc, k_ > kc ? std::min<Index>(kc, kernels_.lanes) : 1);
 
     const Index mc_bytes = plan.packs_a && !(is_narrow && a.columns.is_closer_than(a.rows))
-                               ? second_level_bytes * kernels_.lanes * element_ / 64
-                               : first_level_bytes;
+                               ? tuning::second_level_bytes * kernels_.lanes * element_ / 64
+                               : tuning::first_level_bytes;
     plan.mc = even_block(m_, mc_bytes / (plan.kc * element_), kernels_.mr);
-    const bool b_is_near = b.rows.stride * plan.kc <= 2 * first_level_bytes || plan.kc <= streams;
+    const bool b_is_near =
+        b.rows.stride * plan.kc <= 2 * tuning::first_level_bytes || plan.kc <= tuning::streams;
     plan.packs_b = !is_plain(b, product_) ||
                    (plan.packs_a && (!b_is_near || (!is_narrow && m_ > 4 * plan.mc)));
 
-    const Index b_room = m_ > plan.mc ? third_level_bytes : second_level_bytes;
+    const Index b_room = m_ > plan.mc ? tuning::third_level_bytes : tuning::second_level_bytes;
     Index columns = plan.packs_b ? b_room / (plan.kc * element_) : n_;
     if (plan.buffers_c) columns = std::min<Index>(columns, 128);
     plan.nc = even_block(n_, std::max<Index>(columns, 2 * widest_in_place), kernels_.nr);
@@ -93,9 +86,10 @@ class Planner {
     plan.packs_a = !is_plain(a, product_) || !is_contiguous(a.columns, element_);
     plan.packs_b = !is_plain(b, product_) || !is_contiguous(b.rows, element_);
     const bool reads_once = n_ <= kernels_.dot_columns && !plan.packs_a;
-    plan.kc = even_block(k_, (reads_once ? 4 : 1) * dot_bytes / element_, kernels_.lanes);
+    plan.kc = even_block(k_, (reads_once ? 4 : 1) * tuning::dot_bytes / element_, kernels_.lanes);
     plan.nc = even_block(n_, 32, kernels_.dot_columns);
-    plan.mc = even_block(m_, first_level_bytes / (plan.kc * element_), HostKernels::dot_rows);
+    plan.mc =
+        even_block(m_, tuning::first_level_bytes / (plan.kc * element_), HostKernels::dot_rows);
     choose_band(plan, HostKernels::dot_rows);
     if (reads_once) plan.mc = plan.band;
     reserve(plan);
@@ -120,7 +114,7 @@ class Planner {
   /// The sums of a band stay in the cache from one block of k to the next.
   void choose_band(Blocking& plan, Index granule) const {
     const bool is_one_pass = k_ <= plan.kc && !plan.packs_b;
-    const Index room = is_one_pass ? first_level_bytes : second_level_bytes / 2;
+    const Index room = is_one_pass ? tuning::first_level_bytes : tuning::second_level_bytes / 2;
     plan.band = even_block(m_, room / (std::min(n_, plan.nc) * element_), granule);
     if (is_one_pass && !plan.buffers_c) plan.band = m_;
     plan.mc = std::min(plan.mc, round_up(plan.band, granule));

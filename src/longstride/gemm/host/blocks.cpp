@@ -1,11 +1,10 @@
 #include <longstride/gemm/host/blocks.hpp>
+#include <longstride/gemm/tuning.hpp>
 
 #include <algorithm>
 
 namespace longstride::detail::gemm {
 namespace {
-
-constexpr Index nearby_bytes = Index{16} << 10;
 
 /// Walks give the way from tile to tile: down the rows of A and C, and across the columns of B.
 class BlockLoops {
@@ -125,7 +124,8 @@ class BlockLoops {
     };
     // Few rows would make short calls, so those go across as much of B and C as stays in the cache.
     const Index column_tile_bytes = (rows + block.k) * width_ * element_;
-    const Index most_across = rows <= height_ ? whole_across : nearby_bytes / column_tile_bytes;
+    const Index most_across =
+        rows <= height_ ? whole_across : tuning::nearby_bytes / column_tile_bytes;
     Index across = 0;
     if (!plan_.uses_dots && std::min(most_across, whole_across) > (rows - 1) / height_) {
       for_each_tile({0, whole_across}, most_across, [&](Span some) {

@@ -1,18 +1,13 @@
 #include <longstride/gemm/host/gemm.hpp>
 
 #include <longstride/gemm/host/blocks.hpp>
+#include <longstride/gemm/tuning.hpp>
 
 namespace longstride::detail::gemm {
-namespace {
-
-/// Parts of k begin at multiples of this.
-constexpr Index k_granule = 64;
-constexpr double cycles_worth_a_thread = 16000;
-
-}  // namespace
 
 Index workers_for_cycles(const HostExecutor& host, double cycles) {
-  return host.workers_for(static_cast<Index>(std::min(cycles / cycles_worth_a_thread, 1e6)), 1);
+  return host.workers_for(static_cast<Index>(std::min(cycles / tuning::cycles_worth_a_thread, 1e6)),
+                          1);
 }
 
 HostGemm::HostGemm(const Product& product, const HostExecutor& host, arch::InstructionSet set)
@@ -28,9 +23,10 @@ void HostGemm::share_among(Index workers) {
   const Index m = product_.m();
   const Index n = product_.n();
   const Index k = product_.k();
-  if (m * n <= Index{256} * 256 && k >= workers * std::max({m, n, Index{512}})) {
+  if (m * n <= tuning::most_split_elements &&
+      k >= workers * std::max({m, n, tuning::least_split_k})) {
     splits_ = workers;
-    blocking_ = choose_blocking(kernels_, product_, m, n, ceil_div(k, splits_) + k_granule);
+    blocking_ = choose_blocking(kernels_, product_, m, n, ceil_div(k, splits_) + tuning::k_granule);
     return;
   }
   // In place, a task must own whole rows.
@@ -62,7 +58,7 @@ void HostGemm::run(const Product& target, const SplitK& split, std::byte* panels
                   target,
                   granular_share(target.m(), kernels_.lanes, tasks_down_, block % tasks_down_),
                   granular_share(target.n(), kernels_.nr, tasks_across_, block / tasks_down_),
-                  split.range_of(target.k(), k_granule, which / blocks),
+                  split.range_of(target.k(), tuning::k_granule, which / blocks),
                   panels + which * blocking_.bytes()};
     task.product.c.data += which / blocks * split.bytes_apart;
     multiply_blocks(task);

@@ -7,11 +7,11 @@
 #include <optional>
 
 #include <longstride/gemm/product.hpp>
-#include <longstride/gemm/team/tuning.hpp>
+#include <longstride/gemm/team/kernels.hpp>
 
 namespace longstride::detail::gemm {
 
-/// What one team takes of a product, with `k_count` steps of k at a time.
+/// What one team takes of a product, with `k` steps of k at a time.
 struct TeamBlock {
   int matrices;
   int rows;

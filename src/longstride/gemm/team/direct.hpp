@@ -50,9 +50,9 @@ class DirectProduct {
     const std::byte* a = start(product_.a, row, 0);
     const std::byte* b = start(product_.b, 0, column);
     if (converts_) {
-      accumulate_widened(a, b, has_row, columns, sums);
+      main_loop<true>(a, b, has_row, columns, sums);
     } else {
-      accumulate(a, b, has_row, columns, sums);
+      main_loop<false>(a, b, has_row, columns, sums);
     }
     std::byte* c = start(product_.c, row, column);
     LONGSTRIDE_UNROLL
@@ -66,79 +66,52 @@ class DirectProduct {
   }
 
  private:
-  LONGSTRIDE_INLINE void accumulate(const std::byte* a, const std::byte* b,
-                                    const bool (&has_row)[Rows], int columns,
-                                    Scalar (&sums)[Rows][Columns]) const {
-    const auto load = [](const Operand& operand, const std::byte* from, bool present) {
-      return present ? to_operand<Scalar>(operand.conjugate, *reinterpret_cast<const Scalar*>(from))
-                     : Scalar{};
-    };
-    LONGSTRIDE_NO_UNROLL
-    for (Index k_left = product_.k(); k_left > 0; k_left -= TileK) {
-      Scalar left[TileK][Rows];
-      Scalar right[TileK][Columns];
-      LONGSTRIDE_UNROLL
-      for (int d = 0; d < TileK; ++d, a += product_.a.columns.stride, b += product_.b.rows.stride) {
-        const bool has_k = d == 0 || d < k_left;
-        LONGSTRIDE_UNROLL
-        for (int r = 0; r < Rows; ++r) {
-          left[d][r] =
-              load(product_.a, a + r * down_.value() * product_.a.rows.stride, has_k && has_row[r]);
-        }
-        LONGSTRIDE_UNROLL
-        for (int j = 0; j < Columns; ++j) {
-          right[d][j] =
-              load(product_.b, b + j * product_.b.columns.stride, has_k && (j == 0 || j < columns));
-        }
-      }
-      LONGSTRIDE_UNROLL
-      for (int i = 0; i < TileK * Rows; ++i) {
-        LONGSTRIDE_UNROLL
-        for (int j = 0; j < Columns; ++j) {
-          add_product(sums[i % Rows][j], left[i / Rows][i % Rows], right[i / Rows][j], {});
-        }
-      }
-    }
-  }
-
-  /// Count / Depth lines of an operand, `apart` bytes from one another, at TileK steps of k.
-  template <int Count, class HasLine>
+  /// Count / TileK lines of an operand, `apart` bytes from one another, at TileK steps of k.
+  template <bool Converts, int Count, class HasLine>
   LONGSTRIDE_INLINE static void load_lines(const Operand& operand, const std::byte* first,
                                            Index apart, Index step, Index k_left,
-                                           const HasLine& has_line, Scalar (&operands)[Count]) {
+                                           const HasLine& has_line, Scalar (&values)[Count]) {
     constexpr int lines = Count / TileK;
-    with_stored_type<Scalar>(operand.type, [&]<class Stored>(Stored) {
+    const auto load = [&]<class Stored>(Stored) {
       const std::byte* from[Count];
       LONGSTRIDE_UNROLL
-      for (int i = 0; i < Count; ++i) from[i] = first + i % lines * apart + i / lines * step;
+      for (int i = 0; i < Count; ++i) from[i] = first + i / lines * step + i % lines * apart;
       load_widened<Stored>(
-          operand.type, from, [&](int i) { return i / lines < k_left && has_line(i % lines); },
-          operands);
-    });
-    to_operands(operand, operands, operands);
+          operand.type, from,
+          [&](int i) { return (i < lines || i / lines < k_left) && has_line(i % lines); }, values);
+    };
+    if constexpr (Converts) {
+      with_stored_type<Scalar>(operand.type, load);
+    } else {
+      load(Scalar{});
+    }
+    to_operands(operand, values, values);
   }
 
-  LONGSTRIDE_INLINE void accumulate_widened(const std::byte* a, const std::byte* b,
-                                            const bool (&has_row)[Rows], int columns,
-                                            Scalar (&sums)[Rows][Columns]) const {
+  /// Without Converts, no test of a type stands between the loads of A and those of B.
+  template <bool Converts>
+  LONGSTRIDE_INLINE void main_loop(const std::byte* a, const std::byte* b,
+                                   const bool (&has_row)[Rows], int columns,
+                                   Scalar (&sums)[Rows][Columns]) const {
     const Index a_step = product_.a.columns.stride;
     const Index b_step = product_.b.rows.stride;
+    const ImaginaryParts has = Converts ? imaginary_parts_ : ImaginaryParts();
     LONGSTRIDE_NO_UNROLL
     for (Index k_left = product_.k(); k_left > 0;
          k_left -= TileK, a += TileK * a_step, b += TileK * b_step) {
       Scalar left[TileK * Rows];
       Scalar right[TileK * Columns];
-      load_lines(
+      load_lines<Converts>(
           product_.a, a, down_.value() * product_.a.rows.stride, a_step, k_left,
           [&](int r) { return has_row[r]; }, left);
-      load_lines(
+      load_lines<Converts>(
           product_.b, b, product_.b.columns.stride, b_step, k_left,
-          [&](int j) { return j < columns; }, right);
+          [&](int j) { return j == 0 || j < columns; }, right);
       LONGSTRIDE_UNROLL
       for (int i = 0; i < TileK * Rows; ++i) {
         LONGSTRIDE_UNROLL
         for (int j = 0; j < Columns; ++j)
-          add_product(sums[i % Rows][j], left[i], right[i / Rows * Columns + j], imaginary_parts_);
+          add_product(sums[i % Rows][j], left[i], right[i / Rows * Columns + j], has);
       }
     }
   }

@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include <longstride/gemm/team/tuning.hpp>
+#include <longstride/gemm/team/kernels.hpp>
 
 namespace longstride::detail::gemm {
 

@@ -30,9 +30,9 @@ class TeamGemm {
     constexpr KernelShape shape = kernels[Which].shape;
     constexpr int teams = shape.teams_per_processor;
     if constexpr (shape.method == Method::tiled) {
-      using Shape = TileShape<Inputs, shape.rows, shape.columns, shape.k, shape.stages,
-                              shape.warps_across, shape.warps_k, teams>;
-      return TiledProduct<Team, Scalar, Shape>(product, split, block.columns);
+      using Config = TileConfig<Team, Scalar, Inputs, shape.rows, shape.columns, shape.k,
+                                shape.stages, shape.warps_across, shape.warps_k>;
+      return TiledProduct<Config, teams>(product, split, block.columns);
     } else if constexpr (shape.method == Method::tall) {
       return TallProduct<Team, Scalar, shape.k / 4, shape.columns, teams>(product, block.rows);
     } else if constexpr (shape.method == Method::deep) {

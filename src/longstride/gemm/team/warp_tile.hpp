@@ -35,7 +35,7 @@ class WarpTile {
 
   LONGSTRIDE_INLINE explicit WarpTile(ImaginaryParts has) : has_(has) {}
 
-  /// Adds one step of four steps of k.
+  /// Adds four steps of k.
   LONGSTRIDE_INLINE void add_products(const Team& team, const Sum (&a)[Rows],
                                       const Sum (&b)[Columns]) {
     if constexpr (Team::has_double_mma) {

@@ -141,7 +141,7 @@ class TeamCount {
         larger(tuning::least_spilled_work, (products_ + operands_.a_pattern.entry_count) /
                                                (Team::processors(exec_) * tuning::team_shares));
     launch_teams<Team>(label, exec_, bins.rows[window_bin],
-                       WindowRows<Team, NoValue>{inputs(), {}, bins.rows[spilled_bin], team_share});
+                       CountWindowRows<Team>{inputs(), bins.rows[spilled_bin], team_share});
     const HashedBins hashed(bins);
     launch_teams<Team>(label, exec_, hashed.team_count(), CountHashedRows{inputs(), hashed});
   }
@@ -202,7 +202,7 @@ void multiply_on_teams(const Exec& exec, const SharedPool& pool, const TeamProdu
   with_scalar(product.type, [&]<class Scalar>(Scalar) {
     if (spills) write_spilled_values<Team, Scalar>(exec, plan.spilled, in, c);
     launch_teams<Team>(label, exec, plan.bins.rows[window_bin],
-                       WindowRows<Team, Scalar>{in, c, plan.bins.rows[spilled_bin], 0});
+                       MultiplyWindowRows<Team, Scalar>{in, c, plan.bins.rows[spilled_bin]});
     const HashedBins hashed(plan.bins);
     launch_teams<Team>(label, exec, hashed.team_count(), MultiplyHashedRows<Scalar>{in, hashed, c});
     if (c.offsets.data == nullptr && plan.bins.binned_entries == plan.bins.entries) return;

@@ -5,7 +5,8 @@
 
 #include <longstride/core/transfer.hpp>
 #include <longstride/elementwise/bytes.hpp>
-#include <longstride/spgemm/team/spilled_pieces.hpp>
+#include <longstride/spgemm/team/spilled_columns.hpp>
+#include <longstride/spgemm/team/spilled_values.hpp>
 
 namespace longstride::detail::spgemm {
 

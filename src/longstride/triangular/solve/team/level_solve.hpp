@@ -1,6 +1,7 @@
 #pragma once
 
-// The kernels of the solve for teams that may not wait. Every unknown is there when it is read.
+// Level scheduling (Anderson and Saad, 1989): the solve for teams that may not wait. Every unknown
+// is there when it is read.
 
 #include <longstride/core/teams.hpp>
 #include <longstride/primitives/warp.hpp>

@@ -9,9 +9,9 @@
 
 namespace longstride::detail::triangular {
 
-/// The whole solve in one launch, for teams that may wait. A lane loads its entries first and then
-/// polls their unknowns, so little else lies between one level and the next. Unknowns of the lane's
-/// own team come through scratch memory.
+/// A sync-free solve (Liu and others, 2016): one launch, for teams that may wait. A lane loads its
+/// entries first and then polls their unknowns, so little else lies between one level and the next.
+/// Unknowns of the lane's own team come through scratch memory.
 template <class Team, class Arrays>
 struct SyncFreeSolve {
   using Mask = typename Team::Mask;
@@ -114,73 +114,104 @@ struct SyncFreeSolve {
     return arrays.unknowns + (is_second ? set_size : 0);
   }
 
+  /// Where a row's unknown goes, and where those of its bundle begin.
+  struct Addresses {
+    Unknown* for_all;
+    Unknown* for_team;
+    const Unknown* bundle;
+  };
+
+  /// What lies between the wait and the publishing is the critical path of the whole solve. So all
+  /// that needs no unknown comes before it, as far as the registers allow.
   LONGSTRIDE_INLINE void solve(const Team& team, const Slice slice, const Near& near,
                                Coefficient* inner_coefficients) const {
     Lane lane(team, slice, arrays.triangle.offsets, arrays.packs_shift());
-    // A right-hand side that must be there before the wait is looked up at once.
-    Int number = has_spare_registers ? -1 : arrays.row_number(lane, slice.kind);
+    // Without spare registers the right-hand side must be in the sum before the wait, so its row is
+    // looked up at once.
+    const Int early_number = has_spare_registers ? -1 : arrays.row_number(lane, slice.kind);
     const auto in_team = static_cast<int>(lane.position - near.first_position);
-    std::uint32_t inner = lane.has_row ? arrays.inner_needs[lane.position] : 0;
-    // Rows of the bundle that an earlier team solves are like any other unknowns.
-    inner >>= larger(place_in_bundle(inner) - in_team, 0);
-    lane.end -= arch::count_ones(inner);
-    if (!lane.leads) inner = 0;
+    const std::uint32_t inner_needs = set_inner_terms_aside(lane, in_team);
 
+    // The early terms: all but those that a lane can hold in registers.
     Unknown sum{};
-    Terms last = arrays.take_terms(lane);
-    LONGSTRIDE_NO_UNROLL
-    while (team.ballot(lane.has_entries()) != 0) {
-      Terms next = arrays.take_terms(lane);
-      last.keep_later(next);
-      Awaited early(arrays, lane, near, next);
-      while (const Mask waiting = early.poll(team)) {
-        watch(team, arch::lowest_one(waiting), early.missing());
-      }
-      Arrays::subtract(sum, next, early.found);
-    }
+    const Terms late_terms = subtract_early_terms(team, lane, near, sum);
     if (slice.kind == Slice::Kind::last_piece) add_pieces(team, lane, slice.piece, sum);
 
-    // All that needs no unknown comes before the wait.
+    // The preparation.
     const bool is_piece = slice.kind == Slice::Kind::piece;
-    if constexpr (has_spare_registers) number = arrays.row_number(lane, slice.kind);
-    const auto row = arrays.load_row(lane, number);
-    Unknown* const for_all =
-        pinned(is_piece && lane.leads ? arrays.piece_sum(lane, slice.piece)
-                                      : arrays.unknown(lane.leads ? lane.position : 0, lane));
-    Unknown* const for_team =
-        pinned(is_piece ? for_all : arrays.place(near.unknowns, in_team, lane));
-    const Unknown* bundle =
-        pinned(arrays.place(near.unknowns, in_team - place_in_bundle(inner), lane));
-    int steps = load_inner_coefficients(team, lane, inner, inner_coefficients);
-    // A further bit stands for the row itself.
-    inner = arch::kept_in_registers(
-        static_cast<int>(inner | std::uint32_t{lane.leads} << place_in_bundle(inner)));
+    const auto row = arrays.load_row(
+        lane, has_spare_registers ? arrays.row_number(lane, slice.kind) : early_number);
+    const Addresses addresses = addresses_of(slice, lane, near, in_team, inner_needs);
+    const int bundle_steps = load_inner_coefficients(team, lane, inner_needs, inner_coefficients);
+    // A bit for each step in which the row subtracts, and then one for the step that finishes it.
+    const std::uint32_t busy_steps = arch::kept_in_registers(
+        static_cast<int>(inner_needs | std::uint32_t{lane.leads} << place_in_bundle(inner_needs)));
     const PreparedDivisor divisor(row.diagonal);
-
-    // The right-hand side arrives while the lane polls, if there are registers for it.
     if constexpr (!has_spare_registers) sum += row.right_side;
-    Awaited late(arrays, lane, near, last);
-    if (late.poll(team) != 0) {
-      const auto gate = static_cast<Int>(slice.gate);
-      if (gate >= 0) watch(team, 0, arrays.unknown(gate, lane));
-      while (late.poll(team) != 0) {
-      }
-    }
-    Arrays::subtract(sum, last, late.found);
+
+    // The wait. With spare registers, the right-hand side arrives meanwhile.
+    subtract_late_terms(team, slice, lane, near, late_terms, sum);
     if constexpr (has_spare_registers) sum += row.right_side;
     sum = sum_over_lanes(team, sum, lane.lanes);
 
-    // In step i, row i of each bundle is finished, and the later rows subtract it.
+    finish_bundles(team, bundle_steps, busy_steps, inner_coefficients, addresses.bundle, sum, [&] {
+      if (!is_piece) sum = arrays.solved(sum, divisor);
+      team.publish(addresses.for_team, sum.marked_solved());
+      team.publish(addresses.for_all, sum.marked_solved());
+    });
+    if (lane.leads && !is_piece) arrays.write_x(lane, row.number, sum);
+  }
+
+  /// Ends the lane's entries before those of its own bundle, and returns which rows of the bundle
+  /// it needs. Those that an earlier team solves are like any other unknowns.
+  LONGSTRIDE_INLINE std::uint32_t set_inner_terms_aside(Lane& lane, int in_team) const {
+    const std::uint32_t all = lane.has_row ? arrays.inner_needs[lane.position] : 0;
+    const std::uint32_t within_team = all >> larger(place_in_bundle(all) - in_team, 0);
+    lane.end -= arch::count_ones(within_team);
+    return lane.leads ? within_team : 0;
+  }
+
+  /// Returns the terms whose unknowns will be solved last.
+  LONGSTRIDE_INLINE Terms subtract_early_terms(const Team& team, Lane& lane, const Near& near,
+                                               Unknown& sum) const {
+    Terms late = arrays.take_terms(lane);
     LONGSTRIDE_NO_UNROLL
-    for (;; inner >>= 1, inner_coefficients += threads, bundle += 1 << arrays.packs_shift()) {
-      if (inner == 1) {
-        if (!is_piece) sum = arrays.solved(sum, divisor);
-        team.publish(for_team, sum.marked_solved());
-        team.publish(for_all, sum.marked_solved());
+    while (team.ballot(lane.has_entries()) != 0) {
+      Terms early = arrays.take_terms(lane);
+      late.keep_later(early);
+      Awaited awaited(arrays, lane, near, early);
+      while (const Mask waiting = awaited.poll(team))
+        watch(team, arch::lowest_one(waiting), awaited.missing());
+      Arrays::subtract(sum, early, awaited.found);
+    }
+    return late;
+  }
+
+  LONGSTRIDE_INLINE void subtract_late_terms(const Team& team, const Slice& slice, const Lane& lane,
+                                             const Near& near, const Terms& terms,
+                                             Unknown& sum) const {
+    Awaited awaited(arrays, lane, near, terms);
+    if (awaited.poll(team) != 0) {
+      const auto gate = static_cast<Int>(slice.gate);
+      if (gate >= 0) watch(team, 0, arrays.unknown(gate, lane));
+      while (awaited.poll(team) != 0) {
       }
-      if (steps-- == 0) break;
-      const bool needs = inner > 1 && (inner & 1) != 0;
-      const Coefficient coefficient = *inner_coefficients;
+    }
+    Arrays::subtract(sum, terms, awaited.found);
+  }
+
+  /// In step i, row i of each bundle calls finish(), and the later rows subtract its unknown. A row
+  /// without a bundle finishes in step 0.
+  template <class Finish>
+  LONGSTRIDE_INLINE void finish_bundles(const Team& team, int steps_left, std::uint32_t busy_steps,
+                                        const Coefficient* coefficients, const Unknown* bundle,
+                                        Unknown& sum, const Finish& finish) const {
+    LONGSTRIDE_NO_UNROLL
+    for (;; busy_steps >>= 1, coefficients += threads, bundle += 1 << arrays.packs_shift()) {
+      if (busy_steps == 1) finish();
+      if (steps_left-- == 0) break;
+      const bool needs = busy_steps > 1 && (busy_steps & 1) != 0;
+      const Coefficient coefficient = *coefficients;
       Unknown needed{};
       team.warp_barrier();
       do {
@@ -188,7 +219,17 @@ struct SyncFreeSolve {
       } while (team.ballot(!needed.is_solved()) != 0);
       if (needs) Arrays::subtract(sum, coefficient, needed);
     }
-    if (lane.leads && !is_piece) arrays.write_x(lane, row.number, sum);
+  }
+
+  [[nodiscard]] LONGSTRIDE_INLINE Addresses addresses_of(const Slice& slice, const Lane& lane,
+                                                         const Near& near, int in_team,
+                                                         std::uint32_t inner_needs) const {
+    const bool is_piece = slice.kind == Slice::Kind::piece;
+    Unknown* const for_all =
+        pinned(is_piece && lane.leads ? arrays.piece_sum(lane, slice.piece)
+                                      : arrays.unknown(lane.leads ? lane.position : 0, lane));
+    return {for_all, pinned(is_piece ? for_all : arrays.place(near.unknowns, in_team, lane)),
+            pinned(arrays.place(near.unknowns, in_team - place_in_bundle(inner_needs), lane))};
   }
 
   /// Keeps the compiler from making an address later, between one level and the next.

@@ -39,6 +39,7 @@ struct GemmKernel {
   KernelCost cost;
 };
 
+inline constexpr int tiled_warps = 4;
 inline constexpr int direct_threads = 128;
 inline constexpr int small_batch_threads = 128;
 constexpr int small_batch_scratch(int teams_per_processor) {
