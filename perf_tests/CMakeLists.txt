@@ -30,6 +30,9 @@ add_executable(longstride_survey
 )
 target_link_libraries(longstride_survey PRIVATE longstride_trials)
 
+add_executable(longstride_calibrate calibrate/main.cpp)
+target_link_libraries(longstride_calibrate PRIVATE longstride_calibration longstride_checks)
+
 # What a result records of its build.
 set(compiler "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 if(Kokkos_ENABLE_CUDA)

@@ -70,9 +70,10 @@ longstride_add_host_code(longstride_tests
   primitives/search_test.cpp
   support/emulator.cpp
 )
-target_include_directories(longstride_tests_host PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(longstride_tests_host PRIVATE
+  ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/perf_tests)
 target_link_libraries(longstride_tests_host PRIVATE GTest::gmock)
-target_link_libraries(longstride_tests PRIVATE longstride_unoptimized_tests)
+target_link_libraries(longstride_tests PRIVATE longstride_calibration longstride_unoptimized_tests)
 # These instantiate team kernels, as the library does. The rest are compiled as users' code is.
 set_property(SOURCE gemm/forms.cpp primitives/teams_test.cpp sparse/transpose_test.cpp
              APPEND PROPERTY COMPILE_OPTIONS ${longstride_warps})

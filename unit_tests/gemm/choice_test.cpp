@@ -3,6 +3,9 @@
 #include <longstride/base/message.hpp>
 #include <longstride/gemm/team/batch_tile.hpp>
 #include <longstride/gemm/team/choice.hpp>
+#include <longstride/gemm/team/costs_with_mma.hpp>
+#include "calibrate/cost_header.hpp"
+#include "calibrate/products.hpp"
 #include "generators/random.hpp"
 
 // The choice of a GPU's kernel, swept without memory or a device.
@@ -15,8 +18,8 @@ template <bool HasDoubleMma, int MostTeams>
 std::span<const int> teams_up_to(ScalarType inputs, ScalarType result) {
   static std::vector<int> counts;
   counts.clear();
-  for (const GemmKernel& kernel : kernels_for(inputs, result, HasDoubleMma)) {
-    counts.push_back(std::min(kernel.shape.teams_per_processor, MostTeams));
+  for (const KernelShape& kernel : kernels_for(inputs, result, HasDoubleMma)) {
+    counts.push_back(std::min(kernel.teams_per_processor, MostTeams));
   }
   return counts;
 }
@@ -106,8 +109,7 @@ void expect_possible(const Problem& problem) {
   ASSERT_GE(choice.kernel, 0);
   ASSERT_TRUE(choice.inputs == problem.result || problem.device.has_half_mma);
   const KernelShape& shape =
-      kernels_for(choice.inputs, problem.result, problem.device.has_double_mma)[choice.kernel]
-          .shape;
+      kernels_for(choice.inputs, problem.result, problem.device.has_double_mma)[choice.kernel];
   const TeamBlock& block = choice.block;
   ASSERT_GE(std::min({block.matrices, block.rows, block.columns, block.k}), 1);
   const Index n = choice.transposed ? problem.m : problem.n;
@@ -132,14 +134,14 @@ void expect_possible(const Problem& problem) {
   }
 }
 
-TEST(Choice, IsOneThatTheKernelCanRun) {
+TEST(GemmChoice, IsOneThatTheKernelCanRun) {
   for (Index seed = 0; seed < 20'000 && !HasFailure(); ++seed) {
     SCOPED_TRACE(concatenate("seed ", seed));
     expect_possible(Problem::drawn(seed));
   }
 }
 
-TEST(Choice, HasNoCliffWhereItSwitches) {
+TEST(GemmChoice, HasNoCliffWhereItSwitches) {
   constexpr double launch = 5000;
   int switches = 0;
   for (Index seed = 0; seed < 300; ++seed) {
@@ -162,7 +164,48 @@ TEST(Choice, HasNoCliffWhereItSwitches) {
   EXPECT_GT(switches, 100);
 }
 
-TEST(Choice, SplitsALongDepthToOccupyEveryProcessor) {
+/// A device on which scattered loads and memory cost much more than today's costs say.
+std::vector<calibration::Timings> timings_of_another_device(Index seed) {
+  const Device device = device_of(60, true, true);
+  generators::Random random(seed);
+  std::vector<calibration::Timings> products(96);
+  for (Index number = 0; number < std::ssize(products); ++number) {
+    const Product product = calibration::draw_product(number, random, true, {});
+    for (const auto& [choice, load] : candidates_for(product, device)) {
+      if (choice.splits > 1) continue;
+      const KernelShape& shape = kernels_for(choice.inputs, product.c.type, true)[choice.kernel];
+      const CostTerms rates{.step = 50,
+                            .multiply_add = 0.01,
+                            .scattered_load = 1,
+                            .wave = 2000,
+                            .kilobyte = shape.method == Method::tiled ? 400. : 100.};
+      products[number].push_back(
+          {choice.inputs, shape, load, 8000 + Estimate(load, rates).total(1)});
+    }
+  }
+  return products;
+}
+
+TEST(GemmCalibration, LearnsToChooseForAnotherDevice) {
+  const calibration::FittedCosts fitted = calibration::fit_costs(timings_of_another_device(1));
+  const calibration::FittedCosts present{
+      {std::begin(costs_with_mma.rates), std::end(costs_with_mma.rates)}, {}};
+  const std::vector<calibration::Timings> unseen = timings_of_another_device(2);
+  EXPECT_GT(calibration::mean_regret(present, unseen), 1.2);
+  EXPECT_LT(calibration::mean_regret(fitted, unseen), 1.05);
+}
+
+TEST(GemmCalibration, WritesEachCostByName) {
+  const calibration::FittedCosts costs{{{.step = 1.5}, {.kilobyte = 1234}},
+                                       {{float32, Method::deep, 8, 8, 512, 1.25}}};
+  const std::string text = calibration::cost_header(costs, false, "a device");
+  for (const char* line : {"{ScalarType::float32, Method::deep, 8, 8, 512, 1.25},",
+                           "// tiled\n        .step = 1.5,\n    },",
+                           "// tall\n        .kilobyte = 1.23e+03,", "Costs costs_without_mma"})
+    EXPECT_NE(text.find(line), std::string::npos) << line;
+}
+
+TEST(GemmChoice, SplitsALongKToOccupyEveryProcessor) {
   for (const Index processors : {16, 80, 132, 304}) {
     for (const Index side : {1, 12, 67}) {
       const Choice choice = Problem{device_of(processors, true, true),

@@ -168,8 +168,7 @@ Run runner(const TeamRunner& teams, ScalarType inputs, int kernel, bool splits) 
         detail::gemm::cheapest_with(product, teams.device, inputs, kernel);
     ASSERT_EQ(choice.kernel, kernel);
     const auto& shape =
-        detail::gemm::kernels_for(inputs, c.operand.type, teams.device.has_double_mma)[kernel]
-            .shape;
+        detail::gemm::kernels_for(inputs, c.operand.type, teams.device.has_double_mma)[kernel];
     const bool may_split = !product.in_place && shape.method < detail::gemm::Method::direct;
     choice.splits =
         splits && may_split ? std::min<Index>(3, detail::ceil_div(product.k(), shape.k)) : 1;
@@ -189,7 +188,7 @@ TEST_P(GemmForms, ReachEveryKernelInEveryType) {
     const auto kernels = detail::gemm::kernels_for(inputs, types.c, teams->device.has_double_mma);
     for (int kernel = 0; kernel < std::ssize(kernels); ++kernel) {
       SCOPED_TRACE(concatenate("kernel ", kernel, " of types ", &types - all_types));
-      for (const Shape& shape : shapes_for(kernels[kernel].shape)) {
+      for (const Shape& shape : shapes_for(kernels[kernel])) {
         ++seed;
         // Emulated teams are slow, and the loads that convert are the same in all tiles.
         const bool is_left_out = on_host && converts && inputs == types.c && seed % 4 != 0;
@@ -248,7 +247,7 @@ TEST_P(GemmForms, KeepAnInfinityInItsPartIfAnOperandIsReal) {
     const auto kernels = detail::gemm::kernels_for(types.c, types.c, teams->device.has_double_mma);
     for (int kernel = 0; kernel < std::ssize(kernels); ++kernel) {
       expect_infinity_in_its_part(runner(*teams, types.c, kernel, false), ++seed,
-                                  shapes_for(kernels[kernel].shape).front(), types);
+                                  shapes_for(kernels[kernel]).front(), types);
     }
   }
 }

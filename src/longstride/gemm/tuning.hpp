@@ -34,6 +34,9 @@ inline constexpr Index direct_neighbours = 32;
 /// The rows or columns of a matrix that a team of the small batch kernel may take.
 inline constexpr Index longest_batch_side = 64;
 
+/// What a multiply-add of half types, and one in double without MMA, count in a load.
+inline constexpr double half_multiply_add_units = 0.25;
+inline constexpr double simt_double_units = 2;
 /// A further launch, and a kilobyte of a processor's share of the memory that it moves.
 inline constexpr double launch_nanoseconds = 1500;
 inline constexpr double kilobyte_nanoseconds = 40;

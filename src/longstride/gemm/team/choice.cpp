@@ -1,16 +1,19 @@
 #include <longstride/gemm/team/choice.hpp>
 
+#include <array>
+
 #include <longstride/gemm/real_products.hpp>
 #include <longstride/gemm/team/configurations.hpp>
+#include <longstride/gemm/team/costs_with_mma.hpp>
+#include <longstride/gemm/team/costs_without_mma.hpp>
 
 namespace longstride::detail::gemm {
 namespace {
 
-/// The transpose then does at least as well, so this way needs no estimate.
 bool is_too_flat(const Product& product, const KernelShape& shape) {
-  const Index fewest_rows = shape.method == Method::direct ? 8 : 64;
-  return product.m() < smaller(fewest_rows, product.n()) && product.count() == 1 &&
-         !product.in_place;
+  const Index fewest =
+      shape.method == Method::direct ? tuning::fewest_direct_rows : tuning::fewest_rows;
+  return product.m() < smaller(fewest, product.n()) && product.count() == 1 && !product.in_place;
 }
 
 /// A processor's share.
@@ -18,31 +21,73 @@ double kilobytes_of(const Operand& operand, const Device& device) {
   return bytes_in(operand) / 1024 / static_cast<double>(device.processors);
 }
 
-/// Replaces `best` by any way with these kernels that is cheaper.
-void improve(Choice& best, const Product& given, const Device& device, ScalarType inputs,
-             Span kernels) {
-  const double result_kilobytes = kilobytes_of(given.c, device);
-  const std::span<const int> resident_teams = device.resident_teams(inputs, given.c.type);
-  for (const bool transposed : {false, true}) {
-    const Product product = transposed ? given.transposed() : given;
-    if (given.in_place && transposed) continue;
-    for (Index which = kernels.begin; which < kernels.end; ++which) {
-      const GemmKernel& kernel = kernels_for(inputs, given.c.type, device.has_double_mma)[which];
-      if (is_too_flat(product, kernel.shape)) continue;
-      const auto consider = [&](const TeamBlock& block, Index splits, const ProcessorLoad& load) {
-        double time = nanoseconds_for(load, kernel.cost);
-        if (given.a.type != inputs || given.b.type != inputs)
-          time *= cost_of_converting(kernel.shape.method);
-        if (kernel.shape.method == Method::tall && !is_zero(given.beta) && product.n() > 8)
-          time *= cost_of_updating_tall;
-        if (splits > 1)
-          time += nanoseconds_to_reduce(static_cast<double>(splits) * result_kilobytes);
-        if (time < best.nanoseconds)
-          best = {inputs, static_cast<int>(which), transposed, block, splits, time};
-      };
-      Configurations(product, kernel.shape, device.processors, resident_teams[which], consider)();
+constexpr const Costs& costs_for(bool has_double_mma) {
+  return has_double_mma ? costs_with_mma : costs_without_mma;
+}
+
+/// By has_double_mma, the type of the inputs, and the kernel. A search would cost as much as a
+/// small product.
+constexpr auto slowdowns = [] {
+  constexpr int types = static_cast<int>(ScalarType::complex128) + 1;
+  constexpr int most_kernels = 32;
+  std::array<std::array<std::array<double, most_kernels>, types>, 2> table{};
+  for (int mma = 0; mma < 2; ++mma) {
+    for (int type = 0; type < types; ++type) {
+      const auto inputs = static_cast<ScalarType>(type);
+      int which = 0;
+      for (const KernelShape& shape : kernels_for(inputs, inputs, mma == 1))
+        table.at(mma).at(type).at(which++) = costs_for(mma == 1).slowdown_of(inputs, shape);
     }
   }
+  return table;
+}();
+
+/// Calls visit(choice, load) for each configuration of these kernels.
+template <class Visit>
+void for_each_candidate(const Product& given, const Device& device, ScalarType inputs, Span kernels,
+                        const Visit& visit) {
+  const std::span<const KernelShape> shapes =
+      kernels_for(inputs, given.c.type, device.has_double_mma);
+  const std::span<const int> resident_teams = device.resident_teams(inputs, given.c.type);
+  for (const bool transposed : {false, true}) {
+    if (given.in_place && transposed) continue;
+    const Product product = transposed ? given.transposed() : given;
+    for (Index which = kernels.begin; which < smaller<Index>(kernels.end, std::ssize(shapes));
+         ++which) {
+      const KernelShape& shape = shapes[which];
+      if (is_too_flat(product, shape)) continue;
+      const CostTerms& rates =
+          costs_for(device.has_double_mma).rates[static_cast<int>(shape.method)];
+      const double slowdown =
+          slowdowns[device.has_double_mma ? 1 : 0][static_cast<int>(inputs)][which];
+      const auto estimate = [&](const TeamBlock& block, Index splits, const CostTerms& load) {
+        visit(Choice{inputs, static_cast<int>(which), transposed, block, splits,
+                     Estimate(load, rates).total(slowdown)},
+              load);
+      };
+      Configurations(product, inputs, shape, device, resident_teams[which], estimate)();
+    }
+  }
+}
+
+/// The same for all kernels that can do the product.
+template <class Visit>
+void for_each_candidate(const Product& product, const Device& device, const Visit& visit) {
+  constexpr Span all{0, largest_index};
+  for_each_candidate(product, device, product.c.type, all, visit);
+  const ScalarType narrow =
+      narrowest_input_type(product.a.type, product.b.type, product.c.type, device);
+  if (narrow != product.c.type) for_each_candidate(product, device, narrow, all, visit);
+}
+
+auto keeping_cheapest(Choice& best) {
+  return [&best](const Choice& choice, const CostTerms&) {
+    if (choice.nanoseconds < best.nanoseconds) best = choice;
+  };
+}
+
+double nanoseconds_to_move(double kilobytes) {
+  return tuning::launch_nanoseconds + tuning::kilobyte_nanoseconds * kilobytes;
 }
 
 }  // namespace
@@ -57,21 +102,22 @@ ScalarType narrowest_input_type(ScalarType a, ScalarType b, ScalarType c, const 
 
 Choice cheapest_with(const Product& product, const Device& device, ScalarType inputs, int kernel) {
   Choice best;
-  improve(best, product, device, inputs, {kernel, kernel + 1});
+  for_each_candidate(product, device, inputs, {kernel, kernel + 1}, keeping_cheapest(best));
   return best;
 }
 
 Choice choose_kernel(const Product& product, const Device& device) {
   Choice best;
-  const auto try_all = [&](ScalarType inputs) {
-    improve(best, product, device, inputs,
-            {0, std::ssize(kernels_for(inputs, product.c.type, device.has_double_mma))});
-  };
-  try_all(product.c.type);
-  const ScalarType narrow =
-      narrowest_input_type(product.a.type, product.b.type, product.c.type, device);
-  if (narrow != product.c.type) try_all(narrow);
+  for_each_candidate(product, device, keeping_cheapest(best));
   return best;
+}
+
+std::vector<Candidate> candidates_for(const Product& product, const Device& device) {
+  std::vector<Candidate> all;
+  for_each_candidate(product, device, [&](const Choice& choice, const CostTerms& load) {
+    all.push_back({choice, load});
+  });
+  return all;
 }
 
 std::optional<Choice> choose_real_products(const Product& product, const Device& device,
@@ -79,10 +125,9 @@ std::optional<Choice> choose_real_products(const Product& product, const Device&
   const RealProducts products(product);
   if (products.count() == 0) return {};
   const Choice choice = choose_kernel(products.model(), device);
-  // Each reads both parts of the operand and of C, and writes C. Its estimate has only half of
-  // that.
+  // Each reads both parts of the complex operand and of C. Its estimate has only one.
   const double result = kilobytes_of(product.c, device);
-  double unseen = 1.5 * result;
+  double unseen = result;
   for (const Operand& operand : {product.a, product.b}) {
     if (has_imaginary_part(operand)) unseen += kilobytes_of(operand, device) / 2;
   }

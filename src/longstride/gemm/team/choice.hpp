@@ -1,13 +1,15 @@
 #pragma once
 
 // Chooses a kernel for teams and the size of its tiles, by an estimate of the time that each takes.
-// These are pure functions, and addresses play no part, so a product always takes the same way.
+// These are pure functions, and addresses play no part, so a product always gets the same
+// configuration.
 
 #include <limits>
 #include <optional>
+#include <vector>
 
 #include <longstride/gemm/product.hpp>
-#include <longstride/gemm/team/kernels.hpp>
+#include <longstride/gemm/team/estimate.hpp>
 
 namespace longstride::detail::gemm {
 
@@ -39,10 +41,18 @@ struct Choice {
 /// The type of A and B, if the device has kernels that keep it in scratch memory. Otherwise C's.
 ScalarType narrowest_input_type(ScalarType a, ScalarType b, ScalarType c, const Device& device);
 
-/// The cheapest way with one kernel. Its kernel is -1 if that one cannot do the product.
+/// The cheapest configuration of one kernel. Its kernel is -1 if that one cannot do the product.
 Choice cheapest_with(const Product& product, const Device& device, ScalarType inputs, int kernel);
 
 Choice choose_kernel(const Product& product, const Device& device);
+
+struct Candidate {
+  Choice choice;
+  CostTerms load;
+};
+
+/// All that choose_kernel() chooses from.
+std::vector<Candidate> candidates_for(const Product& product, const Device& device);
 
 /// The kernel for the RealProducts of `product`, if they take less than `nanoseconds`.
 std::optional<Choice> choose_real_products(const Product& product, const Device& device,

@@ -1,10 +1,11 @@
 #pragma once
 
-// The ways in which one kernel can share a product among teams.
+// The configurations in which one kernel can share a product among teams, and the load of each.
 
 #include <longstride/gemm/team/batch_tile.hpp>
 #include <longstride/gemm/team/choice.hpp>
 #include <longstride/gemm/team/estimate.hpp>
+#include <longstride/gemm/tuning.hpp>
 
 namespace longstride::detail::gemm {
 
@@ -12,17 +13,19 @@ inline double bytes_in(const Operand& operand) {
   return static_cast<double>(operand.size()) * static_cast<double>(element_bytes(operand.type));
 }
 
-/// Calls visit(block, parts, load) for each way that is worth an estimate.
+/// Calls visit(block, parts, load) for each configuration that is worth an estimate.
 template <class Visit>
 class Configurations {
  public:
-  Configurations(const Product& product, const KernelShape& shape, Index processors,
-                 int resident_teams, const Visit& visit)
+  Configurations(const Product& product, ScalarType inputs, const KernelShape& shape,
+                 const Device& device, int resident_teams, const Visit& visit)
       : product_(product),
         shape_(shape),
-        processors_(processors),
+        inputs_(inputs),
+        has_double_mma_(device.has_double_mma),
+        processors_(device.processors),
         resident_teams_(resident_teams),
-        slots_(processors * resident_teams),
+        slots_(processors_ * resident_teams),
         visit_(visit) {}
 
   void operator()() const {
@@ -49,27 +52,21 @@ class Configurations {
   }
 
  private:
-  /// MMA instructions take this many columns at once.
-  static constexpr Index granule = 8;
-  /// A processor needs no more teams than this many waves to even out their ends.
-  static constexpr Index most_waves = 8;
-  /// The least that memory moves.
-  static constexpr Index sector_bytes = 32;
-
   /// The size of equal tiles, each at most `most`, and a multiple of `unit`.
   static int evened(Index extent, Index most, Index unit) {
     return static_cast<int>(round_up(ceil_div(extent, ceil_div(extent, most)), unit));
   }
 
   void tiled() const {
-    const TeamBlock block{1, shape_.rows, evened(product_.n(), shape_.columns, granule), shape_.k};
+    const TeamBlock block{1, shape_.rows,
+                          evened(product_.n(), shape_.columns, tuning::column_granule), shape_.k};
     split(block, static_cast<double>(block.columns) / shape_.columns);
   }
 
   void deep() const {
-    const Index side = smaller(larger(product_.m(), product_.n()), granule);
+    const Index side = smaller(larger(product_.m(), product_.n()), tuning::column_granule);
     split({1, shape_.rows, shape_.columns, shape_.k},
-          static_cast<double>(Index{1} << arch::ceil_log2(side)) / granule);
+          static_cast<double>(Index{1} << arch::ceil_log2(side)) / tuning::column_granule);
   }
 
   /// Whole, and with k cut so that the teams just fill the processors once, twice and so on.
@@ -79,7 +76,7 @@ class Configurations {
     offer(block, 1, tiles, steps, fill);
     if (product_.in_place) return;
     Index splits = 1;
-    for (Index teams = processors_; teams <= most_waves * slots_ && splits < steps;
+    for (Index teams = processors_; teams <= tuning::most_waves * slots_ && splits < steps;
          teams = teams < slots_ ? smaller(2 * teams, slots_) : 2 * teams) {
       if (teams < (splits + 1) * tiles) continue;
       splits = smaller(teams / tiles, steps);
@@ -89,12 +86,12 @@ class Configurations {
 
   /// A team's steps go down the rows. Longer teams load B less often, but end less evenly.
   void tall() const {
-    constexpr Index most_steps = 64;
     const Index rounds = ceil_div(product_.m(), shape_.rows);
-    const Index steps = smaller(ceil_div(rounds, most_waves * slots_), most_steps);
+    const Index steps =
+        smaller(ceil_div(rounds, tuning::most_waves * slots_), tuning::most_tall_rounds);
     const TeamBlock block{1, static_cast<int>(steps * shape_.rows), shape_.columns, shape_.k};
     offer(block, 1, ceil_div(rounds, steps), steps,
-          static_cast<double>(round_up(product_.n(), granule)) / shape_.columns);
+          static_cast<double>(round_up(product_.n(), tuning::column_granule)) / shape_.columns);
   }
 
   [[nodiscard]] static bool is_interleaved(const Operand& operand) {
@@ -104,12 +101,11 @@ class Configurations {
   }
 
   void direct() const {
-    constexpr double line_bytes = 128;
-    constexpr Index lanes = 32;  // That share their loads, at least.
-    const bool fills_sectors = product_.c.rows.is_closer_than(product_.c.columns) ||
-                               product_.n() * element_bytes(product_.c.type) <= sector_bytes;
+    const bool fills_sectors =
+        product_.c.rows.is_closer_than(product_.c.columns) ||
+        product_.n() * element_bytes(product_.c.type) <= tuning::sector_bytes;
     if (product_.count() == 1 && !fills_sectors) return;
-    const Index neighbours = is_interleaved(product_.c) ? lanes : 1;
+    const Index neighbours = is_interleaved(product_.c) ? tuning::direct_neighbours : 1;
     // A thread's rows share its loads of B, but scatter its stores unless matrices are neighbours.
     if (neighbours == 1 && shape_.rows > 2) return;
     const Index down = ceil_div(product_.m(), shape_.rows);
@@ -120,15 +116,15 @@ class Configurations {
                        : larger(down > 1 ? a.rows.stride : 0, a.matrices.stride / threads);
     offer({static_cast<int>(neighbours), shape_.rows, shape_.columns, shape_.k}, 1,
           ceil_div(round_up(product_.count(), neighbours) * threads, direct_threads),
-          ceil_div(product_.k(), shape_.k),
-          neighbours > 1 ? 0 : 1 / static_cast<double>(smaller(down, lanes)),
-          smaller(static_cast<double>(bytes_between_lanes) / line_bytes, 1.0));
+          ceil_div(product_.k(), shape_.k), 1,
+          smaller(static_cast<double>(bytes_between_lanes) / tuning::line_bytes, 1.0));
   }
 
   void small_batch() const {
     const bool interleaves =
         is_interleaved(product_.a) || is_interleaved(product_.b) || is_interleaved(product_.c);
-    const Index neighbours = interleaves ? 2 * sector_bytes / element_bytes(product_.c.type) : 1;
+    const Index neighbours =
+        interleaves ? 2 * tuning::sector_bytes / element_bytes(product_.c.type) : 1;
     const TeamBlock block = small_block(
         static_cast<int>(product_.in_place ? 1 : smaller(neighbours, product_.count())));
     const Index shares = block.matrices * ceil_div(block.rows, shape_.rows) *
@@ -139,11 +135,10 @@ class Configurations {
 
   /// As much of each matrix as leaves room for `fewest` of them, then as many as fit.
   [[nodiscard]] TeamBlock small_block(int fewest) const {
-    constexpr Index longest_side = 64;
     const Index room =
         small_batch_scratch(shape_.teams_per_processor) / element_bytes(product_.c.type);
-    int rows = evened(product_.m(), longest_side, 1);
-    int columns = evened(product_.n(), longest_side, 1);
+    int rows = evened(product_.m(), tuning::longest_batch_side, 1);
+    int columns = evened(product_.n(), tuning::longest_batch_side, 1);
     const auto matrices_that_fit = [&](Index k_count) {
       return room / (BatchTile::matrix_size(rows, columns) +
                      (rows + columns) * smaller(k_count, product_.k()) + 2);
@@ -155,8 +150,9 @@ class Configurations {
         columns = evened(product_.n(), columns - 1, 1);
       }
     }
-    const Index matrices = smaller(
-        larger<Index>(matrices_that_fit(longest_side) / fewest, 1) * fewest, product_.count());
+    const Index matrices =
+        smaller(larger<Index>(matrices_that_fit(tuning::longest_batch_side) / fewest, 1) * fewest,
+                product_.count());
     const Index room_for_inputs = room / matrices - BatchTile::matrix_size(rows, columns) - 2;
     return {static_cast<int>(matrices), rows, columns,
             evened(product_.k(), room_for_inputs / (rows + columns), 1)};
@@ -172,20 +168,64 @@ class Configurations {
           product_.a.rows.is_closer_than(product_.a.columns) ? 0 : 1);
   }
 
-  void offer(const TeamBlock& block, Index splits, Index teams, Index steps, double fill,
-             double scatter) const {
+  /// `fill` is the share of the kernel's columns that a team has, and `scatter` that of its loads
+  /// of A that take a line each.
+  void offer(const TeamBlock& block, Index splits, Index all_teams, Index steps_of_team,
+             double fill, double scatter) const {
     const auto processors = static_cast<double>(processors_);
-    const double own_teams = std::ceil(static_cast<double>(teams) / processors);
+    const double teams = std::ceil(static_cast<double>(all_teams) / processors);
+    const double waves = std::ceil(teams / resident_teams_);
+    const auto steps = static_cast<double>(steps_of_team);
+    const double copies = shape_.method == Method::direct        ? direct_threads
+                          : shape_.method == Method::small_batch ? small_batch_threads
+                                                                 : 1;
+    const double columns = shape_.columns * fill;
+    const double of_a = copies * shape_.rows * shape_.k;
+    const double loads = shape_.method == Method::tall ? of_a
+                         : shape_.method == Method::deep
+                             ? fill * (shape_.rows + shape_.columns) * shape_.k
+                             : of_a + copies * columns * shape_.k;
+    const double multiply_adds = of_a * columns * multiply_add_units();
+    const double results =
+        shape_.method == Method::small_batch
+            ? block.matrices * block.rows * block.columns
+            : copies * shape_.rows * columns * (shape_.method == Method::tall ? steps : 1);
+    const double converts = product_.a.type != inputs_ || product_.b.type != inputs_ ? 1 : 0;
+    const double updates = is_zero(product_.beta) ? 0 : 1;
+    const double result_kilobytes = bytes_in(product_.c) / 1024 / processors;
+    const double reduces = splits > 1 ? 1 : 0;
     visit_(block, splits,
-           ProcessorLoad{own_teams, std::ceil(own_teams / resident_teams_),
-                         static_cast<double>(steps), fill,
-                         (bytes_in(product_.a) + bytes_in(product_.b) + bytes_in(product_.c)) /
-                             1024 / processors,
-                         scatter});
+           CostTerms{
+               .team = teams,
+               .result_byte = teams * results * static_cast<double>(element_bytes(product_.c.type)),
+               .step = teams * steps,
+               .multiply_add = teams * steps * multiply_adds,
+               .load = teams * steps * loads,
+               .scattered_load = teams * steps * of_a * scatter,
+               .conversion = teams * steps * loads * converts,
+               .wave = waves,
+               .step_delay = waves * steps,
+               .multiply_add_delay = waves * steps * multiply_adds,
+               .conversion_delay = waves * steps * converts,
+               .update_delay = waves * results * updates,
+               .kilobyte = (bytes_in(product_.a) + bytes_in(product_.b)) / 1024 / processors +
+                           (1 + updates) * result_kilobytes,
+               .reduction = reduces,
+               .reduction_kilobyte = reduces * static_cast<double>(splits) * result_kilobytes});
+  }
+
+  [[nodiscard]] double multiply_add_units() const {
+    if (inputs_ <= ScalarType::bfloat16) return tuning::half_multiply_add_units;
+    const bool is_double = inputs_ == ScalarType::float64 || inputs_ == ScalarType::complex128;
+    const bool uses_mma = has_double_mma_ && shape_.method < Method::direct;
+    return (inputs_ >= ScalarType::complex64 ? 4 : 1) *
+           (is_double && !uses_mma ? tuning::simt_double_units : 1);
   }
 
   const Product& product_;
   const KernelShape& shape_;
+  ScalarType inputs_;
+  bool has_double_mma_;
   Index processors_;
   int resident_teams_;
   Index slots_;

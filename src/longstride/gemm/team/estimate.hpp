@@ -4,39 +4,88 @@
 // that its teams meet one after another, and memory. They overlap, but not perfectly.
 
 #include <cmath>
+#include <iterator>
+#include <span>
 
 #include <longstride/gemm/team/kernels.hpp>
 
 namespace longstride::detail::gemm {
 
-/// What falls to the busiest processor.
-struct ProcessorLoad {
-  double teams;
-  double waves;  ///< Of teams that run together.
-  double steps;  ///< Of a team.
-  double fill;   ///< The share of a full tile; in direct, of lanes that start a new column.
-  double kilobytes;
-  double scatter;  ///< 1 if each lane reads a line of its own, 0 if they read neighbours.
+/// A number for each thing that takes time. As a load, it counts what falls to the busiest
+/// processor; as rates, it holds the nanoseconds of each.
+struct CostTerms {
+  // Work, which the teams of a processor do one after another.
+  double team = 0;
+  double result_byte = 0;
+  double step = 0;            ///< Of a team's loop.
+  double multiply_add = 0;    ///< In units of one in double by MMA, or in float without it.
+  double load = 0;            ///< An element of A or B.
+  double scattered_load = 0;  ///< One of A whose neighbouring lanes read other lines.
+  double conversion = 0;      ///< One that is widened as it is loaded.
+  // Delays, which teams that run together meet at the same time.
+  double wave = 0;
+  double step_delay = 0;
+  double multiply_add_delay = 0;
+  double conversion_delay = 0;  ///< A step that widens.
+  double update_delay = 0;      ///< An element of C that must be read.
+  // Memory.
+  double kilobyte = 0;
+  // The launch that adds up split-K, and the kilobytes of its partial sums.
+  double reduction = 0;
+  double reduction_kilobyte = 0;
 };
 
-inline double nanoseconds_for(const ProcessorLoad& load, const KernelCost& cost) {
-  const double step = cost.step + load.fill * cost.arithmetic + load.scatter * cost.scatter;
-  const double work = load.teams * (cost.team + load.fill * cost.result + load.steps * step);
-  const double delays = load.waves * (cost.first_delay + load.steps * cost.step_delay);
-  const double memory = load.kilobytes * cost.kilobyte;
-  return std::sqrt(work * work + delays * delays + memory * memory);
-}
+/// How much longer than its method's rates say one kernel takes.
+struct Slowdown {
+  ScalarType inputs;  ///< float16 stands for both half types.
+  Method method;
+  int rows;
+  int columns;
+  int k;
+  double ratio;
+};
 
-/// Operands that are widened as they are loaded take slower loops.
-constexpr double cost_of_converting(Method method) { return method == Method::direct ? 1.1 : 1.4; }
+/// What scripts/calibrate fits.
+struct Costs {
+  CostTerms rates[std::size(method_names)];
+  std::span<const Slowdown> slowdowns;
 
-/// The tall kernel waits for each block of columns of a C that it must read.
-inline constexpr double cost_of_updating_tall = 1.3;
+  /// 1 for a kernel that has not been measured.
+  [[nodiscard]] constexpr double slowdown_of(ScalarType inputs, const KernelShape& shape) const {
+    if (inputs == ScalarType::bfloat16) inputs = ScalarType::float16;
+    for (const Slowdown& each : slowdowns) {
+      if (each.inputs == inputs && each.method == shape.method && each.rows == shape.rows &&
+          each.columns == shape.columns && each.k == shape.k)
+        return each.ratio;
+    }
+    return 1;
+  }
+};
 
-/// Writing partial sums and adding them, for a processor's share of them.
-inline double nanoseconds_to_reduce(double kilobytes) { return 4000 + 50 * kilobytes; }
+/// In nanoseconds.
+struct Estimate {
+  double work;
+  double delays;
+  double memory;
+  double reduction;
 
-/// A further launch that moves so much of a processor's share through memory.
-inline double nanoseconds_to_move(double kilobytes) { return 1500 + 40 * kilobytes; }
+  Estimate(const CostTerms& load, const CostTerms& rates)
+      : work(load.team * rates.team + load.result_byte * rates.result_byte +
+             load.step * rates.step + load.multiply_add * rates.multiply_add +
+             load.load * rates.load + load.scattered_load * rates.scattered_load +
+             load.conversion * rates.conversion),
+        delays(load.wave * rates.wave + load.step_delay * rates.step_delay +
+               load.multiply_add_delay * rates.multiply_add_delay +
+               load.conversion_delay * rates.conversion_delay +
+               load.update_delay * rates.update_delay),
+        memory(load.kilobyte * rates.kilobyte),
+        reduction(load.reduction * rates.reduction +
+                  load.reduction_kilobyte * rates.reduction_kilobyte) {}
+
+  [[nodiscard]] double kernel() const {
+    return std::sqrt(work * work + delays * delays + memory * memory);
+  }
+  [[nodiscard]] double total(double slowdown) const { return slowdown * kernel() + reduction; }
+};
 
 }  // namespace longstride::detail::gemm

@@ -22,12 +22,12 @@ inline const char* label_of(Method method) {
 /// The kernels into Scalar whose scratch memory holds Factors.
 template <class Team, class Scalar, ScalarType Inputs = scalar_type_of<Scalar>>
 class TeamGemm {
-  static constexpr std::span<const GemmKernel> kernels =
+  static constexpr std::span<const KernelShape> kernels =
       kernels_for(Inputs, scalar_type_of<Scalar>, Team::has_double_mma);
 
   template <int Which>
   static auto make(const Product& product, const TeamBlock& block, const SplitK& split) {
-    constexpr KernelShape shape = kernels[Which].shape;
+    constexpr KernelShape shape = kernels[Which];
     constexpr int teams = shape.teams_per_processor;
     if constexpr (shape.method == Method::tiled) {
       using Config = TileConfig<Team, Scalar, Inputs, shape.rows, shape.columns, shape.k,
@@ -54,7 +54,7 @@ class TeamGemm {
       if (choice.kernel != Which) return launch<Which + 1>(exec, product, choice, split);
     }
     const auto kernel = make<Which>(product, choice.block, split);
-    launch_teams<Team>(label_of(kernels[Which].shape.method), exec, kernel.teams(), kernel);
+    launch_teams<Team>(label_of(kernels[Which].method), exec, kernel.teams(), kernel);
   }
 
   template <int... Which>

@@ -1,0 +1,135 @@
+#include "calibrate/products.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <tuple>
+
+#include <longstride/gemm/fold.hpp>
+
+namespace longstride::calibration {
+namespace {
+
+using detail::ScalarType;
+using enum ScalarType;
+using generators::Random;
+
+enum class Kind : std::uint8_t { small, any, tall, deep, tiny_batch, batch, large, narrow };
+
+constexpr Kind cycle[] = {Kind::small,      Kind::any,   Kind::any,   Kind::any,
+                          Kind::any,        Kind::tall,  Kind::deep,  Kind::tiny_batch,
+                          Kind::tiny_batch, Kind::batch, Kind::large, Kind::narrow};
+
+/// With a uniform logarithm.
+Index between(Random& random, double least, double most) {
+  constexpr Index steps = 1 << 30;
+  return static_cast<Index>(
+      least * std::pow((most + 1) / least, static_cast<double>(random.below(steps)) / steps));
+}
+
+struct Shape {
+  Index m;
+  Index n;
+  Index k;
+  Index count = 1;
+
+  [[nodiscard]] double elements() const {
+    return static_cast<double>(count * (m * n + m * k + k * n));
+  }
+  [[nodiscard]] double multiply_adds() const {
+    return static_cast<double>(count * m * n) * static_cast<double>(k);
+  }
+};
+
+Shape draw_batch(Random& random, double least_side, double most_side) {
+  const Index side = between(random, least_side, most_side);
+  Shape shape{side, side, side};
+  if (random.below(2) == 0)
+    shape = {side, between(random, 2, most_side), between(random, 2, most_side)};
+  shape.count = between(random, 2e7, 5e7) /
+                std::max({shape.m * shape.n, shape.m * shape.k, shape.k * shape.n});
+  return shape;
+}
+
+Shape draw_shape(Kind kind, Random& random) {
+  const auto up_to = [&](double least, double most) { return between(random, least, most); };
+  switch (kind) {
+    case Kind::tall:
+      return {up_to(1e5, 1e7), up_to(1, 160), up_to(1, 160)};
+    case Kind::deep: {
+      const Index m = up_to(1, 200);
+      return {m, random.below(2) == 0 ? m : up_to(1, 200), up_to(1e5, 1e7)};
+    }
+    case Kind::tiny_batch:
+      return draw_batch(random, 2, 20);
+    case Kind::batch:
+      return draw_batch(random, 16, 128);
+    case Kind::large: {
+      // Applications often have round sizes, which take quicker loops.
+      const Index unit = random.below(2) == 0 ? 64 : 1;
+      const auto side = [&](double least) { return detail::round_up(up_to(least, 8000), unit); };
+      return {side(256), side(256), side(32)};
+    }
+    default:
+      return {up_to(1, 1 << 22), up_to(1, 1 << 22), up_to(1, 1 << 22)};
+  }
+}
+
+/// Long enough to time, and short enough to time many.
+Shape draw_timeable_shape(Kind kind, Random& random, ScalarType inputs) {
+  const double most_multiply_adds = inputs == float16 ? 2e11 : inputs >= complex64 ? 2e10 : 7e10;
+  while (true) {
+    const Shape shape = draw_shape(kind, random);
+    const double most_elements = shape.count > 1 ? 1.6e8 : 1.2e8;
+    if (shape.elements() > most_elements || shape.multiply_adds() > most_multiply_adds) continue;
+    const bool is_small = shape.elements() < 4e6 && shape.multiply_adds() < 3e8;
+    if (is_small == (kind == Kind::small) && shape.multiply_adds() > 1e3) return shape;
+  }
+}
+
+enum class Order : std::uint8_t { by_columns, by_rows, interleaved };
+
+detail::gemm::Operand operand(std::byte* data, ScalarType type, Index rows, Index columns,
+                              Index count, Order order) {
+  const Index bytes = detail::element_bytes(type);
+  const Index step = order == Order::interleaved ? bytes * count : bytes;
+  const Index matrix_stride = order == Order::interleaved ? bytes : bytes * rows * columns;
+  return {data,
+          type,
+          false,
+          {rows, order == Order::by_rows ? step * columns : step},
+          {columns, order == Order::by_rows ? step : step * rows},
+          {count, count == 1 ? 0 : matrix_stride}};
+}
+
+}  // namespace
+
+detail::gemm::Product draw_product(Index number, Random& random, bool has_half_mma,
+                                   std::array<std::byte*, 3> starts) {
+  constexpr ScalarType results[] = {float32, float64, complex64, complex128};
+  constexpr ScalarType narrower[] = {float16, float32, float32, float64};
+  const Kind kind = cycle[number / 4 % std::ssize(cycle)];
+  ScalarType c = results[number % 4];
+  ScalarType a = kind == Kind::narrow ? narrower[number % 4] : c;
+  if (kind == Kind::large && has_half_mma && number % 4 == 2)
+    std::tie(a, c) = std::pair(float16, float32);
+  const ScalarType b = a == float64 && random.below(2) == 0 ? c : a;
+
+  const Shape shape = draw_timeable_shape(kind, random, a);
+  const bool is_batch = shape.count > 1;
+  const Order of_c = !is_batch                                          ? Order::by_columns
+                     : kind == Kind::tiny_batch && random.below(2) == 0 ? Order::interleaved
+                                                                        : Order::by_rows;
+  const auto order = [&] {
+    return is_batch ? of_c : random.below(2) == 0 ? Order::by_rows : Order::by_columns;
+  };
+  const Index count_of_a = random.below(4) == 0 ? 1 : shape.count;
+  const double beta = !is_batch && random.below(2) == 0 ? 0.5 : 0;
+  return detail::gemm::folded({operand(starts[0], a, shape.m, shape.k, count_of_a, order()),
+                               operand(starts[1], b, shape.k, shape.n, shape.count, order()),
+                               operand(starts[2], c, shape.m, shape.n, shape.count, of_c),
+                               {1e-3, 0},
+                               {beta, 0}});
+}
+
+}  // namespace longstride::calibration
