@@ -39,8 +39,16 @@ struct SpmvPass {
   }
 
   LONGSTRIDE_INLINE void finish_row(Index row, Index column, const Scalar& sum) const {
-    const Scalar old = beta != Scalar{} ? y.load<Scalar>(row, column) : Scalar{};
-    store_value(linear_combination(alpha, sum, beta, old), y.address(row, column));
+    Scalar result = scaled(alpha, sum);
+    if (beta != Scalar{}) result = with_old(result, y.load<Scalar>(row, column));
+    store_value(result, y.address(row, column));
+  }
+
+  /// As linear_combination(), for a beta that is not zero. One branch a row is all that short rows
+  /// can bear.
+  [[nodiscard]] LONGSTRIDE_INLINE Scalar with_old(const Scalar& scaled_sum,
+                                                  const Scalar& old) const {
+    return alpha == Scalar{} ? times(beta, old) : scaled_sum + times(beta, old);
   }
 
   /// `column` is even.
@@ -50,10 +58,12 @@ struct SpmvPass {
       finish_row(row, column + 1, sums.second);
       return;
     }
-    const Pair old = beta != Scalar{} ? pair_at(y.address(row, column)) : Pair{};
-    *reinterpret_cast<Pair*>(y.address(row, column)) = {
-        linear_combination(alpha, sums.first, beta, old.first),
-        linear_combination(alpha, sums.second, beta, old.second)};
+    Pair result{scaled(alpha, sums.first), scaled(alpha, sums.second)};
+    if (beta != Scalar{}) {
+      const Pair old = pair_at(y.address(row, column));
+      result = {with_old(result.first, old.first), with_old(result.second, old.second)};
+    }
+    *reinterpret_cast<Pair*>(y.address(row, column)) = result;
   }
 };
 

@@ -20,6 +20,7 @@ struct WarpTile {
   int rows;
   int entries;
   int pieces;
+  int tails;  ///< 1 if its first row began in an earlier tile.
 
   LONGSTRIDE_INLINE WarpTile(const RowTiles& tiles, Index tile)
       : number(tile),
@@ -27,10 +28,11 @@ struct WarpTile {
         first_entry(tiles.first_entry(tile)),
         rows(static_cast<int>(tiles.first_row(tile + 1) - first_row)),
         entries(static_cast<int>(tiles.first_entry(tile + 1) - first_entry)),
-        pieces(rows + (tiles.splits_rows ? 1 : 0)) {}
+        pieces(rows + (tiles.splits_rows ? 1 : 0)),
+        tails(tiles.continues_row(tile) ? 1 : 0) {}
 
-  [[nodiscard]] LONGSTRIDE_INLINE bool is_whole_row(const RowTiles& tiles, int piece) const {
-    return piece < rows && !(piece == 0 && tiles.splits_rows && tiles.continues_row(number));
+  [[nodiscard]] LONGSTRIDE_INLINE bool is_whole_row(int piece) const {
+    return piece >= tails && piece < rows;
   }
 
   /// A lane's entries, a warp's width apart, and zeros beyond the last.
@@ -59,7 +61,7 @@ struct WarpTile {
   template <class Scalar>
   LONGSTRIDE_INLINE void finish(const RowTiles& tiles, const SpmvPass<Scalar>& pass, int piece,
                                 int vector, const Scalar& sum) const {
-    if (is_whole_row(tiles, piece)) {
+    if (is_whole_row(piece)) {
       pass.finish_row(first_row + piece, vector, sum);
     } else {
       pass.carries[piece < rows ? tiles.tail_place(number, vector)
@@ -257,7 +259,7 @@ struct TileTimesColumns {
   LONGSTRIDE_INLINE void finish(const Tile& tile, int piece, int vector,
                                 const Scalar (&sums)[width]) const {
     if constexpr (Pack == 2) {
-      if (tile.is_whole_row(tiles, piece) && is_wanted(vector)) {
+      if (tile.is_whole_row(piece) && is_wanted(vector)) {
         return pass.finish_pair(tile.first_row + piece, vector, {sums[0], sums[1]});
       }
     }
