@@ -20,9 +20,11 @@ struct Timing {
 /// The timings of one product.
 using Timings = std::vector<Timing>;
 
+using Term = double gemm::CostTerms::*;
+
 struct NamedTerm {
   const char* name;
-  double gemm::CostTerms::* value;
+  Term value;
 };
 
 /// In the order of their declaration.

@@ -14,11 +14,23 @@ using detail::ScalarType;
 using enum ScalarType;
 using generators::Random;
 
-enum class Kind : std::uint8_t { small, any, tall, deep, tiny_batch, batch, large, narrow };
+enum class Kind : std::uint8_t {
+  small,
+  any,
+  tall,
+  deep,
+  tiny_batch,
+  batch,
+  large,
+  square,
+  narrow,
+  halves
+};
 
 constexpr Kind cycle[] = {Kind::small,      Kind::any,   Kind::any,   Kind::any,
                           Kind::any,        Kind::tall,  Kind::deep,  Kind::tiny_batch,
-                          Kind::tiny_batch, Kind::batch, Kind::large, Kind::narrow};
+                          Kind::tiny_batch, Kind::batch, Kind::large, Kind::square,
+                          Kind::narrow,     Kind::halves};
 
 /// With a uniform logarithm.
 Index between(Random& random, double least, double most) {
@@ -70,6 +82,15 @@ Shape draw_shape(Kind kind, Random& random) {
       const auto side = [&](double least) { return detail::round_up(up_to(least, 8000), unit); };
       return {side(256), side(256), side(32)};
     }
+    case Kind::square: {
+      const Index side = detail::round_up(up_to(200, 5000), random.below(2) == 0 ? 8 : 1);
+      return {side, side, side};
+    }
+    case Kind::halves: {
+      const Index unit = random.below(8) == 0 ? 1 : 8;
+      const auto side = [&] { return detail::round_up(up_to(128, 8192), unit); };
+      return {side(), side(), side()};
+    }
     default:
       return {up_to(1, 1 << 22), up_to(1, 1 << 22), up_to(1, 1 << 22)};
   }
@@ -77,13 +98,17 @@ Shape draw_shape(Kind kind, Random& random) {
 
 /// Long enough to time, and short enough to time many.
 Shape draw_timeable_shape(Kind kind, Random& random, ScalarType inputs) {
-  const double most_multiply_adds = inputs == float16 ? 2e11 : inputs >= complex64 ? 2e10 : 7e10;
+  const double most_multiply_adds = inputs == float16                             ? 2e11
+                                    : inputs >= complex64 && kind != Kind::square ? 2e10
+                                                                                  : 7e10;
   while (true) {
     const Shape shape = draw_shape(kind, random);
     const double most_elements = shape.count > 1 ? 1.6e8 : 1.2e8;
     if (shape.elements() > most_elements || shape.multiply_adds() > most_multiply_adds) continue;
     const bool is_small = shape.elements() < 4e6 && shape.multiply_adds() < 3e8;
-    if (is_small == (kind == Kind::small) && shape.multiply_adds() > 1e3) return shape;
+    if (kind == Kind::small ? is_small && shape.multiply_adds() > 1e3
+                            : !is_small || kind == Kind::square || kind == Kind::halves)
+      return shape;
   }
 }
 
@@ -111,8 +136,7 @@ detail::gemm::Product draw_product(Index number, Random& random, bool has_half_m
   const Kind kind = cycle[number / 4 % std::ssize(cycle)];
   ScalarType c = results[number % 4];
   ScalarType a = kind == Kind::narrow ? narrower[number % 4] : c;
-  if (kind == Kind::large && has_half_mma && number % 4 == 2)
-    std::tie(a, c) = std::pair(float16, float32);
+  if (kind == Kind::halves && has_half_mma) std::tie(a, c) = std::pair(float16, float32);
   const ScalarType b = a == float64 && random.below(2) == 0 ? c : a;
 
   const Shape shape = draw_timeable_shape(kind, random, a);

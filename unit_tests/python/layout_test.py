@@ -53,7 +53,9 @@ class Layout(Test):
 
     def test_kernels_do_not_reach_into_each_other(self):
         kernels = {folder(name) for name in SOURCES if layer(name) == KERNELS} - {"public"}
-        crossings = {(folder(a), folder(b)) for a, b in edges() if {folder(a), folder(b)} <= kernels}
+        crossings = {
+            (folder(a), folder(b)) for a, b in edges() if {folder(a), folder(b)} <= kernels
+        }
         self.assertEqual({(a, b) for a, b in crossings if a != b}, {("ilu", "triangular")})
 
     def test_the_solve_and_its_analysis_are_independent(self):

@@ -190,7 +190,7 @@ class Configurations {
         shape_.method == Method::small_batch
             ? block.matrices * block.rows * block.columns
             : copies * shape_.rows * columns * (shape_.method == Method::tall ? steps : 1);
-    const double converts = product_.a.type != inputs_ || product_.b.type != inputs_ ? 1 : 0;
+    const double converts = is_converted(product_.a) || is_converted(product_.b) ? 1 : 0;
     const double updates = is_zero(product_.beta) ? 0 : 1;
     const double result_kilobytes = bytes_in(product_.c) / 1024 / processors;
     const double reduces = splits > 1 ? 1 : 0;
@@ -212,6 +212,13 @@ class Configurations {
                            (1 + updates) * result_kilobytes,
                .reduction = reduces,
                .reduction_kilobyte = reduces * static_cast<double>(splits) * result_kilobytes});
+  }
+
+  /// Halves in lines that are not whole chunks take the same slow loaders as a narrower type.
+  [[nodiscard]] bool is_converted(const Operand& operand) const {
+    return operand.type != inputs_ ||
+           (element_bytes(inputs_) == 2 &&
+            larger(operand.rows.stride, operand.columns.stride) % 16 != 0);
   }
 
   [[nodiscard]] double multiply_add_units() const {
