@@ -18,6 +18,8 @@ template <class Value, detail::IndexInteger Column = int, detail::IndexInteger O
           class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space>
 class CsrMatrix {
  public:
+  /// \{
+  /// The types of its numbers, its memory and its Views.
   using value_type = Value;
   using column_type = Column;
   using offset_type = Offset;
@@ -25,6 +27,7 @@ class CsrMatrix {
   using offsets_view = Kokkos::View<Offset*, MemorySpace>;
   using columns_view = Kokkos::View<Column*, MemorySpace>;
   using values_view = Kokkos::View<Value*, MemorySpace>;
+  /// \}
 
   /// A matrix of 0 x 0.
   CsrMatrix() = default;
@@ -49,11 +52,14 @@ class CsrMatrix {
       : CsrMatrix(other.row_count(), other.column_count(), other.offsets(), other.columns(),
                   other.values()) {}
 
+  /// \{
+  /// What it was made from. Kernels may call these too.
   [[nodiscard]] KOKKOS_FUNCTION Index row_count() const { return row_count_; }
   [[nodiscard]] KOKKOS_FUNCTION Index column_count() const { return column_count_; }
   [[nodiscard]] KOKKOS_FUNCTION const offsets_view& offsets() const { return offsets_; }
   [[nodiscard]] KOKKOS_FUNCTION const columns_view& columns() const { return columns_; }
   [[nodiscard]] KOKKOS_FUNCTION const values_view& values() const { return values_; }
+  /// \}
 
   /// The last offset. Reading it fences, as Kokkos::deep_copy does.
   [[nodiscard]] Index entry_count() const {
@@ -71,6 +77,7 @@ class CsrMatrix {
   values_view values_;
 };
 
+/// Takes the types from the arguments.
 template <detail::AnyView Offsets, detail::AnyView Columns, detail::AnyView Values>
 CsrMatrix(Index, Index, const Offsets&, const Columns&, const Values&)
     -> CsrMatrix<typename Values::value_type, typename Columns::value_type,

@@ -33,6 +33,7 @@ class StructureError : public Error {
 /// A missing or zero diagonal entry or pivot, or factors that are not finite.
 class SingularError : public Error {
  public:
+  /// About `row`.
   SingularError(const std::string& message, std::int64_t row) : Error(message), row_(row) {}
   /// The first such row, counted from 0.
   [[nodiscard]] std::int64_t row() const noexcept { return row_; }

@@ -19,6 +19,7 @@ template <detail::SparseMatrix Matrix,
   requires detail::SparseMatrixOn<Matrix, Exec>
 class IncompleteLu {
  public:
+  /// The matrix's, without const.
   using value_type = detail::ValueOf<Matrix>;
 
   /// An empty preconditioner, to be assigned later.
@@ -80,6 +81,7 @@ class IncompleteLu {
   detail::PlanHandle<detail::ilu::LuPlan> plan_;
 };
 
+/// Takes the types from the arguments.
 template <class Exec, class Matrix>
 IncompleteLu(const Exec&, const Matrix&) -> IncompleteLu<Matrix, Exec>;
 

@@ -1,6 +1,12 @@
 #pragma once
 
-// Every kernel. Matrix Market files have a header of their own, since they need Longstride::io.
+/// \mainpage
+/// All public names are in the namespace longstride, and the examples call it `ls`.
+/// `longstride/longstride.hpp` includes every kernel. Matrix Market files have a header of their
+/// own, since they need Longstride::io. The manual's `contract.md` says what every call promises.
+
+/// \namespace longstride
+/// Kokkos kernels that are right at every size and stride.
 
 #include <longstride/add.hpp>
 #include <longstride/complex_exp.hpp>

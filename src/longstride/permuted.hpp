@@ -29,7 +29,9 @@ concept AxisOrder = requires(const Order& order) {
 };
 
 template <class T, std::size_t Rank>
-struct WithAxes : WithAxes<T*, Rank - 1> {};
+struct WithAxes {
+  using type = typename WithAxes<T*, Rank - 1>::type;
+};
 
 template <class T>
 struct WithAxes<T, 0> {

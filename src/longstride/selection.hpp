@@ -18,6 +18,7 @@ namespace longstride {
 template <class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space>
 class Selection {
  public:
+  /// Where its indices lie.
   using memory_space = MemorySpace;
 
   /// An empty Selection, to be assigned later. Using one, or one that was moved from, is an Error.
@@ -56,6 +57,7 @@ class Selection {
   std::shared_ptr<const detail::gemm::SelectedIndices> indices_;
 };
 
+/// Takes the types from the arguments.
 template <class Exec, class Indices>
 Selection(const Exec&, const Indices&, Index) -> Selection<typename Exec::memory_space>;
 

@@ -117,9 +117,11 @@ class SpgemmPlan {
   detail::PlanHandle<detail::spgemm::SpgemmAnalysis> plan_;
 };
 
+/// Takes the types from the arguments.
 template <class Exec, class A, class B>
 SpgemmPlan(const Exec&, const A&, const B&) -> SpgemmPlan<A, B, detail::OwningOf<A>, Exec>;
 
+/// Takes the types from the arguments.
 template <class Exec, class A, class B>
 SpgemmPlan(const Exec&, const A&, const B&, Workspace&)
     -> SpgemmPlan<A, B, detail::OwningOf<A>, Exec>;

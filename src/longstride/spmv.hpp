@@ -11,8 +11,9 @@
 
 namespace longstride {
 
+/// Options of spmv() and SpmvPlan.
 struct SpmvOptions {
-  Operation operation = Operation::none;
+  Operation operation = Operation::none;  ///< op in y = alpha op(M) x + beta y.
 };
 
 namespace detail::spmv {
@@ -47,6 +48,7 @@ template <detail::SparseMatrix Matrix,
   requires detail::SparseMatrixOn<Matrix, Exec>
 class SpmvPlan {
  public:
+  /// The matrix's, without const.
   using value_type = detail::ValueOf<Matrix>;
 
   /// An empty plan, to be assigned later.
@@ -87,6 +89,7 @@ class SpmvPlan {
   detail::PlanHandle<detail::spmv::SpmvFormat> plan_;
 };
 
+/// Takes the types from the arguments.
 template <class Exec, class Matrix>
 SpmvPlan(const Exec&, const Matrix&, const SpmvOptions& = {}) -> SpmvPlan<Matrix, Exec>;
 

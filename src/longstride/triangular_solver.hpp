@@ -30,6 +30,7 @@ template <detail::SparseMatrix Matrix,
   requires detail::SparseMatrixOn<Matrix, Exec>
 class TriangularSolver {
  public:
+  /// The matrix's, without const.
   using value_type = detail::ValueOf<Matrix>;
 
   /// An empty solver, to be assigned later.
@@ -80,6 +81,7 @@ class TriangularSolver {
   detail::PlanHandle<detail::triangular::TriangularPlan> plan_;
 };
 
+/// Takes the types from the arguments.
 template <class Exec, class Matrix>
 TriangularSolver(const Exec&, const Matrix&, const TriangularOptions& = {})
     -> TriangularSolver<Matrix, Exec>;
