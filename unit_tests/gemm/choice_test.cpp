@@ -3,7 +3,6 @@
 #include <longstride/base/message.hpp>
 #include <longstride/gemm/team/batch_tile.hpp>
 #include <longstride/gemm/team/choice.hpp>
-#include <longstride/gemm/team/costs_with_mma.hpp>
 #include "calibrate/cost_header.hpp"
 #include "calibrate/products.hpp"
 #include "generators/random.hpp"
@@ -188,10 +187,10 @@ std::vector<calibration::Timings> timings_of_another_device(Index seed) {
 
 TEST(GemmCalibration, LearnsToChooseForAnotherDevice) {
   const calibration::FittedCosts fitted = calibration::fit_costs(timings_of_another_device(1));
-  const calibration::FittedCosts present{
-      {std::begin(costs_with_mma.rates), std::end(costs_with_mma.rates)}, {}};
+  const calibration::FittedCosts counting_steps{
+      std::vector(std::size(method_names), CostTerms{.step = 1}), {}};
   const std::vector<calibration::Timings> unseen = timings_of_another_device(2);
-  EXPECT_GT(calibration::mean_regret(present, unseen), 1.2);
+  EXPECT_GT(calibration::mean_regret(counting_steps, unseen), 1.2);
   EXPECT_LT(calibration::mean_regret(fitted, unseen), 1.05);
 }
 

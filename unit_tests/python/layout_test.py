@@ -91,7 +91,7 @@ class Layout(Test):
             [
                 name
                 for name, text in SOURCES.items()
-                if folder(name) != "arch" and vendor.search(text)
+                if folder(name) != "arch" and vendor.search(re.sub("// Written by .*", "", text))
             ],
             [],
         )
