@@ -163,6 +163,16 @@ TEST(GemmChoice, HasNoCliffWhereItSwitches) {
   EXPECT_GT(switches, 100);
 }
 
+TEST(GemmChoice, KeepsTheTallKernelFromLongRaggedRows) {
+  for (const ScalarType type : {float32, float64, complex64, complex128}) {
+    for (const Index m : {35, 49, 63}) {
+      const Problem problem{device_of(132, true, true), type, type, 1, m, 3'000'000, 2, 0, false};
+      const Choice choice = problem.choice();
+      EXPECT_NE(kernels_for(type, type, true)[choice.kernel].method, Method::tall) << m;
+    }
+  }
+}
+
 /// A device on which scattered loads and memory cost much more than today's costs say.
 std::vector<calibration::Timings> timings_of_another_device(Index seed) {
   const Device device = device_of(60, true, true);

@@ -20,6 +20,8 @@ inline constexpr Index most_waves = 8;
 /// The least that memory moves, and a line of the cache.
 inline constexpr Index sector_bytes = 32;
 inline constexpr double line_bytes = 128;
+/// How many times its bytes a store moves that fills only parts of sectors.
+inline constexpr double partial_sector_traffic = 3;
 
 /// The height of a band of tiles that teams take together.
 inline constexpr Index band_tiles = 8;

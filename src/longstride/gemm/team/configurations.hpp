@@ -13,7 +13,7 @@ inline double bytes_in(const Operand& operand) {
   return static_cast<double>(operand.size()) * static_cast<double>(element_bytes(operand.type));
 }
 
-/// Calls visit(block, parts, load) for each configuration that is worth an estimate.
+/// Calls visit(block, splits, load) for each configuration that is worth an estimate.
 template <class Visit>
 class Configurations {
  public:
@@ -209,9 +209,21 @@ class Configurations {
                .conversion_delay = waves * steps * converts,
                .update_delay = waves * results * updates,
                .kilobyte = (bytes_in(product_.a) + bytes_in(product_.b)) / 1024 / processors +
-                           (1 + updates) * result_kilobytes,
+                           (store_traffic() + updates) * result_kilobytes,
                .reduction = reduces,
                .reduction_kilobyte = reduces * static_cast<double>(splits) * result_kilobytes});
+  }
+
+  /// The tall kernel stores a few columns at a time. In long rows that start anywhere in a sector,
+  /// each store then fills only parts of sectors.
+  [[nodiscard]] double store_traffic() const {
+    const Operand& c = product_.c;
+    const bool has_long_rows = !c.rows.is_closer_than(c.columns) &&
+                               static_cast<double>(c.rows.stride) > tuning::line_bytes;
+    return shape_.method == Method::tall && has_long_rows &&
+                   c.rows.stride % tuning::sector_bytes != 0
+               ? tuning::partial_sector_traffic
+               : 1;
   }
 
   /// Halves in lines that are not whole chunks take the same slow loaders as a narrower type.
