@@ -27,7 +27,7 @@ if(LONGSTRIDE_BUILD_TOOL)
   set_target_properties(longstride_tool PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS longstride_tool)
 endif()
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 
 configure_package_config_file(cmake/LongstrideConfig.cmake.in LongstrideConfig.cmake
                               INSTALL_DESTINATION ${package_folder})

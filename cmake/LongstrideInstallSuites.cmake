@@ -21,7 +21,7 @@ set_target_properties(${suite_programs} PROPERTIES INSTALL_RPATH_USE_LINK_PATH O
 install(TARGETS ${suite_programs} DESTINATION ${suites_folder}/bin OPTIONAL)
 install(DIRECTORY scripts/suites DESTINATION ${suites_folder} FILES_MATCHING PATTERN "*.py"
         PATTERN __pycache__ EXCLUDE PATTERN planted_faults.py EXCLUDE
-        PATTERN performance_page.py EXCLUDE)
+        PATTERN performance_page.py EXCLUDE PATTERN calibrate.py EXCLUDE)
 
 file(RELATIVE_PATH from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/longstride)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/links)

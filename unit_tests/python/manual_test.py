@@ -20,6 +20,16 @@ class Manual(Test):
                 {*re.findall(r"`(\w+)`", listed), "backend", "device"},
             )
 
+    def test_every_link_has_its_page_and_heading(self):
+        for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+            for name, anchor in re.findall(r"]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
+                target = page.parent / name if name else page
+                self.assertTrue(target.exists(), f"{page.name}: {name}")
+                if anchor:
+                    headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
+                    anchors = [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+                    self.assertIn(anchor, anchors, page.name)
+
     def test_the_only_mutable_statics_are_locks(self):
         libraries = BUILD / "src/longstride/liblongstride.a", BUILD / "src/io/liblongstride_io.a"
         symbols = self.call("nm", "--format=sysv", *libraries).stdout

@@ -140,6 +140,24 @@ class ScriptedSurvey(Test):
         self.assertEqual(len(chart.findall(".//{*}circle")), 300 + 120 + 18 + 18 + 22 + 6)
 
 
+class Calibrate(Test):
+    def calibrate(self, program, status):
+        self.write("bin/longstride_calibrate", f"#!/bin/sh\n{program}\n").chmod(0o755)
+        script = ROOT / "scripts/calibrate"
+        return self.call(script, "--build", ".", "--output", "out", status=status)
+
+    def test_it_writes_the_header_of_its_build(self):
+        self.calibrate("echo costs_without_mma", 0)
+        header = self.folder / "out/costs_without_mma.hpp"
+        self.assertEqual(header.read_text(), "costs_without_mma\n")
+
+    def test_a_failure_keeps_the_old_costs(self):
+        header = self.write("out/costs_with_mma.hpp", "old")
+        done = self.calibrate("echo costs_with_mma; exit 1", 1)
+        self.assertIn("nothing was written", done.stderr)
+        self.assertEqual(header.read_text(), "old")
+
+
 class RealSurvey(Test):
     def test_every_contender_is_right_on_each_kind_of_case(self):
         cases = {
