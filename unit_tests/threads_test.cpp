@@ -56,14 +56,15 @@ class Threads : public testing::TestWithParam<Sharing> {
   /// Each thread repeats the call on an input of its own, and must always get what it gets alone.
   static void expect_as_alone(Index input_size, Index output_size, const Call& call) {
     const std::vector<Exec> all = instances_of_threads();
-    std::vector<Vector<double>> inputs;
-    std::vector<Vector<double>> outputs;
-    for (int i = 0; i < thread_count; ++i) inputs.push_back(integers(input_size, i));
-    for (int i = 0; i < thread_count * rounds; ++i) outputs.emplace_back("output", output_size);
+    std::vector<Vector<double>> inputs(thread_count);
+    std::vector<Vector<double>> outputs(std::size_t{thread_count} * rounds);
+    for (int i = 0; i < thread_count; ++i) inputs[i] = integers(input_size, i);
+    for (Vector<double>& output : outputs) output = Vector<double>("output", output_size);
     Kokkos::fence();
 
     std::barrier start(thread_count);
     std::vector<std::jthread> threads;
+    threads.reserve(thread_count);
     for (int i = 0; i < thread_count; ++i) {
       threads.emplace_back([&, i] {
         for (int round = 0; round < rounds; ++round) {
