@@ -41,8 +41,16 @@ struct FactorRows {
       values[entry] = divide(values[entry], values[pivot]);
       subtract(values[entry], {pivot + 1, rows.offsets[earlier + 1]}, {entry + 1, own.end});
     }
-    for (Index entry = own.begin; entry < own.end; ++entry)
-      note_unless_finite(values[entry], entry, status);
+    bool is_sound = true;
+    for (Index entry = own.begin; entry < own.end; ++entry) is_sound &= is_finite(values[entry]);
+    if (!is_sound) note_entries(values, own, status);
+  }
+
+  /// Apart, so that its atomics do not push the rows' arrays out of the registers.
+  [[gnu::cold, gnu::noinline]] static void note_entries(const Scalar* all, Span entries,
+                                                        FactorStatus* status) {
+    for (Index entry = entries.begin; entry < entries.end; ++entry)
+      note_unless_finite(all[entry], entry, status);
   }
 
   void subtract(Scalar multiple, Span from, Span to) const {
