@@ -14,7 +14,7 @@
 
 namespace longstride::calibration {
 
-/// Finite and near 1 in every type. A GPU multiplies zeros at a higher clock than real data.
+/// Finite and normal in every type. A GPU multiplies zeros at a higher clock than real data.
 struct FillWithNoise {
   std::uint16_t* words;
 

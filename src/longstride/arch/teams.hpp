@@ -16,8 +16,8 @@
 // The rest are optional traits. A kernel that uses one has a stand-in for it.
 //
 //   has_fast_double       float kernels may compute in double
-//   has_double_mma   double_mma(), in double, with the layout `Fragments`
-//   has_half_mma     load_half_fragments() and half_mma(), with 32 lanes and QuadFragments
+//   has_double_mma        double_mma(), in double, with the layout `Fragments`
+//   has_half_mma          load_half_fragments() and half_mma(), with 32 lanes and QuadFragments
 //   copies_async          copy_async(), commit_copies(), wait_for_copies<Pending>()
 //   may_wait              publish(), poll() and pause(), for values from teams that started earlier
 //

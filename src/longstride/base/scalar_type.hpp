@@ -21,7 +21,7 @@ struct PartsOf {
 /// A value of any ScalarType.
 using Parts = PartsOf<double>;
 
-/// Which factors of a product have imaginary parts. The zero that a real one gets as it is widened
+/// Which operands of a product have imaginary parts. The zero that a real one gets as it is widened
 /// must not be multiplied, or an infinity in the other would become NaN.
 struct ImaginaryParts {
   bool a = true;

@@ -19,7 +19,7 @@ inline const char* label_of(Method method) {
   return labels[static_cast<int>(method)];
 }
 
-/// The kernels into Scalar whose scratch memory holds Factors.
+/// The kernels into Scalar whose scratch memory holds Inputs.
 template <class Team, class Scalar, ScalarType Inputs = scalar_type_of<Scalar>>
 class TeamGemm {
   static constexpr std::span<const KernelShape> kernels =
