@@ -22,7 +22,8 @@ std::string cost_header(const FittedCosts& costs, bool has_double_mma, const std
   }
   text << "};\n\ninline constexpr Costs costs_" << suffix << "{{\n";
   for (std::size_t method = 0; method < costs.rates.size(); ++method) {
-    text << "    {  // " << gemm::method_names[method] << "\n";
+    text << "    {  // " << (method == gemm::half_rates ? "halves" : gemm::method_names[method])
+         << "\n";
     for (const NamedTerm& term : named_terms) {
       const double rate = costs.rates[method].*term.value;
       if (rate > 0) text << "        ." << term.name << " = " << rate << ",\n";

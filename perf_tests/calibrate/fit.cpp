@@ -7,7 +7,7 @@
 namespace longstride::calibration {
 namespace {
 
-constexpr int methods = std::size(gemm::method_names);
+constexpr int methods = gemm::rate_groups;
 constexpr int terms = std::size(named_terms);
 constexpr int iterations = 600;
 constexpr double first_rate = 0.08;
@@ -68,7 +68,7 @@ class Fit {
     for (const Timings& timings : products) {
       for (const Timing& timing : timings) {
         costs_.slowdowns.push_back(key_of(timing));
-        const auto method = static_cast<int>(timing.shape.method);
+        const auto method = gemm::rate_group_of(timing.inputs, timing.shape.method);
         for (int term = 0; term < terms; ++term) {
           const double load = timing.load.*named_terms[term].value;
           loads[method][term] += load / timing.nanoseconds;
@@ -105,6 +105,9 @@ class Fit {
       }
       launch_.step(launch_nanoseconds_, rate, iteration);
     }
+    // A device that multiplies halves where this one does not still needs rates for them.
+    if (uses_[gemm::half_rates][0] == 0)
+      costs_.rates[gemm::half_rates] = costs_.rates[static_cast<int>(gemm::Method::tiled)];
     return costs_;
   }
 
@@ -152,7 +155,7 @@ class Fit {
 
   /// Gives each constant the part of `slope` that is its share of the estimate.
   void spread(const Timing& timing, double nanoseconds, double slope) {
-    const auto method = static_cast<int>(timing.shape.method);
+    const auto method = gemm::rate_group_of(timing.inputs, timing.shape.method);
     const gemm::CostTerms& rates = costs_.rates[method];
     const gemm::Estimate whole(timing.load, rates);
     const Index kernel = kernel_of(costs_, timing);
@@ -197,7 +200,8 @@ class Fit {
 }  // namespace
 
 double FittedCosts::estimate(const Timing& timing) const {
-  const gemm::Estimate parts(timing.load, rates[static_cast<int>(timing.shape.method)]);
+  const gemm::Estimate parts(timing.load,
+                             rates[gemm::rate_group_of(timing.inputs, timing.shape.method)]);
   const Index kernel = kernel_of(*this, timing);
   const bool is_known =
       kernel < std::ssize(slowdowns) && order_of(slowdowns[kernel]) == order_of(key_of(timing));

@@ -48,7 +48,7 @@ inline constexpr NamedTerm named_terms[] = {
 static_assert(std::size(named_terms) * sizeof(double) == sizeof(gemm::CostTerms));
 
 struct FittedCosts {
-  std::vector<gemm::CostTerms> rates;  ///< By method.
+  std::vector<gemm::CostTerms> rates;  ///< By rate_group_of().
   std::vector<gemm::Slowdown> slowdowns;
 
   [[nodiscard]] double estimate(const Timing& timing) const;

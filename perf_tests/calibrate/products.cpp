@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include <longstride/gemm/fold.hpp>
+#include <longstride/gemm/real_products.hpp>
 
 namespace longstride::calibration {
 namespace {
@@ -16,6 +17,7 @@ using generators::Random;
 
 enum class Kind : std::uint8_t {
   small,
+  medium,
   any,
   tall,
   deep,
@@ -27,10 +29,10 @@ enum class Kind : std::uint8_t {
   halves
 };
 
-constexpr Kind cycle[] = {Kind::small,      Kind::any,   Kind::any,   Kind::any,
-                          Kind::any,        Kind::tall,  Kind::deep,  Kind::tiny_batch,
-                          Kind::tiny_batch, Kind::batch, Kind::large, Kind::square,
-                          Kind::narrow,     Kind::halves};
+constexpr Kind cycle[] = {Kind::small,      Kind::any,    Kind::any,   Kind::any,
+                          Kind::any,        Kind::tall,   Kind::deep,  Kind::tiny_batch,
+                          Kind::tiny_batch, Kind::batch,  Kind::large, Kind::square,
+                          Kind::narrow,     Kind::halves, Kind::small, Kind::medium};
 
 /// With a uniform logarithm.
 Index between(Random& random, double least, double most) {
@@ -72,6 +74,8 @@ Shape draw_shape(Kind kind, Random& random) {
       const Index m = up_to(1, 200);
       return {m, random.below(2) == 0 ? m : up_to(1, 200), up_to(1e5, 1e7)};
     }
+    case Kind::medium:
+      return {up_to(64, 8000), up_to(32, 2000), up_to(32, 8000)};
     case Kind::tiny_batch:
       return draw_batch(random, 2, 20);
     case Kind::batch:
@@ -106,8 +110,11 @@ Shape draw_timeable_shape(Kind kind, Random& random, ScalarType inputs) {
     const double most_elements = shape.count > 1 ? 1.6e8 : 1.2e8;
     if (shape.elements() > most_elements || shape.multiply_adds() > most_multiply_adds) continue;
     const bool is_small = shape.elements() < 4e6 && shape.multiply_adds() < 3e8;
-    if (kind == Kind::small ? is_small && shape.multiply_adds() > 1e3
-                            : !is_small || kind == Kind::square || kind == Kind::halves)
+    if (kind == Kind::medium && (shape.multiply_adds() < 3e7 || shape.multiply_adds() > 2e9))
+      continue;
+    if (kind == Kind::small
+            ? is_small && shape.multiply_adds() > 1e3
+            : !is_small || kind == Kind::square || kind == Kind::halves || kind == Kind::medium)
       return shape;
   }
 }
@@ -135,7 +142,10 @@ detail::gemm::Product draw_product(Index number, Random& random, bool has_half_m
   constexpr ScalarType narrower[] = {float16, float32, float32, float64};
   const Kind kind = cycle[number / 4 % std::ssize(cycle)];
   ScalarType c = results[number % 4];
-  ScalarType a = kind == Kind::narrow ? narrower[number % 4] : c;
+  // A quarter of the other single products in a type that has a narrower one are mixed too.
+  const bool is_mixed = kind == Kind::narrow || (c != float32 && kind != Kind::tiny_batch &&
+                                                 kind != Kind::batch && random.below(4) == 0);
+  ScalarType a = is_mixed ? narrower[number % 4] : c;
   if (kind == Kind::halves && has_half_mma) std::tie(a, c) = std::pair(float16, float32);
   const ScalarType b = a == float64 && random.below(2) == 0 ? c : a;
 
@@ -149,11 +159,14 @@ detail::gemm::Product draw_product(Index number, Random& random, bool has_half_m
   };
   const Index count_of_a = random.below(4) == 0 ? 1 : shape.count;
   const double beta = !is_batch && random.below(2) == 0 ? 0.5 : 0;
-  return detail::gemm::folded({operand(starts[0], a, shape.m, shape.k, count_of_a, order()),
-                               operand(starts[1], b, shape.k, shape.n, shape.count, order()),
-                               operand(starts[2], c, shape.m, shape.n, shape.count, of_c),
-                               {1e-3, 0},
-                               {beta, 0}});
+  const detail::gemm::Product product =
+      detail::gemm::folded({operand(starts[0], a, shape.m, shape.k, count_of_a, order()),
+                            operand(starts[1], b, shape.k, shape.n, shape.count, order()),
+                            operand(starts[2], c, shape.m, shape.n, shape.count, of_c),
+                            {1e-3, 0},
+                            {beta, 0}});
+  const detail::gemm::RealProducts parts(product);
+  return parts.count() > 0 && random.below(2) == 0 ? parts.model() : product;
 }
 
 }  // namespace longstride::calibration

@@ -16,11 +16,6 @@ bool is_too_flat(const Product& product, const KernelShape& shape) {
   return product.m() < smaller(fewest, product.n()) && product.count() == 1 && !product.in_place;
 }
 
-/// A processor's share.
-double kilobytes_of(const Operand& operand, const Device& device) {
-  return bytes_in(operand) / 1024 / static_cast<double>(device.processors);
-}
-
 constexpr const Costs& costs_for(bool has_double_mma) {
   return has_double_mma ? costs_with_mma : costs_without_mma;
 }
@@ -42,13 +37,15 @@ constexpr auto slowdowns = [] {
   return table;
 }();
 
-/// Calls visit(choice, load) for each configuration of these kernels.
+/// Calls visit(choice, load) for each configuration of these kernels. It leaves out those that
+/// cannot take less than `to_beat` nanoseconds, which `visit` may lower.
 template <class Visit>
 void for_each_candidate(const Product& given, const Device& device, ScalarType inputs, Span kernels,
-                        const Visit& visit) {
+                        const double& to_beat, const Visit& visit) {
   const std::span<const KernelShape> shapes =
       kernels_for(inputs, given.c.type, device.has_double_mma);
   const std::span<const int> resident_teams = device.resident_teams(inputs, given.c.type);
+  const Traffic traffic(given, device);
   for (const bool transposed : {false, true}) {
     if (given.in_place && transposed) continue;
     const Product product = transposed ? given.transposed() : given;
@@ -57,37 +54,41 @@ void for_each_candidate(const Product& given, const Device& device, ScalarType i
       const KernelShape& shape = shapes[which];
       if (is_too_flat(product, shape)) continue;
       const CostTerms& rates =
-          costs_for(device.has_double_mma).rates[static_cast<int>(shape.method)];
+          costs_for(device.has_double_mma).rates[rate_group_of(inputs, shape.method)];
       const double slowdown =
           slowdowns[device.has_double_mma ? 1 : 0][static_cast<int>(inputs)][which];
+      const double least =
+          slowdown * larger(rates.wave + rates.step_delay,
+                            rates.kilobyte * (traffic.input_kilobytes + traffic.result_kilobytes));
+      if (least >= to_beat) continue;
+      const double least_split =
+          least + rates.reduction + 2 * rates.reduction_kilobyte * traffic.packed_result_kilobytes;
       const auto estimate = [&](const TeamBlock& block, Index splits, const CostTerms& load) {
         visit(Choice{inputs, static_cast<int>(which), transposed, block, splits,
                      Estimate(load, rates).total(slowdown)},
               load);
       };
-      Configurations(product, inputs, shape, device, resident_teams[which], estimate)();
+      Configurations(product, inputs, shape, device, resident_teams[which], traffic,
+                     least_split < to_beat, estimate)();
     }
   }
 }
 
 /// The same for all kernels that can do the product.
 template <class Visit>
-void for_each_candidate(const Product& product, const Device& device, const Visit& visit) {
+void for_each_candidate(const Product& product, const Device& device, const double& to_beat,
+                        const Visit& visit) {
   constexpr Span all{0, largest_index};
-  for_each_candidate(product, device, product.c.type, all, visit);
   const ScalarType narrow =
       narrowest_input_type(product.a.type, product.b.type, product.c.type, device);
-  if (narrow != product.c.type) for_each_candidate(product, device, narrow, all, visit);
+  if (narrow != product.c.type) for_each_candidate(product, device, narrow, all, to_beat, visit);
+  for_each_candidate(product, device, product.c.type, all, to_beat, visit);
 }
 
 auto keeping_cheapest(Choice& best) {
   return [&best](const Choice& choice, const CostTerms&) {
     if (choice.nanoseconds < best.nanoseconds) best = choice;
   };
-}
-
-double nanoseconds_to_move(double kilobytes) {
-  return tuning::launch_nanoseconds + tuning::kilobyte_nanoseconds * kilobytes;
 }
 
 }  // namespace
@@ -102,19 +103,20 @@ ScalarType narrowest_input_type(ScalarType a, ScalarType b, ScalarType c, const 
 
 Choice cheapest_with(const Product& product, const Device& device, ScalarType inputs, int kernel) {
   Choice best;
-  for_each_candidate(product, device, inputs, {kernel, kernel + 1}, keeping_cheapest(best));
+  for_each_candidate(product, device, inputs, {kernel, kernel + 1}, best.nanoseconds,
+                     keeping_cheapest(best));
   return best;
 }
 
 Choice choose_kernel(const Product& product, const Device& device) {
   Choice best;
-  for_each_candidate(product, device, keeping_cheapest(best));
+  for_each_candidate(product, device, best.nanoseconds, keeping_cheapest(best));
   return best;
 }
 
 std::vector<Candidate> candidates_for(const Product& product, const Device& device) {
   std::vector<Candidate> all;
-  for_each_candidate(product, device, [&](const Choice& choice, const CostTerms& load) {
+  for_each_candidate(product, device, HUGE_VAL, [&](const Choice& choice, const CostTerms& load) {
     all.push_back({choice, load});
   });
   return all;
@@ -124,17 +126,14 @@ std::optional<Choice> choose_real_products(const Product& product, const Device&
                                            double nanoseconds) {
   const RealProducts products(product);
   if (products.count() == 0) return {};
-  const Choice choice = choose_kernel(products.model(), device);
-  // Each reads both parts of the complex operand and of C. Its estimate has only one.
-  const double result = kilobytes_of(product.c, device);
-  double unseen = result;
-  for (const Operand& operand : {product.a, product.b}) {
-    if (has_imaginary_part(operand)) unseen += kilobytes_of(operand, device) / 2;
-  }
-  const double time = nanoseconds_to_move(result) +
-                      products.count() * (choice.nanoseconds + nanoseconds_to_move(unseen));
-  if (time >= nanoseconds) return {};
-  return choice;
+  // C is scaled first, and then each product is a launch.
+  const double scaling = tuning::launch_nanoseconds +
+                         tuning::kilobyte_nanoseconds * Traffic(product, device).result_kilobytes;
+  Choice best{.nanoseconds =
+                  (nanoseconds - scaling) / products.count() - tuning::launch_nanoseconds};
+  for_each_candidate(products.model(), device, best.nanoseconds, keeping_cheapest(best));
+  if (best.kernel < 0) return {};
+  return best;
 }
 
 }  // namespace longstride::detail::gemm

@@ -9,16 +9,38 @@
 
 namespace longstride::detail::gemm {
 
-inline double bytes_in(const Operand& operand) {
-  return static_cast<double>(operand.size()) * static_cast<double>(element_bytes(operand.type));
+/// Memory moves whole sectors, so the gaps between close elements move too.
+inline double bytes_moved(const Operand& operand) {
+  Index closest = tuning::sector_bytes;
+  for (const Axis& axis : {operand.rows, operand.columns, operand.matrices}) {
+    if (axis.extent > 1 && axis.stride > 0) closest = smaller(closest, axis.stride);
+  }
+  return static_cast<double>(operand.size()) *
+         static_cast<double>(larger(closest, element_bytes(operand.type)));
 }
+
+/// What all kernels' loads share. Kilobytes are a processor's share.
+struct Traffic {
+  double input_kilobytes;
+  double result_kilobytes;
+  double packed_result_kilobytes;
+
+  Traffic(const Product& product, const Device& device) {
+    const double unit = 1 / (1024 * static_cast<double>(device.processors));
+    input_kilobytes = unit * (bytes_moved(product.a) + bytes_moved(product.b));
+    result_kilobytes = unit * bytes_moved(product.c);
+    packed_result_kilobytes =
+        unit * static_cast<double>(product.c.size() * element_bytes(product.c.type));
+  }
+};
 
 /// Calls visit(block, splits, load) for each configuration that is worth an estimate.
 template <class Visit>
 class Configurations {
  public:
   Configurations(const Product& product, ScalarType inputs, const KernelShape& shape,
-                 const Device& device, int resident_teams, const Visit& visit)
+                 const Device& device, int resident_teams, const Traffic& traffic, bool may_split,
+                 const Visit& visit)
       : product_(product),
         shape_(shape),
         inputs_(inputs),
@@ -26,6 +48,8 @@ class Configurations {
         processors_(device.processors),
         resident_teams_(resident_teams),
         slots_(processors_ * resident_teams),
+        traffic_(traffic),
+        may_split_(may_split && !product.in_place),
         visit_(visit) {}
 
   void operator()() const {
@@ -74,7 +98,7 @@ class Configurations {
     const Index tiles = teams_for(block);
     const Index steps = ceil_div(product_.k(), block.k);
     offer(block, 1, tiles, steps, fill);
-    if (product_.in_place) return;
+    if (!may_split_) return;
     Index splits = 1;
     for (Index teams = processors_; teams <= tuning::most_waves * slots_ && splits < steps;
          teams = teams < slots_ ? smaller(2 * teams, slots_) : 2 * teams) {
@@ -172,9 +196,8 @@ class Configurations {
   /// of A that take a line each.
   void offer(const TeamBlock& block, Index splits, Index all_teams, Index steps_of_team,
              double fill, double scatter) const {
-    const auto processors = static_cast<double>(processors_);
-    const double teams = std::ceil(static_cast<double>(all_teams) / processors);
-    const double waves = std::ceil(teams / resident_teams_);
+    const auto teams = static_cast<double>(ceil_div(all_teams, processors_));
+    const auto waves = static_cast<double>(ceil_div(all_teams, slots_));
     const auto steps = static_cast<double>(steps_of_team);
     const double copies = shape_.method == Method::direct        ? direct_threads
                           : shape_.method == Method::small_batch ? small_batch_threads
@@ -192,7 +215,7 @@ class Configurations {
             : copies * shape_.rows * columns * (shape_.method == Method::tall ? steps : 1);
     const double converts = is_converted(product_.a) || is_converted(product_.b) ? 1 : 0;
     const double updates = is_zero(product_.beta) ? 0 : 1;
-    const double result_kilobytes = bytes_in(product_.c) / 1024 / processors;
+
     const double reduces = splits > 1 ? 1 : 0;
     visit_(block, splits,
            CostTerms{
@@ -208,10 +231,11 @@ class Configurations {
                .multiply_add_delay = waves * steps * multiply_adds,
                .conversion_delay = waves * steps * converts,
                .update_delay = waves * results * updates,
-               .kilobyte = (bytes_in(product_.a) + bytes_in(product_.b)) / 1024 / processors +
-                           (store_traffic() + updates) * result_kilobytes,
+               .kilobyte = traffic_.input_kilobytes +
+                           (store_traffic() + updates) * traffic_.result_kilobytes,
                .reduction = reduces,
-               .reduction_kilobyte = reduces * static_cast<double>(splits) * result_kilobytes});
+               .reduction_kilobyte =
+                   reduces * static_cast<double>(splits) * traffic_.packed_result_kilobytes});
   }
 
   /// The tall kernel stores a few columns at a time. In long rows that start anywhere in a sector,
@@ -248,6 +272,8 @@ class Configurations {
   Index processors_;
   int resident_teams_;
   Index slots_;
+  const Traffic& traffic_;
+  bool may_split_;
   const Visit& visit_;
 };
 

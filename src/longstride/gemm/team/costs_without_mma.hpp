@@ -101,6 +101,18 @@ inline constexpr Costs costs_without_mma{{
         .multiply_add_delay = 0.0548,
         .kilobyte = 77.3,
     },
+    {  // halves
+        .step = 177,
+        .multiply_add = 0.00281,
+        .wave = 2.21e+03,
+        .step_delay = 1.28e+03,
+        .multiply_add_delay = 0.000555,
+        .conversion_delay = 828,
+        .update_delay = 0.263,
+        .kilobyte = 36.7,
+        .reduction = 4.76e+03,
+        .reduction_kilobyte = 85.9,
+    },
 }, slowdowns_without_mma};
 // clang-format on
 

@@ -45,9 +45,17 @@ struct Slowdown {
   double ratio;
 };
 
+/// Each method has its rates. Half types have their own, as their MMA is bound by other things.
+inline constexpr int half_rates = std::size(method_names);
+inline constexpr int rate_groups = half_rates + 1;
+
+constexpr int rate_group_of(ScalarType inputs, Method method) {
+  return inputs <= ScalarType::bfloat16 ? half_rates : static_cast<int>(method);
+}
+
 /// What scripts/calibrate fits.
 struct Costs {
-  CostTerms rates[std::size(method_names)];
+  CostTerms rates[rate_groups];
   std::span<const Slowdown> slowdowns;
 
   /// 1 for a kernel that has not been measured.
