@@ -18,6 +18,7 @@ add_executable(longstride_survey
   common/sampled_product.cpp
   survey/add.cpp
   survey/batch.cpp
+  survey/calls.cpp
   survey/conjugate_gradient.cpp
   survey/gemm.cpp
   survey/main.cpp

@@ -27,6 +27,7 @@ add_library(longstride_unoptimized_tests OBJECT
   krylov/property_test.cpp
   primitives/teams_test.cpp
   sparse/extremes_test.cpp
+  sparse/new_values_test.cpp
   spgemm/forms.cpp
   std_complex_test.cpp
   triangular/forms.cpp

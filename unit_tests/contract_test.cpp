@@ -50,21 +50,45 @@ struct Application {
     times_sum.update_values(exec, sum);
     spmv(exec, 1, sum, Vector<double>(x.data(), size), 0, Vector<double>(y.data(), size),
          {Operation::transpose});
+    times_matrix = SpmvPlan(exec, matrix, {.values = Values::shared});
+    times_transpose = SpmvPlan(exec, matrix, {Operation::transpose});
+    adder = AddPlan(exec, matrix, matrix);
+    flip = TransposePlan(exec, matrix);
+    turned = flip.transpose(exec, matrix);
+  }
+
+  /// Gives every plan new values: of `matrix`, which may be unchecked.
+  template <class Given>
+  void update_plans(const Given& given) {
+    solver.update_values(exec, given);
+    ilu.update_values(exec, given);
+    times_transpose.update_values(exec, given);
+    adder.add(exec, 1, given, -0.5, given, sum);
+    flip.transpose(exec, given, turned);
+    plan.multiply(exec, given, given, product);
   }
 
   /// The calls that neither allocate nor wait, once they have run.
   void step() {
     const auto left = strided(x.data(), size, 1, width, size);
     const auto right = strided(y.data(), size, width, width, 1);
+    update_plans(unchecked(matrix));
     fill(exec, x, 0.5);
+    fill(exec, long_vector, 2);
     solver.solve(exec, left, left);
     ilu.solve(exec, left, left);
     deep_copy(exec, right, left);
     deep_copy(exec, strided(narrow.data(), width, 1, size, width), permuted(left, {1, 0}));
-    gemm(exec, 1, transposed(left), right, 0, small, workspace);
+    gemm(exec, 1, transposed(left), right, 0, small);
     gemm(exec, 1, right, columns(small, chosen), 0, columns(left, chosen), workspace);
     times_sum.multiply(exec, 1, left, 1, right);
-    dot(exec, dots, left, right, workspace);
+    spmv(exec, 1, unchecked(matrix), left, 1, right);
+    spmv(exec, 1, unchecked(turned), left, 1, right, {Operation::transpose});
+    times_matrix.multiply(exec, 1, left, 1, right);
+    times_transpose.multiply(exec, 1, left, 1, right);
+    norm2(exec, Kokkos::subview(norms, 0), long_vector);
+    axpby(exec, Kokkos::subview(norms, 0), x, 1, y);
+    dot(exec, dots, left, right);
     norm2(exec, norms, right, workspace);
     axpby(exec, norms, right, dots, left);
     using Batch = Kokkos::View<double***, Memory, Kokkos::MemoryUnmanaged>;
@@ -76,7 +100,7 @@ struct Application {
 
   [[nodiscard]] auto results() const {
     exec.fence();
-    return std::tuple(to_vector(x), to_vector(z), to_vector(product.columns()));
+    return std::tuple(to_vector(x), to_vector(y), to_vector(z), to_vector(product.columns()));
   }
 
   Exec exec;
@@ -84,6 +108,7 @@ struct Application {
   Vector<double> x{"x", size* width};
   Vector<double> y{"y", size* width};
   Vector<float> narrow{"narrow", size* width};
+  Vector<double> long_vector{"long", 100 * size};
   Vector<Complex> z{"z", size};
   Kokkos::View<double**, Memory> small{"small", width, width};
   Vector<double> dots{"dots", width};
@@ -95,7 +120,12 @@ struct Application {
   SpgemmPlan<Matrix> plan;
   Matrix product;
   Matrix sum;
+  Matrix turned;
   SpmvPlan<Matrix> times_sum;
+  SpmvPlan<Matrix> times_matrix;
+  SpmvPlan<Matrix> times_transpose;
+  AddPlan<Matrix> adder;
+  TransposePlan<Matrix> flip;
   Workspace workspace;
 };
 
@@ -119,20 +149,116 @@ TEST(Contract, WarmCallsNeitherAllocateNorWait) {
   application.step();
   EXPECT_GE(recorder.kernels.size(), 7);
   EXPECT_THAT(recorder.fences, IsEmpty());
-  application.plan.multiply(application.exec, application.matrix, application.matrix,
-                            application.product);
-  application.solver.update_values(application.exec, application.matrix);
-  application.times_sum.update_values(application.exec, application.sum);
-  application.ilu.update_values(application.exec, application.matrix);
   EXPECT_THAT(recorder.allocations, IsEmpty());
-  EXPECT_THAT(recorder.foreign_fences, IsEmpty());
 }
+
+TEST(Contract, CheckedCallsWaitOnceAndAllocateOnlyTheirResults) {
+  Application application(instances(2).back(), test_matrix());
+  application.make_plans();
+  const Exec& exec = application.exec;
+  const Matrix& m = application.matrix;
+  const Vector<double> x(application.x.data(), Application::size);
+  const Vector<double> y(application.y.data(), Application::size);
+  const std::function<void()> one_wait[] = {
+      [&] { spmv(exec, 1, m, x, 0, y); },
+      [&] { std::ignore = dot(exec, application.long_vector, application.long_vector); },
+      [&] { application.times_matrix.update_values(exec, m); },
+      [&] { application.adder.add(exec, 1, m, 1, m, application.sum); },
+      [&] { application.flip.transpose(exec, m, application.turned); },
+      [&] { application.plan.multiply(exec, m, m, application.product); }};
+  std::vector<Matrix> results;
+  const auto all = [&] {
+    for (const auto& call : one_wait) call();
+    application.update_plans(m);
+    spmv(exec, 1, m, x, 0, y, {Operation::transpose});
+    results.insert(results.end(), {spgemm(exec, m, m), add(exec, 1, m, 1, m), transpose(exec, m)});
+  };
+  all();
+  for (const auto& call : one_wait) {
+    const Recorder recorder;
+    call();
+    // On the host a fence waits for nothing, so calls need not share one.
+    EXPECT_TRUE(on_host || recorder.fences.size() == 1)
+        << &call - one_wait << testing::PrintToString(recorder.fences);
+  }
+  const Recorder recorder;
+  all();
+  EXPECT_THAT(recorder.allocations, Each(StartsWith("longstride::matrix::")));
+  EXPECT_EQ(recorder.allocations.size(), 9);
+}
+
+TEST(Contract, ThePoolGivesWayBeforeAMemoryError) {
+  Application application(Exec(), test_matrix());
+  std::ignore = norm2(Exec(), application.long_vector);
+  EXPECT_GT(release_memory(), 0);
+  std::ignore = norm2(Exec(), application.long_vector);
+  EXPECT_THROW(make_vector<double>(Index{1} << 50), MemoryError);
+  EXPECT_EQ(release_memory(), 0);
+}
+
+TEST(Contract, FinalizingEmptiesThePool) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto finalize = [] {
+    std::ignore = norm2(Exec(), Vector<double>("x", 100'000));
+    Kokkos::Tools::Experimental::set_deallocate_data_callback(
+        [](Kokkos::Tools::SpaceHandle, const char* label, const void*, std::uint64_t) {
+          std::cerr << label << '\n';
+        });
+    Kokkos::finalize();
+    std::_Exit(release_memory() == 0 ? 0 : 1);
+  };
+  EXPECT_EXIT(finalize(), testing::ExitedWithCode(0), "longstride::vector::partial_sums");
+}
+
+#ifdef KOKKOS_ENABLE_CUDA
+/// What `work` queues on an instance, ready to be launched.
+template <class Work>
+std::shared_ptr<CUgraphExec_st> captured(const Exec& exec, const Work& work) {
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t ready = nullptr;
+  EXPECT_EQ(cudaStreamBeginCapture(exec.cuda_stream(), cudaStreamCaptureModeGlobal), cudaSuccess);
+  work();
+  EXPECT_EQ(cudaStreamEndCapture(exec.cuda_stream(), &graph), cudaSuccess);
+  EXPECT_EQ(cudaGraphInstantiate(&ready, graph, 0), cudaSuccess);
+  cudaGraphDestroy(graph);
+  return {ready, cudaGraphExecDestroy};
+}
+
+TEST(Contract, CallsThatDoNotWaitReplayInAGraph) {
+  const auto both = instances(2);
+  Application application(both[0], test_matrix());
+  application.make_plans();
+  application.step();
+  const auto expected = application.results();
+  release_memory();
+  application.step();
+  // The second finds the pool's blocks taken by the first.
+  std::vector graphs{captured(both[0], [&] { application.step(); }),
+                     captured(both[0], [&] { application.step(); })};
+  release_memory();
+  for (int round = 0; round < 6; ++round) {
+    fill(both[0], application.y, 0);
+    both[0].fence();
+    EXPECT_EQ(cudaGraphLaunch(graphs[round % 2].get(), both[round / 3].cuda_stream()), cudaSuccess);
+    both[round / 3].fence();
+    EXPECT_TRUE(application.results() == expected);
+  }
+  EXPECT_EQ(release_memory(), 0);
+  graphs.clear();
+  // The driver reports the end of a graph from a thread of its own.
+  Index returned = 0;
+  for (const Kokkos::Timer timer; returned == 0 && timer.seconds() < 30;)
+    returned = release_memory();
+  EXPECT_GT(returned, 0);
+}
+#endif
 
 TEST(Contract, NothingLeaks) {
   const auto run = [] {
     Application application(Exec(), test_matrix());
     application.make_plans();
     application.step();
+    release_memory();
   };
   run();  // Kokkos keeps scratch memory of its own.
   const MemoryUse use = measure_memory(run);
@@ -174,9 +300,7 @@ TEST(Contract, ThreadsOnTheirOwnInstancesDoNotInterfere) {
 TEST(Contract, ThreadsReuseTheirPlansAtOnce) {
   expect_no_interference([](Application& application) {
     const Matrix& matrix = application.matrix;
-    application.solver.update_values(application.exec, matrix);
-    application.ilu.update_values(application.exec, matrix);
-    application.plan.multiply(application.exec, matrix, matrix, application.product);
+    application.update_plans(matrix);
     application.step();
   });
 }

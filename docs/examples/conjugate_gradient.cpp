@@ -6,16 +6,15 @@ int conjugate_gradient(const Exec& exec, const Matrix& a, const Vector& b, const
   const ls::IncompleteLu ilu(exec, a);
   const ls::SpmvPlan product(exec, a);
   const Vector r("r", b.size()), z("z", b.size()), p("p", b.size()), ap("ap", b.size());
-  ls::Workspace workspace;
   ls::deep_copy(exec, r, b);  // x starts at zero
   const double goal = 1e-8 * ls::norm2(exec, b);
   int iterations = 0;
-  for (double last = 1; iterations < 10'000 && ls::norm2(exec, r, workspace) > goal; ++iterations) {
+  for (double last = 1; iterations < 10'000 && ls::norm2(exec, r) > goal; ++iterations) {
     ilu.solve(exec, r, z);
-    const double rz = ls::dot(exec, r, z, workspace);
+    const double rz = ls::dot(exec, r, z);
     ls::axpby(exec, 1, z, rz / std::exchange(last, rz), p);
     product.multiply(exec, 1, p, 0, ap);
-    const double step = rz / ls::dot(exec, p, ap, workspace);
+    const double step = rz / ls::dot(exec, p, ap);
     ls::axpby(exec, step, p, 1, x);
     ls::axpby(exec, -step, ap, 1, r);
   }

@@ -36,7 +36,7 @@ class Strip {
   }
 
   double dot(const Vector& x, const Vector& y) {
-    double sum = ls::dot(exec_, x, y, workspace_);
+    double sum = ls::dot(exec_, x, y);
     MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     return sum;
   }
@@ -61,7 +61,6 @@ class Strip {
   Vector edges_{"edges", std::size_t{2} * side};
   Kokkos::View<double*, Kokkos::HostSpace> sent_{"sent", edges_.size()};
   Kokkos::View<double*, Kokkos::HostSpace> received_{"received", edges_.size()};
-  ls::Workspace workspace_;
 };
 
 /// Solves A x = 1, and returns whether the recomputed residual is small.

@@ -52,13 +52,12 @@ int gmres(const Exec& exec, const Matrix& a, const Vector& b, const Vector& x) {
   const ls::SpmvPlan product(exec, a);
   const Kokkos::View<double**, Kokkos::LayoutLeft> basis("basis", b.size(), restart);
   const Vector w("w", b.size()), z("z", b.size()), first("first", restart), h("h", restart);
-  ls::Workspace workspace;
   const double goal = 1e-8 * ls::norm2(exec, b);
 
   for (int iterations = 0;;) {
     ls::deep_copy(exec, w, b);
     product.multiply(exec, -1, x, 1, w);
-    double length = ls::norm2(exec, w, workspace);
+    double length = ls::norm2(exec, w);
     if (!(length > goal) || iterations >= 10'000) return iterations;
 
     LeastSquares small(length);
@@ -72,17 +71,17 @@ int gmres(const Exec& exec, const Matrix& a, const Vector& b, const Vector& x) {
       const std::pair used(0, j + 1);
       const auto v = Kokkos::subview(basis, Kokkos::ALL, used);
       for (const Vector& pass : {first, h}) {
-        ls::gemm(exec, 1, ls::transposed(v), w, 0, Kokkos::subview(pass, used), workspace);
-        ls::gemm(exec, -1, v, Kokkos::subview(pass, used), 1, w, workspace);
+        ls::gemm(exec, 1, ls::transposed(v), w, 0, Kokkos::subview(pass, used));
+        ls::gemm(exec, -1, v, Kokkos::subview(pass, used), 1, w);
       }
       ls::axpby(exec, 1, first, 1, h);
-      length = ls::norm2(exec, w, workspace);
+      length = ls::norm2(exec, w);
       std::vector<double> column(j + 1);
       ls::deep_copy(HostVector(column.data(), column.size()), Kokkos::subview(h, used));
       small.append(std::move(column), length);
     }
     const auto v = Kokkos::subview(basis, Kokkos::ALL, std::pair(0, small.size()));
-    ls::gemm(exec, 1, v, on_device(small.solution()), 0, z, workspace);
+    ls::gemm(exec, 1, v, on_device(small.solution()), 0, z);
     ilu.solve(exec, z, z);
     ls::axpby(exec, 1, z, 1, x);
   }

@@ -23,10 +23,9 @@ class GramSchmidt {
       const Tall done = Kokkos::subview(q, Kokkos::ALL, std::pair(0, first));
       const Tall next = Kokkos::subview(q, Kokkos::ALL, std::pair(first, first + block));
       for (int pass = 0; pass < 2; ++pass) {
-        ls::gemm(exec_, -1, done, on_device(inner_products(done, next)), 1, next, workspace_);
+        ls::gemm(exec_, -1, done, on_device(inner_products(done, next)), 1, next);
         // In place: C may be A when B is small and square.
-        ls::gemm(exec_, 1, next, on_device(inverse_cholesky(inner_products(next, next))), 0, next,
-                 workspace_);
+        ls::gemm(exec_, 1, next, on_device(inverse_cholesky(inner_products(next, next))), 0, next);
       }
     }
   }
@@ -48,7 +47,7 @@ class GramSchmidt {
   Small inner_products(const Tall& x, const Tall& y) {
     const Tall local("local", x.extent(1), y.extent(1));
     const Small total("total", x.extent(1), y.extent(1));
-    ls::gemm(exec_, 1, ls::transposed(x), y, 0, local, workspace_);
+    ls::gemm(exec_, 1, ls::transposed(x), y, 0, local);
     ls::deep_copy(total, local);
     sum_(total);
     return total;
@@ -73,7 +72,6 @@ class GramSchmidt {
   }
 
   Kokkos::DefaultExecutionSpace exec_;
-  ls::Workspace workspace_;
   SumOverProcesses sum_;
 };
 

@@ -7,12 +7,11 @@ constexpr int most_cycles = 25;
 int solve(const Exec& exec, const Multigrid& multigrid, const ls::SpmvPlan<Matrix>& product,
           const Vector& b, const Vector& x) {
   const Vector r("r", b.size()), correction("correction", b.size());
-  ls::Workspace workspace;
   ls::fill(exec, x, 0);
   ls::deep_copy(exec, r, b);
   const double goal = 1e-8 * ls::norm2(exec, b);
   int cycles = 0;
-  for (; cycles < most_cycles && ls::norm2(exec, r, workspace) > goal; ++cycles) {
+  for (; cycles < most_cycles && ls::norm2(exec, r) > goal; ++cycles) {
     multigrid.cycle(r, correction);
     ls::axpby(exec, 1, correction, 1, x);
     product.multiply(exec, -1, correction, 1, r);

@@ -7,7 +7,7 @@
 #include <longstride/base/message.hpp>
 #include <longstride/core/allocate.hpp>
 #include <longstride/gemm/team/gemm.hpp>
-#include <longstride/workspace.hpp>
+
 #include "calibrate/cost_header.hpp"
 #include "calibrate/products.hpp"
 #include "checks/device.hpp"
@@ -66,12 +66,12 @@ class Stopwatch {
     return timings;
   }
 
-  /// The least of a few runs. The first may load the kernel, or grow the workspace.
+  /// The least of a few runs. The first may load the kernel, or grow the pool.
   double nanoseconds_of(const gemm::Product& product, const gemm::Choice& choice) {
     double least = HUGE_VAL;
     for (int run = 0; run < (least > 4e5 ? 2 : 4); ++run) {
       const Kokkos::Timer timer;
-      gemm::multiply_in_teams<Team>(exec_, product, choice, workspace_.pool());
+      gemm::multiply_in_teams<Team>(exec_, product, choice, detail::library_pool());
       exec_.fence();
       least = std::min(least, timer.seconds() * 1e9);
     }
@@ -80,7 +80,6 @@ class Stopwatch {
 
   Exec exec_;
   detail::Buffer memory_;
-  Workspace workspace_;
 };
 
 template <class Exec>

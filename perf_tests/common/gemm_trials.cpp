@@ -59,21 +59,20 @@ bool is_product(const Gemm<T>& p, const Vector<Wide>& x, const Vector<Wide>& at_
 
 template <class T>
 Call longstride_gemm(const Gemm<T>& p) {
-  return [p, workspace = std::make_shared<Workspace>()] {
-    gemm(Exec(), 1, view_of(p.a), view_of(p.b), p.accumulates ? 1 : 0, view_of(p.c), *workspace);
-  };
+  return [p] { gemm(Exec(), 1, view_of(p.a), view_of(p.b), p.accumulates ? 1 : 0, view_of(p.c)); };
 }
 
 }  // namespace
 
 template <class T>
-GemmOperands<T>::GemmOperands(Index m, Index n, Index k)
+GemmOperands<T>::GemmOperands(Index m, Index n, Index k, Index padding)
     : m_(m),
       n_(n),
       k_(k),
-      a_(randomized(make_vector<T>(m * k), 1)),
-      b_(randomized(make_vector<T>(k * n), 2)),
-      c_(make_vector<T>(m * n)) {}
+      padding_(padding),
+      a_(randomized(make_vector<T>(m * k + padding * std::max(m, k)), 1)),
+      b_(randomized(make_vector<T>(k * n + padding * std::max(k, n)), 2)),
+      c_(make_vector<T>(m * n + padding * std::max(m, n))) {}
 
 template <class T>
 GemmContenders<T> gemm_contenders(Index m, Index n, [[maybe_unused]] Index k) {
@@ -99,10 +98,10 @@ Trial gemm_trial(const Gemm<T>& p, const PrepareGemm<T>& prepare) {
   const auto x = randomized(make_vector<detail::Wide<T>>(p.c.columns), 3);
   Vector<detail::Wide<T>> at_first;
   if (p.accumulates) {
-    randomized(Vector<T>(p.c.data, cells), 4);
+    randomized(Vector<T>(p.c.data, p.c.span()), 4);
     at_first = times(p.c, x);
   } else {
-    poison(p.c.data, cells * detail::bytes_of<T>);
+    poison(p.c.data, p.c.span() * detail::bytes_of<T>);
   }
   // Restoring C before each run would leave the caches full of its writes, so the runs add up.
   const auto runs = std::make_shared<double>(0);

@@ -9,13 +9,13 @@ namespace longstride::benchmarks {
 template <class T>
 class GemmOperands {
  public:
-  GemmOperands(Index m, Index n, Index k);
+  GemmOperands(Index m, Index n, Index k, Index padding = 0);
 
   /// `layouts` has C or R, for column- or row-major, for each of A, B and C.
   [[nodiscard]] peers::Gemm<T> product(std::string_view layouts, bool accumulates) const {
-    return {{a_.data(), m_, k_, layouts[0] == 'R'},
-            {b_.data(), k_, n_, layouts[1] == 'R'},
-            {c_.data(), m_, n_, layouts[2] == 'R'},
+    return {{a_.data(), m_, k_, layouts[0] == 'R', padding_},
+            {b_.data(), k_, n_, layouts[1] == 'R', padding_},
+            {c_.data(), m_, n_, layouts[2] == 'R', padding_},
             accumulates};
   }
 
@@ -23,6 +23,7 @@ class GemmOperands {
   Index m_;
   Index n_;
   Index k_;
+  Index padding_;
   Vector<T> a_;
   Vector<T> b_;
   Vector<T> c_;

@@ -57,14 +57,17 @@ bool agree(const Vector<double>& found, const Vector<double>& expected) {
              largest_of(size, KOKKOS_LAMBDA(Index i) { return Kokkos::abs(expected(i)); });
 }
 
-Factor longstride_ilu(const peers::Matrix& matrix) {
-  return [matrix] {
+Factor longstride_ilu(const peers::Matrix& matrix, bool checks) {
+  return [matrix, checks] {
     const auto ilu = std::make_shared<IncompleteLu<peers::Matrix>>(Exec(), matrix);
     return Preconditioner{[ilu, size = matrix.row_count()](const double* b, double* x) {
                             ilu->solve(Exec(), Vector<const double>(b, size),
                                        Vector<double>(x, size));
                           },
-                          [=] { ilu->update_values(Exec(), matrix); }};
+                          [=] {
+                            if (checks) return ilu->update_values(Exec(), matrix);
+                            ilu->update_values(Exec(), unchecked(matrix));
+                          }};
   };
 }
 
@@ -109,7 +112,8 @@ std::vector<std::pair<std::string, PrepareIlu>> ilu_contenders(Phase phase) {
       return make_trial(system, phase, library(system.matrix, settings...));
     });
   };
-  add("longstride", &longstride_ilu);
+  add("longstride", &longstride_ilu, phase != Phase::update_unchecked);
+  if (phase == Phase::update_unchecked) return contenders;
 #ifdef KOKKOS_ENABLE_CUDA
   add("cusparse:USE_LEVEL", &peers::cusparse_ilu, true);
   if (phase != Phase::solve) add("cusparse:NO_LEVEL", &peers::cusparse_ilu, false);

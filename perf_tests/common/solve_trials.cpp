@@ -30,12 +30,15 @@ TriangularOptions options_of(const Solve& solve) {
   return {solve.is_upper ? Triangle::upper : Triangle::lower};
 }
 
-Analyse longstride_analysis(const Solve& solve) {
-  return [solve] {
+Analyse longstride_analysis(const Solve& solve, bool checks) {
+  return [solve, checks] {
     const auto solver = std::make_shared<TriangularSolver<peers::Matrix>>(Exec(), solve.triangle,
                                                                           options_of(solve));
     return Solver{[=] { solver->solve(Exec(), view_of(solve.b), view_of(solve.x)); },
-                  [=] { solver->update_values(Exec(), solve.triangle); }};
+                  [=] {
+                    if (checks) return solver->update_values(Exec(), solve.triangle);
+                    solver->update_values(Exec(), unchecked(solve.triangle));
+                  }};
   };
 }
 
@@ -106,7 +109,9 @@ std::vector<std::pair<std::string, PrepareSolve>> solve_contenders(const SolveJo
     contenders.emplace_back(
         name, [job, library](const System& system) { return make_trial(system, job, library); });
   };
-  add("longstride", longstride_analysis);
+  const bool checks = job.phase != Phase::update_unchecked;
+  add("longstride", [checks](const Solve& solve) { return longstride_analysis(solve, checks); });
+  if (!checks) return contenders;
 #ifdef KOKKOS_ENABLE_CUDA
   add(job.columns == 1 ? "cusparse:SpSV" : "cusparse:SpSM", peers::cusparse_analysis);
 #endif

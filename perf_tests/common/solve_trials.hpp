@@ -15,7 +15,7 @@ struct System {
   Vector<double> x;
 };
 
-enum class Phase : std::uint8_t { solve, analysis, update_values };
+enum class Phase : std::uint8_t { solve, analysis, update_values, update_unchecked };
 
 struct SolveJob {
   Phase phase;

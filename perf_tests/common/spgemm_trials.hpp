@@ -78,25 +78,29 @@ struct OurIndexTypes {
 struct LongstridePlan : OurIndexTypes {
   template <class Matrix>
   peers::Multiply<Matrix> operator()(const Matrix& a, const Matrix& b) const {
-    return [a, b] {
+    return [a, b, checks = checks] {
       const auto plan = std::make_shared<SpgemmPlan<Matrix>>(Exec(), a, b);
       Matrix c = plan->multiply(Exec(), a, b);
-      return peers::Product<Matrix>{[c] { return c; }, [=] { plan->multiply(Exec(), a, b, c); }};
+      return peers::Product<Matrix>{[c] { return c; },
+                                    [=] {
+                                      if (checks) return plan->multiply(Exec(), a, b, c);
+                                      plan->multiply(Exec(), unchecked(a), unchecked(b), c);
+                                    }};
     };
   }
+
+  bool checks = true;
 };
 
 /// As a program calls it for a product that it makes once.
 struct LongstrideOnce : OurIndexTypes {
   template <class Matrix>
   peers::Multiply<Matrix> operator()(const Matrix& a, const Matrix& b) const {
-    return [a, b, workspace = keeps_workspace ? std::make_shared<Workspace>() : nullptr] {
-      Matrix c = workspace ? spgemm(Exec(), a, b, *workspace) : spgemm(Exec(), a, b);
+    return [a, b] {
+      Matrix c = spgemm(Exec(), a, b);
       return peers::Product<Matrix>{[c] { return c; }};
     };
   }
-
-  bool keeps_workspace = false;
 };
 
 /// It has only a numeric phase, so it gets its pattern from us.
@@ -182,11 +186,11 @@ void for_each_spgemm_peer([[maybe_unused]] const Visit& visit) {
 }
 
 /// Calls visit(operation, "longstride", library) for each operation. "warm_pool" is the product
-/// again, where the peer draws on the memory of earlier ones, and we keep a Workspace.
+/// again, where the peer draws on the memory of earlier ones, as we always do.
 template <class Visit>
 void for_each_spgemm_operation(const Visit& visit) {
   visit("product", "longstride", LongstrideOnce());
-  if (!on_host) visit("warm_pool", "longstride", LongstrideOnce{{}, true});
+  if (!on_host) visit("warm_pool", "longstride", LongstrideOnce());
   visit("reuse", "longstride", LongstridePlan());
 }
 

@@ -39,9 +39,16 @@ struct Trial {
   /// Counters that only the result can give.
   std::function<Counters()> findings = {};
 
+  /// A timed run queues so many calls, and has one fence at its end.
+  int queue_length = 1;
+
+  /// Of one call.
   [[nodiscard]] double seconds() const {
     if (reset) reset();
-    return seconds_of(run);
+    return seconds_of([this] {
+             for (int call = 0; call < queue_length; ++call) run();
+           }) /
+           queue_length;
   }
 
   /// Throws WrongResult, or returns all counters.

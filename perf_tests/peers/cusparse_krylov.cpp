@@ -1,6 +1,6 @@
 #include <cublas_v2.h>
 
-#include "peers/cusparse.hpp"
+#include "peers/cusparse_formats.hpp"
 #include "peers/krylov_peers.hpp"
 
 namespace longstride::peers {
@@ -15,27 +15,35 @@ void require_success(cublasStatus_t status) {
 
 /// call(step, last) passes all arguments but the last to a step.
 template <class Pass, class Size, class Preprocess, class Run>
-Call preprocessed(const Pass& call, Size* size, Preprocess* preprocess, Run* run) {
+Call prepared(const Pass& call, Size* size, Preprocess* preprocess, Run* run) {
   std::size_t bytes = 0;
   call(size, &bytes);
   const auto buffer = device_block(bytes);
-  call(preprocess, buffer.get());
+  if (preprocess != nullptr) call(preprocess, buffer.get());
   return [=] { call(run, buffer.get()); };
 }
 
-Call plan_product(const std::shared_ptr<cusparseContext>& handle, const Spmv& product,
-                  int algorithm) {
+using Handle = std::shared_ptr<cusparseContext>;
+
+Call plan_one_column(const Handle& handle, const std::shared_ptr<cusparseSpMatDescr>& matrix,
+                     const Spmv& product, cusparseSpMVAlg_t algorithm, bool preprocesses) {
+  const auto vector = [](const Dense<double>& v) {
+    return own(cusparseCreateDnVec, cusparseDestroyDnVec, v.rows, v.data, CUDA_R_64F);
+  };
+  const auto call = [=, x = vector(product.x), y = vector(product.y)](auto* step, auto last) {
+    check(step(handle.get(), plain, &one, matrix.get(), x.get(), &zero, y.get(), CUDA_R_64F,
+               algorithm, last));
+  };
+  return prepared(call, cusparseSpMV_bufferSize, preprocesses ? cusparseSpMV_preprocess : nullptr,
+                  cusparseSpMV);
+}
+
+Call plan_product(const Handle& handle, const Spmv& product, int algorithm, bool preprocesses) {
   const auto matrix = describe(product.matrix);
   if (product.x.columns == 1) {
-    const auto vector = [](const Dense<double>& v) {
-      return own(cusparseCreateDnVec, cusparseDestroyDnVec, v.rows, v.data, CUDA_R_64F);
-    };
-    const auto chosen = algorithm == 1 ? CUSPARSE_SPMV_CSR_ALG1 : CUSPARSE_SPMV_CSR_ALG2;
-    const auto call = [=, x = vector(product.x), y = vector(product.y)](auto* step, auto last) {
-      check(step(handle.get(), plain, &one, matrix.get(), x.get(), &zero, y.get(), CUDA_R_64F,
-                 chosen, last));
-    };
-    return preprocessed(call, cusparseSpMV_bufferSize, cusparseSpMV_preprocess, cusparseSpMV);
+    return plan_one_column(handle, matrix, product,
+                           algorithm == 1 ? CUSPARSE_SPMV_CSR_ALG1 : CUSPARSE_SPMV_CSR_ALG2,
+                           preprocesses);
   }
   const auto columns = [](const Dense<double>& m) {
     return own(cusparseCreateDnMat, cusparseDestroyDnMat, m.rows, m.columns, m.leading(), m.data,
@@ -48,22 +56,38 @@ Call plan_product(const std::shared_ptr<cusparseContext>& handle, const Spmv& pr
     check(step(handle.get(), plain, plain, &one, matrix.get(), x.get(), &zero, y.get(), CUDA_R_64F,
                chosen, last));
   };
-  return preprocessed(call, cusparseSpMM_bufferSize, cusparseSpMM_preprocess, cusparseSpMM);
+  return prepared(call, cusparseSpMM_bufferSize, cusparseSpMM_preprocess, cusparseSpMM);
 }
 
 }  // namespace
 
-PlanSpmv cusparse_spmv(int algorithm) {
-  return [algorithm, handle = open_cusparse()](const Spmv& product) {
-    return plan_product(handle, product, algorithm);
+PlanSpmv cusparse_spmv(int algorithm, bool preprocesses) {
+  return [=, handle = open_cusparse()](const Spmv& product) {
+    return plan_product(handle, product, algorithm, preprocesses);
+  };
+}
+
+PlanSpmv cusparse_spmv_in(SparseFormat format) {
+  return [=, handle = open_cusparse()](const Spmv& product) -> Call {
+    const ConvertedMatrix matrix =
+        (format == SparseFormat::blocks ? in_blocks : in_sliced_ell)(product.matrix);
+    if (!matrix.descriptor) return {};
+    return [matrix, call = plan_one_column(handle, matrix.descriptor, product,
+                                           CUSPARSE_SPMV_ALG_DEFAULT, false)] { call(); };
   };
 }
 
 VectorKernels cublas_vector_kernels(Index length) {
-  cublasHandle_t created = nullptr;
-  require_success(cublasCreate(&created));
-  const std::shared_ptr<cublasContext> handle(created, cublasDestroy);
-  require_success(cublasSetStream(created, Kokkos::Cuda().cuda_stream()));
+  const auto open = [](cublasPointerMode_t mode) {
+    cublasHandle_t created = nullptr;
+    require_success(cublasCreate(&created));
+    const std::shared_ptr<cublasContext> handle(created, cublasDestroy);
+    require_success(cublasSetStream(created, Kokkos::Cuda().cuda_stream()));
+    require_success(cublasSetPointerMode(created, mode));
+    return handle;
+  };
+  const auto handle = open(CUBLAS_POINTER_MODE_HOST);
+  const auto on_device = open(CUBLAS_POINTER_MODE_DEVICE);
   const auto n = static_cast<int>(length);
   return {[=](const double* x, const double* y) {
             double result = 0;
@@ -79,6 +103,12 @@ VectorKernels cublas_vector_kernels(Index length) {
             // cuBLAS has no axpby, and its sum of two matrices is slower than these two passes.
             if (b != 1) require_success(cublasDscal(handle.get(), n, &b, y, 1));
             require_success(cublasDaxpy(handle.get(), n, &a, x, 1, y, 1));
+          },
+          [=](double* result, const double* x, const double* y) {
+            require_success(cublasDdot(on_device.get(), n, x, 1, y, 1, result));
+          },
+          [=](double* result, const double* x) {
+            require_success(cublasDnrm2(on_device.get(), n, x, 1, result));
           }};
 }
 

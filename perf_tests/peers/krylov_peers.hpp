@@ -16,7 +16,12 @@ struct Spmv {
 using PlanSpmv = std::function<Call(const Spmv&)>;
 
 /// `algorithm` is 1 or 2, and for several columns also 3.
-PlanSpmv cusparse_spmv(int algorithm);
+PlanSpmv cusparse_spmv(int algorithm, bool preprocesses = true);
+
+enum class SparseFormat : std::uint8_t { sliced_ell, blocks };
+/// For one column. Returns no call for a matrix that has no whole blocks, or that slices would pad
+/// to more than twice its size.
+PlanSpmv cusparse_spmv_in(SparseFormat format);
 PlanSpmv kokkos_kernels_spmv(bool by_merge_path);
 
 /// On contiguous vectors of one length. The sums wait for their results.
@@ -24,6 +29,9 @@ struct VectorKernels {
   std::function<double(const double* x, const double* y)> dot;
   std::function<double(const double* x)> norm2;
   std::function<void(double a, const double* x, double b, double* y)> axpby;
+  /// These leave the result in the execution space's memory. Not every library has them.
+  std::function<void(double* result, const double* x, const double* y)> dot_into = {};
+  std::function<void(double* result, const double* x)> norm2_into = {};
 };
 
 VectorKernels cublas_vector_kernels(Index length);

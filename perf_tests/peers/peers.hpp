@@ -19,12 +19,16 @@ struct Dense {
   Index rows;
   Index columns;
   bool row_major;
+  Index padding = 0;  ///< Of the leading dimension.
 
-  [[nodiscard]] KOKKOS_FUNCTION Index row_stride() const { return row_major ? columns : 1; }
-  [[nodiscard]] KOKKOS_FUNCTION Index column_stride() const { return row_major ? 1 : rows; }
-  [[nodiscard]] KOKKOS_FUNCTION Index leading() const { return row_major ? columns : rows; }
+  [[nodiscard]] KOKKOS_FUNCTION Index row_stride() const { return row_major ? leading() : 1; }
+  [[nodiscard]] KOKKOS_FUNCTION Index column_stride() const { return row_major ? 1 : leading(); }
+  [[nodiscard]] KOKKOS_FUNCTION Index leading() const {
+    return (row_major ? columns : rows) + padding;
+  }
+  [[nodiscard]] Index span() const { return leading() * (row_major ? rows : columns); }
   [[nodiscard]] KOKKOS_FUNCTION Dense transposed() const {
-    return {data, columns, rows, !row_major};
+    return {data, columns, rows, !row_major, padding};
   }
   /// The same memory as a column-major matrix, which is how BLAS describes it.
   [[nodiscard]] Dense stored() const { return row_major ? transposed() : *this; }

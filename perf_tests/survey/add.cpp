@@ -46,6 +46,20 @@ peers::Add longstride_add(const peers::Addition& given) {
   };
 }
 
+template <bool Checks>
+peers::Add longstride_plan(const peers::Addition& given) {
+  return [given] {
+    const auto plan = std::make_shared<AddPlan<peers::Matrix>>(Exec(), given.m, given.n);
+    const peers::Matrix sum = plan->add(Exec(), given.alpha, given.m, given.beta, given.n);
+    return peers::Sum{sum, [=] {
+                        if (Checks)
+                          return plan->add(Exec(), given.alpha, given.m, given.beta, given.n, sum);
+                        plan->add(Exec(), given.alpha, unchecked(given.m), given.beta,
+                                  unchecked(given.n), sum);
+                      }};
+  };
+}
+
 Trial trial_of(const peers::Addition& given, const peers::Add& make_sum, bool reuses) {
   const auto sum = std::make_shared<peers::Sum>();
   const auto is_right = [=] { return is_sum_of(sum->result, given); };
@@ -57,30 +71,41 @@ Trial trial_of(const peers::Addition& given, const peers::Add& make_sum, bool re
   return {work, sum->repeat_values, is_right};
 }
 
+peers::Matrix term(const std::string& name) {
+  return on_device<peers::Matrix>(load({name.substr(0, name.find('^')), name.ends_with("^T")}));
+}
+
+Entrants sum_entrants(const peers::Addition& given) {
+  Entrants entrants;
+  const auto enter = [&](const std::string& operation, const char* name,
+                         peers::Add (*library)(const peers::Addition&)) {
+    entrants.push_back(
+        {operation, name, [=] { return trial_of(given, library(given), operation != "sum"); }});
+  };
+  for (const std::string operation : {"sum", "planned"}) {
+    enter(operation, "longstride", operation == "sum" ? longstride_add : longstride_plan<true>);
+#ifdef KOKKOS_ENABLE_CUDA
+    enter(operation, "cusparse", peers::cusparse_add);
+#endif
+#ifdef LONGSTRIDE_HAS_KOKKOS_KERNELS
+    enter(operation, "kokkos_kernels", peers::kokkos_kernels_add);
+#endif
+  }
+  enter("new_values", "longstride", longstride_add);
+  enter("planned_unchecked", "longstride", longstride_plan<false>);
+  return entrants;
+}
+
 }  // namespace
 
 Entrants open_add(const std::string& input) {
   const std::vector<std::string> names = split(input, '+');
-  const auto term = [](const std::string& name) {
-    return on_device<peers::Matrix>(load({name.substr(0, name.find('^')), name.ends_with("^T")}));
-  };
-  const peers::Addition given{2, term(names.at(0)), -0.5, term(names.at(1))};
+  return sum_entrants({2, term(names.at(0)), -0.5, term(names.at(1))});
+}
 
-  Entrants entrants;
-  for (const bool reuses : {false, true}) {
-    const auto enter = [&](const char* name, peers::Add (*library)(const peers::Addition&)) {
-      entrants.push_back({reuses ? "new_values" : "sum", name,
-                          [=] { return trial_of(given, library(given), reuses); }});
-    };
-    enter("longstride", longstride_add);
-#ifdef KOKKOS_ENABLE_CUDA
-    enter("cusparse", peers::cusparse_add);
-#endif
-#ifdef LONGSTRIDE_HAS_KOKKOS_KERNELS
-    enter("kokkos_kernels", peers::kokkos_kernels_add);
-#endif
-  }
-  return entrants;
+Entrants open_sum_with_diagonal(const std::string& input) {
+  const peers::Matrix m = term(input);
+  return sum_entrants({2, m, -0.5, term(concatenate("diagonal:", m.row_count()))});
 }
 
 }  // namespace longstride::benchmarks

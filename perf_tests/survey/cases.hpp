@@ -16,7 +16,7 @@ struct Entrant {
 /// Longstride comes before its peers in each operation. The entrants share and own the data.
 using Entrants = std::vector<Entrant>;
 
-/// Such as double:55x1958730x3:NT:beta1.
+/// Such as double:55x1958730x3:NT:beta1. With :pad3, each leading dimension is 3 longer.
 Entrants open_gemm(const std::string& input);
 /// The same, under a name of its own.
 Entrants open_square(const std::string& input);
@@ -33,6 +33,9 @@ Entrants open_solve(const std::string& input);
 Entrants open_ilu(const std::string& input);
 /// One generator to square, or two with * between them. ^T after one transposes it.
 Entrants open_spgemm(const std::string& input);
+
+/// gemm:, vectors:, spmv: or plans:, and then a product, a length or a generator.
+Entrants open_calls(const std::string& input);
 
 inline std::vector<std::string> split(const std::string& text, char separator) {
   std::vector<std::string> parts;

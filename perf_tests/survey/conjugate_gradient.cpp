@@ -77,7 +77,9 @@ struct Solution {
 
 Solution solve(const HeatStep& step, const Library& library) {
   constexpr int most_iterations = 1000;
-  const auto& [dot, norm2, axpby] = library.vectors;
+  const auto& dot = library.vectors.dot;
+  const auto& norm2 = library.vectors.norm2;
+  const auto& axpby = library.vectors.axpby;
   double* r = step.r.data();
   double* z = step.z.data();
   double* p = step.p.data();

@@ -1,4 +1,6 @@
+#include <cstring>
 #include "common/gemm_trials.hpp"
+
 #include "survey/dense_cases.hpp"
 
 namespace longstride::benchmarks {
@@ -7,7 +9,9 @@ namespace {
 template <class T>
 Entrants open_as(const char* operation, const std::vector<std::string>& fields) {
   const std::vector<Index> shape = numbers_in(fields.at(1), 'x');
-  const auto operands = std::make_shared<GemmOperands<T>>(shape.at(0), shape.at(1), shape.at(2));
+  const Index padding = fields.size() > 4 ? std::stoll(fields[4].substr(std::strlen("pad"))) : 0;
+  const auto operands =
+      std::make_shared<GemmOperands<T>>(shape.at(0), shape.at(1), shape.at(2), padding);
   const auto layout = [&](int operand) { return fields.at(2).at(operand) == 'T' ? 'R' : 'C'; };
   const auto product =
       operands->product(std::string{layout(0), layout(1), 'C'}, fields.at(3) == "beta1");

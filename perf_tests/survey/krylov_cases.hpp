@@ -11,6 +11,10 @@ namespace longstride::benchmarks {
 Entrants open_spmv(const std::string& input);
 /// Such as double:100000000x1, or double:12500000x8:row_major.
 Entrants open_vectors(const std::string& input);
+/// One column of `double`, with fill and deep_copy too, and with y = 2 x + y for axpby.
+Entrants open_short_vectors(Index length);
+/// A generator, and the identity of its size.
+Entrants open_sum_with_diagonal(const std::string& input);
 /// Two generators with + between them. ^T after one transposes it.
 Entrants open_add(const std::string& input);
 /// A generator with a symmetric pattern and a diagonal, which gets the values of a heat equation.

@@ -19,6 +19,7 @@ namespace {
 const std::map<std::string, Entrants (*)(const std::string&)> surveys = {
     {"add", open_add},
     {"batch", open_batch},
+    {"calls", open_calls},
     {"cg", open_conjugate_gradient},
     {"gemm", open_gemm},
     {"half", open_mixed},

@@ -7,7 +7,7 @@ namespace {
 template <class Library>
 Entrant product_entrant(const std::shared_ptr<Factors>& factors, const std::string& operation,
                         const std::string& contender, const Library& library) {
-  return {operation, contender, [factors, library, reuses = operation == "reuse"] {
+  return {operation, contender, [factors, library, reuses = operation.starts_with("reuse")] {
             return product_trial<typename Library::template First<double>>(*factors, reuses,
                                                                            library);
           }};
@@ -26,6 +26,7 @@ Entrants open_spgemm(const std::string& input) {
     entrants.push_back(product_entrant(factors, operation, contender, library));
   };
   for_each_spgemm_operation(add);
+  add("reuse_unchecked", "longstride", LongstridePlan{{}, false});
   for_each_spgemm_peer(add);
   return entrants;
 }

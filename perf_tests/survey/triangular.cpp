@@ -25,6 +25,7 @@ Entrants open_solve(const std::string& input) {
   enter(entrants, "solve", system, solve_contenders({Phase::solve}));
   enter(entrants, "analysis", system, solve_contenders({Phase::analysis}));
   enter(entrants, "update_values", system, solve_contenders({Phase::update_values}));
+  enter(entrants, "update_unchecked", system, solve_contenders({Phase::update_unchecked}));
   // These are measured against one solve of ours. The named cases have their peers.
   for (const bool row_major : {false, true}) {
     enter(entrants, row_major ? "8_row_major" : "8_column_major", system,
@@ -38,6 +39,7 @@ Entrants open_ilu(const std::string& input) {
   Entrants entrants;
   enter(entrants, "set_up", system, ilu_contenders(Phase::analysis));
   enter(entrants, "update_values", system, ilu_contenders(Phase::update_values));
+  enter(entrants, "update_unchecked", system, ilu_contenders(Phase::update_unchecked));
   enter(entrants, "solve", system, ilu_contenders(Phase::solve));
   return entrants;
 }

@@ -1,3 +1,5 @@
+#include <longstride/deep_copy.hpp>
+#include <longstride/fill.hpp>
 #include <longstride/vector.hpp>
 #include "common/dense_view.hpp"
 #include "common/memory.hpp"
@@ -15,8 +17,9 @@ struct VectorData {
   using Real = detail::RealOf<T>;
 
   /// Each buffer has room for the copy that moves as much as axpby does.
-  VectorData(Index rows, Index columns, bool row_major)
+  VectorData(Index rows, Index columns, bool row_major, int y_coefficient)
       : size(rows * columns),
+        b(y_coefficient),
         x_cells(make_vector<T>(size * 3 / 2 + 1)),
         y_cells(make_vector<T>(size * 3 / 2 + 1)),
         x{x_cells.data(), rows, columns, row_major},
@@ -54,34 +57,45 @@ struct VectorData {
     return true;
   }
 
-  /// y = 2 x - y returns to where it was after two runs, so the check starts afresh and runs once.
+  /// Each run changes y, so the check starts afresh and runs once.
   [[nodiscard]] bool combines(const Call& run) const {
     set(y_cells, 1);
     run();
     const T* found = y.data;
+    const int coefficient = b;
     return count_if(
                size, KOKKOS_LAMBDA(Index i) {
-                 return found[i] != T(static_cast<Real>(2 * digit(i, 0) - digit(i, 1)));
+                 return found[i] !=
+                        T(static_cast<Real>(2 * digit(i, 0) + coefficient * digit(i, 1)));
+               }) == 0;
+  }
+
+  /// Sevens, or a copy of x.
+  [[nodiscard]] bool has_in_y(bool sevens) const {
+    const T* found = y.data;
+    return count_if(
+               size, KOKKOS_LAMBDA(Index i) {
+                 return found[i] != T(static_cast<Real>(sevens ? 7 : digit(i, 0)));
                }) == 0;
   }
 
   Index size;
+  int b;  ///< In y = 2 x + b y.
   Vector<T> x_cells;
   Vector<T> y_cells;
   peers::Dense<T> x;
   peers::Dense<T> y;
   Vector<T> dots;
   Vector<Real> norms;
-  Workspace workspace;
 };
 
 peers::VectorKernels longstride_vector_kernels(Index length) {
   using Input = Vector<const double>;
-  const auto workspace = std::make_shared<Workspace>();
+
   return {[=](const double* x, const double* y) {
-            return dot(Exec(), Input(x, length), Input(y, length), *workspace);
+            return dot(Exec(), Input(x, length), Input(y, length));
           },
-          [=](const double* x) { return norm2(Exec(), Input(x, length), *workspace); },
+          [=](const double* x) { return norm2(Exec(), Input(x, length)); },
           [=](double a, const double* x, double b, double* y) {
             axpby(Exec(), a, Input(x, length), b, Vector<double>(y, length));
           }};
@@ -112,20 +126,24 @@ void enter_libraries(std::map<std::string, Contenders>& operations,
     if (name == "longstride") return;
     operations["axpby"].emplace_back(name, [=] {
       const Call run = [=, call = open(data->size).axpby] {
-        call(2, data->x.data, -1, data->y.data);
+        call(2, data->x.data, data->b, data->y.data);
       };
       return Work{run, [=] { return data->combines(run); }};
     });
+    if (name != "cublas") return;
+    operations["dot"].emplace_back(name, [=] {
+      return Work{[=, call = open(data->size).dot_into] {
+                    call(data->dots.data(), data->x.data, data->y.data);
+                  },
+                  [=] { return data->are_sums(data->dots, 1); }};
+    });
+    operations["norm2"].emplace_back(name, [=] {
+      return Work{
+          [=, call = open(data->size).norm2_into] { call(data->norms.data(), data->x.data); },
+          [=] { return data->are_sums(data->norms, 0); }};
+    });
   };
-  // Without a workspace, as a first program calls them.
-  enter("longstride", [](Index length) {
-    using Input = Vector<const double>;
-    return peers::VectorKernels{[=](const double* x, const double* y) {
-                                  return dot(Exec(), Input(x, length), Input(y, length));
-                                },
-                                [=](const double* x) { return norm2(Exec(), Input(x, length)); },
-                                {}};
-  });
+  enter("longstride", longstride_vector_kernels);
 #ifdef KOKKOS_ENABLE_CUDA
   enter("cublas", peers::cublas_vector_kernels);
 #endif
@@ -134,26 +152,43 @@ void enter_libraries(std::map<std::string, Contenders>& operations,
 #endif
 }
 
-template <class T>
+void enter_fill_and_copy(std::map<std::string, Contenders>& operations,
+                         const std::shared_ptr<VectorData<double>>& data) {
+  const Vector<double> x(data->x.data, data->size);
+  const Vector<double> y(data->y.data, data->size);
+  const auto enter = [&](const char* operation, const char* name, const Call& run) {
+    operations[operation].emplace_back(name, [=] {
+      return Work{run, [=] { return data->has_in_y(operation == std::string("fill")); }};
+    });
+  };
+  enter("fill", "longstride", [=] { fill(Exec(), y, 7); });
+  enter("fill", "kokkos", [=] { Kokkos::deep_copy(Exec(), y, 7); });
+  enter("deep_copy", "longstride", [=] { longstride::deep_copy(Exec(), y, x); });
+  enter("deep_copy", "kokkos", [=] { Kokkos::deep_copy(Exec(), y, x); });
+}
+
+/// Short vectors are compared with libraries alone, and in the axpy that those have as one call.
+template <class T, bool IsShort = false>
 Entrants open_vectors_of(Index rows, Index columns, bool row_major) {
-  const auto data = std::make_shared<VectorData<T>>(rows, columns, row_major);
+  const auto data = std::make_shared<VectorData<T>>(rows, columns, row_major, IsShort ? 1 : -1);
   const auto x = view_of(data->x);
   const auto y = view_of(data->y);
   std::map<std::string, Contenders> operations;
   operations["dot"].emplace_back("longstride", [=] {
-    return Work{[=] { dot(Exec(), data->dots, x, y, data->workspace); },
+    return Work{[=] { dot(Exec(), data->dots, x, y); },
                 [=] { return data->are_sums(data->dots, 1); }};
   });
   operations["norm2"].emplace_back("longstride", [=] {
-    return Work{[=] { norm2(Exec(), data->norms, x, data->workspace); },
+    return Work{[=] { norm2(Exec(), data->norms, x); },
                 [=] { return data->are_sums(data->norms, 0); }};
   });
   operations["axpby"].emplace_back("longstride", [=] {
-    const Call run = [=] { axpby(Exec(), 2, x, -1, y); };
+    const Call run = [=] { axpby(Exec(), 2, x, data->b, y); };
     return Work{run, [=] { return data->combines(run); }};
   });
   if constexpr (std::is_same_v<T, double>) {
     if (columns == 1) enter_libraries(operations, data);
+    if (IsShort) enter_fill_and_copy(operations, data);
   }
 
   Entrants entrants;
@@ -163,10 +198,13 @@ Entrants open_vectors_of(Index rows, Index columns, bool row_major) {
     for (const auto& [name, prepare] : contenders) {
       entrants.push_back({operation, name, [data, bytes, prepare = prepare] {
                             data->set(data->y_cells, 1);
+                            Kokkos::deep_copy(data->dots, T());
+                            Kokkos::deep_copy(data->norms, 0);
                             const Work work = prepare();
                             return Trial{moving(bytes), work.run, work.is_right};
                           }});
     }
+    if (IsShort) continue;
     const auto enter_ceiling = [&, name = operation](const char* setting, auto* ceiling) {
       entrants.push_back(
           {name, setting, [=] { return ceiling(data->y.data, data->x.data, bytes / 2); }});
@@ -178,6 +216,10 @@ Entrants open_vectors_of(Index rows, Index columns, bool row_major) {
 }
 
 }  // namespace
+
+Entrants open_short_vectors(Index length) {
+  return open_vectors_of<double, true>(length, 1, false);
+}
 
 Entrants open_vectors(const std::string& input) {
   const std::vector<std::string> fields = split(input, ':');

@@ -21,6 +21,7 @@ TITLES = {
     "contiguous": "contiguous copy",
     "cublas": "cuBLAS",
     "cusparse": "cuSPARSE",
+    "cusparse_formats": "cuSPARSE's other formats",
     "graphblas": "GraphBLAS",
     "kokkos": "Kokkos",
     "kokkos_kernels": "Kokkos Kernels",

@@ -36,6 +36,7 @@ Report multiply_as(const SpgemmOptions& options, const HostCsr& left,
   std::vector<double> numeric;
   for (int run = 0; run < options.repetitions; ++run) {
     c = {};
+    release_memory();  // So that the peak counts all working memory.
     memory = checks::measure_memory([&] {
       SpgemmPlan<Matrix> plan;
       symbolic.push_back(checks::seconds_of([&] { plan = SpgemmPlan(exec, a, b); }));

@@ -33,6 +33,7 @@ constexpr Generator all_generators[] = {
     {"stencil7:N", [](Parameters p) { return stencil(Grid::cube(p[0])); }},
     {"stencil27:N", [](Parameters p) { return full_stencil(Grid::cube(p[0]), 1); }},
     {"nodes:N:U", [](Parameters p) { return full_stencil(Grid::cube(p[0]), p[1]); }},
+    {"mesh:N:D:U", [](Parameters p) { return mesh(p[0], p[1], p[2]); }},
     {"shuffled5:N", [](Parameters p) { return shuffled_stencil(Grid::square(p[0])); }},
     {"shuffled7:N", [](Parameters p) { return shuffled_stencil(Grid::cube(p[0])); }},
     {"redblack5:N", [](Parameters p) { return red_black_stencil(Grid::square(p[0])); }},

@@ -54,6 +54,9 @@ Recipe tree(Index size);
 Recipe circuit(Index size);
 Recipe roads(Index size);
 
+/// About `points` random points in a cube, each linked to about `neighbours` within one radius.
+Recipe mesh(Index points, Index neighbours, Index unknowns);
+
 /// Entries within `reach` of the diagonal, in independent blocks of `block_size` rows.
 Recipe banded_blocks(Index block_count, Index block_size, Index reach);
 Recipe arrow(Index size, bool has_full_column);

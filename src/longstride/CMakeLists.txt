@@ -2,6 +2,7 @@ add_library(longstride STATIC
   add/add.cpp
   copy/bytes.cpp
   copy/route.cpp
+  core/library_pool.cpp
   exp/exp.cpp
   gemm/gemm.cpp
   gemm/selected.cpp

@@ -4,8 +4,9 @@
 #include <type_traits>
 
 #include <longstride/add/plan.hpp>
+#include <longstride/core/plan_handle.hpp>
 #include <longstride/core/region.hpp>
-#include <longstride/sparse/traits.hpp>
+#include <longstride/unchecked.hpp>
 
 namespace longstride {
 namespace detail::add {
@@ -22,7 +23,7 @@ Addends lower_addends(const Value& alpha, const M& m, const Value& beta, const N
 }  // namespace detail::add
 
 /// alpha M + beta N, as an S or by default in the owning form of M's type. Its pattern is the union
-/// of theirs, with sorted rows, whatever the values are. Waits for `exec`.
+/// of theirs, with sorted rows, whatever the values are. Waits for `exec` to count the entries.
 ///
 /// Throws ShapeError if the sizes differ, StructureError if a matrix is invalid, OverflowError if
 /// the index types of S cannot hold the sum, and MemoryError if it does not fit.
@@ -43,11 +44,11 @@ detail::add::SumType<S, M> add(const Exec& exec, const detail::ValueOf<M>& alpha
   return detail::SparseTraits<Sum>::adopt(sum);
 }
 
-/// Puts the values of alpha M + beta N into `sum`, an earlier sum of their patterns. Waits for
-/// `exec`.
+/// Puts the values of alpha M + beta N into `sum`, an earlier sum of their patterns. It may be a
+/// term that has that pattern. Waits for `exec` to check them. In a loop, an AddPlan is quicker.
 ///
 /// Throws ShapeError or StructureError if `sum` has another size or pattern, and OverlapError if
-/// its values share memory with `m` or `n`.
+/// its values share memory with `m` or `n` in any other way.
 ///
 ///     ls::add(exec, 1, stiffness, -next_shift, mass, shifted);
 template <detail::ExecutionSpace Exec, detail::SparseMatrixOn<Exec> M,
@@ -59,5 +60,83 @@ void add(const Exec& exec, const detail::ValueOf<M>& alpha, const M& m,
   detail::add::refresh_sum(exec, detail::add::lower_addends(alpha, m, beta, n),
                            detail::lower_sparse(sum));
 }
+
+/// Adds matrices of two patterns, with no merge. It is move-only. Using an empty plan, or one of
+/// another device, is an Error.
+///
+///     const ls::AddPlan plan(exec, stiffness, mass);
+///     const auto shifted = plan.add(exec, 1, stiffness, -shift, mass);
+///     plan.add(exec, 1, ls::unchecked(stiffness), -next_shift, ls::unchecked(mass), shifted);
+template <detail::SparseMatrix M, detail::SparseMatrix N = M,
+          detail::SparseMatrix S = detail::OwningOf<M>,
+          detail::ExecutionSpace Exec =
+              typename detail::SharedCsr<M>::memory_space::execution_space>
+  requires detail::SparseMatrixOn<M, Exec> && detail::SparseMatrixLike<N, M, Exec> &&
+           detail::SparseMatrixLike<S, M, Exec>
+class AddPlan {
+ public:
+  /// The matrices', without const.
+  using value_type = detail::ValueOf<M>;
+
+  /// An empty plan, to be assigned later.
+  AddPlan() = default;
+
+  /// Analyses the patterns of `m` and `n`, which need no values yet, and waits for `exec`. Throws
+  /// ShapeError if their sizes differ, StructureError if one is invalid, and MemoryError if the
+  /// plan does not fit.
+  AddPlan(const Exec& exec, const M& m, const N& n) {
+    const detail::ProfilingRegion region("longstride::AddPlan");
+    plan_ = {
+        detail::home_of(exec),
+        detail::add::map_sum(exec, {{}, detail::lower_pattern(m), {}, detail::lower_pattern(n)})};
+  }
+
+  /// A new sum, with the errors of longstride::add(). Unless both terms are unchecked(), it waits
+  /// for `exec`, and throws StructureError if a pattern is not the planned one.
+  template <detail::MaybeUncheckedLike<M, Exec> Left, detail::MaybeUncheckedLike<M, Exec> Right>
+  [[nodiscard]] S add(const Exec& exec, const value_type& alpha, const Left& m,
+                      const value_type& beta, const Right& n) const {
+    const detail::ProfilingRegion region("longstride::AddPlan::add");
+    const detail::add::SumMap& map = map_for(exec);
+    const detail::add::Addends addends = detail::add::lower_addends(alpha, m, beta, n);
+    detail::add::check_mapped(exec, map, addends, nullptr);
+    const auto sum = detail::allocate_csr<S>(detail::add::plan_reuse, exec, map.sum.row_count,
+                                             map.sum.column_count, map.sum.entry_count);
+    detail::add::write_mapped(exec, map, addends, detail::lower_sparse(sum), true);
+    return detail::SparseTraits<S>::adopt(sum);
+  }
+
+  /// Puts new values into `sum`: an earlier one, or a term that has its pattern. Throws
+  /// StructureError if a pattern is not the planned one, and OverlapError if the values of `sum`
+  /// share memory with a term in any other way. If both terms are unchecked(), so is `sum`.
+  template <detail::MaybeUncheckedLike<M, Exec> Left, detail::MaybeUncheckedLike<M, Exec> Right,
+            detail::SparseMatrixLike<M, Exec> Sum>
+    requires detail::HasWritableValues<Sum>
+  void add(const Exec& exec, const value_type& alpha, const Left& m, const value_type& beta,
+           const Right& n, const Sum& sum) const {
+    const detail::ProfilingRegion region("longstride::AddPlan::add");
+    const detail::add::SumMap& map = map_for(exec);
+    const detail::add::Addends addends = detail::add::lower_addends(alpha, m, beta, n);
+    const detail::Csr result = detail::lower_sparse(sum);
+    detail::add::check_mapped(exec, map, addends, &result);
+    detail::add::write_mapped(exec, map, addends, result, false);
+  }
+
+  /// The entries of the sum.
+  [[nodiscard]] Index entry_count() const {
+    return plan_.get("AddPlan::entry_count").sum.entry_count;
+  }
+
+ private:
+  [[nodiscard]] const detail::add::SumMap& map_for(const Exec& exec) const {
+    return plan_.for_work_in(detail::home_of(exec), detail::add::plan_reuse);
+  }
+
+  detail::PlanHandle<detail::add::SumMap> plan_;
+};
+
+/// Takes the types from the arguments.
+template <class Exec, class M, class N>
+AddPlan(const Exec&, const M&, const N&) -> AddPlan<M, N, detail::OwningOf<M>, Exec>;
 
 }  // namespace longstride

@@ -12,6 +12,7 @@ namespace longstride {
 
 /// A matrix in compressed sparse row form. It shares its three Views, as copies of it do. Row i
 /// has the entries from offsets(i) up to offsets(i + 1), in any order; duplicates count as a sum.
+/// The offsets need not start at 0, so a part of them makes a block of rows without a copy.
 ///
 ///     const ls::CsrMatrix m(rows, columns, offsets, column_indices, values);
 template <class Value, detail::IndexInteger Column = int, detail::IndexInteger Offset = Index,
@@ -61,12 +62,14 @@ class CsrMatrix {
   [[nodiscard]] KOKKOS_FUNCTION const values_view& values() const { return values_; }
   /// \}
 
-  /// The last offset. Reading it fences, as Kokkos::deep_copy does.
+  /// The last offset less the first. Reading them fences, as Kokkos::deep_copy does.
   [[nodiscard]] Index entry_count() const {
+    if (detail::allocated_size(offsets_) == 0) return 0;
+    std::remove_const_t<Offset> first = 0;
     std::remove_const_t<Offset> last = 0;
-    if (detail::allocated_size(offsets_) > 0)
-      Kokkos::deep_copy(last, Kokkos::subview(offsets_, row_count_));
-    return static_cast<Index>(last);
+    Kokkos::deep_copy(first, Kokkos::subview(offsets_, 0));
+    Kokkos::deep_copy(last, Kokkos::subview(offsets_, row_count_));
+    return static_cast<Index>(last - first);
   }
 
  private:

@@ -14,15 +14,10 @@ namespace detail::gemm {
 template <class Exec>
 void checked_gemm(const Exec& exec, const Parts& alpha, const SelectedOperand& a,
                   const SelectedOperand& b, const Parts& beta, const SelectedOperand& c,
-                  Workspace& workspace);
+                  const SharedPool& pool);
 
-template <class T>
-inline constexpr std::size_t bytes_per_part = sizeof(T) / (is_complex<T> ? 2 : 1);
-
-/// Every value of Input's type is exactly a value of Scalar.
-template <class Input, class Scalar, class Element = Native<typename Input::value_type>>
-concept WidensTo = (is_complex<Scalar> || !is_complex<Element>) &&
-                   bytes_per_part<Element> <= bytes_per_part<Scalar>;
+template <class Input, class Scalar>
+concept WidensTo = FitsIn<Native<typename Input::value_type>, Scalar>;
 
 /// A batch cannot be multiplied into one matrix.
 template <class Input, class C>
@@ -35,49 +30,51 @@ concept GemmArguments =
     WidensTo<B, Scalar> && UsableOn<A, Exec> && UsableOn<B, Exec> && UsableOn<C, Exec> &&
     BatchedOnlyWith<A, C> && BatchedOnlyWith<B, C>;
 
+template <class Exec, class A, class B, class C>
+void lower_and_multiply(const Exec& exec, const typename C::value_type& alpha, const A& a,
+                        const B& b, const typename C::value_type& beta, const C& c,
+                        const SharedPool& pool) {
+  const ProfilingRegion region("longstride::gemm");
+  using Scalar = Native<typename C::value_type>;
+  const Parts alpha_parts = to_parts(Scalar(alpha));
+  const auto left = as_operand(a);
+  const auto right = as_operand(b);
+  const auto result = as_operand(c);
+  check_memory(home_of(exec), alpha_parts, left.selected, right.selected, result.selected);
+  checked_gemm(exec, alpha_parts, left.selected, right.selected, to_parts(Scalar(beta)),
+               result.selected, pool);
+}
+
 }  // namespace detail::gemm
 
 /// C = alpha A B + beta C. With beta = 0, C is not read.
 ///
 /// Each matrix is a View of rank 1 or 2 with any strides, or an adaptor from operands.hpp. A and B
-/// may have narrower types than C. Once `workspace` has served a shape, the call neither allocates
-/// nor waits.
+/// may have narrower types than C. The call does not wait.
 ///
 /// If C has rank 3, its first index counts the products of a batch. A and B then have rank 3 too,
 /// or are shared by all products.
 ///
 /// Throws ShapeError if the extents or the batch counts do not fit, OverlapError if C shares
-/// elements with itself, A or B (unless it is A, with at most 64 columns), MemoryError if the
-/// workspace cannot grow, and Error if a Selection belongs to another device.
+/// elements with itself, A or B (unless it is A, with at most 64 columns), MemoryError if its
+/// working memory does not fit, and Error if a Selection belongs to another device.
 ///
-///     ls::gemm(exec, 1, ls::transposed(q), q, 0, gram, workspace);
-template <detail::ExecutionSpace Exec, detail::gemm::DenseOperand A, detail::gemm::DenseOperand B,
-          detail::gemm::DenseOperand C>
-  requires detail::gemm::GemmArguments<Exec, A, B, C>
-void gemm(const Exec& exec, const typename C::value_type& alpha, const A& a, const B& b,
-          const typename C::value_type& beta, const C& c, Workspace& workspace) {
-  const detail::ProfilingRegion region("longstride::gemm");
-  using Scalar = detail::Native<typename C::value_type>;
-  const detail::Parts alpha_parts = detail::to_parts(Scalar(alpha));
-  const auto left = detail::gemm::as_operand(a);
-  const auto right = detail::gemm::as_operand(b);
-  const auto result = detail::gemm::as_operand(c);
-  detail::gemm::check_memory(detail::home_of(exec), alpha_parts, left.selected, right.selected,
-                             result.selected);
-  detail::gemm::checked_gemm(exec, alpha_parts, left.selected, right.selected,
-                             detail::to_parts(Scalar(beta)), result.selected, workspace);
-}
-
-/// The same, with any memory it needs allocated for the one call.
-///
-///     ls::gemm(exec, 2, a, b, 1, c);
+///     ls::gemm(exec, 1, ls::transposed(q), q, 0, gram);
 template <detail::ExecutionSpace Exec, detail::gemm::DenseOperand A, detail::gemm::DenseOperand B,
           detail::gemm::DenseOperand C>
   requires detail::gemm::GemmArguments<Exec, A, B, C>
 void gemm(const Exec& exec, const typename C::value_type& alpha, const A& a, const B& b,
           const typename C::value_type& beta, const C& c) {
-  Workspace workspace;
-  longstride::gemm(exec, alpha, a, b, beta, c, workspace);
+  detail::gemm::lower_and_multiply(exec, alpha, a, b, beta, c, detail::library_pool());
+}
+
+/// The same with working memory from `workspace`.
+template <detail::ExecutionSpace Exec, detail::gemm::DenseOperand A, detail::gemm::DenseOperand B,
+          detail::gemm::DenseOperand C>
+  requires detail::gemm::GemmArguments<Exec, A, B, C>
+void gemm(const Exec& exec, const typename C::value_type& alpha, const A& a, const B& b,
+          const typename C::value_type& beta, const C& c, Workspace& workspace) {
+  detail::gemm::lower_and_multiply(exec, alpha, a, b, beta, c, workspace.pool());
 }
 
 }  // namespace longstride

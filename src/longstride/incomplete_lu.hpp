@@ -59,8 +59,9 @@ class IncompleteLu {
 
   /// Factors the values of `matrix` with no new analysis, and waits for `exec`. Throws
   /// StructureError if its pattern is not the analysed one, and SingularError as above. After an
-  /// error the factors are as they were.
-  template <detail::SparseMatrixLike<Matrix, Exec> Same>
+  /// error the factors are as they were. With an unchecked() matrix it does not wait, and a zero
+  /// pivot gives Inf or NaN.
+  template <detail::MaybeUncheckedLike<Matrix, Exec> Same>
   void update_values(const Exec& exec, const Same& matrix) {
     const detail::ProfilingRegion region("longstride::IncompleteLu::update_values");
     detail::ilu::update_lu_plan(

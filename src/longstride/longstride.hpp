@@ -23,4 +23,6 @@
 #include <longstride/spmv.hpp>
 #include <longstride/transpose.hpp>
 #include <longstride/triangular_solver.hpp>
+#include <longstride/unchecked.hpp>
 #include <longstride/vector.hpp>
+#include <longstride/workspace.hpp>

@@ -5,8 +5,9 @@
 
 #include <longstride/core/plan_handle.hpp>
 #include <longstride/core/region.hpp>
-#include <longstride/sparse/traits.hpp>
+
 #include <longstride/spgemm/plan.hpp>
+#include <longstride/unchecked.hpp>
 #include <longstride/workspace.hpp>
 
 namespace longstride {
@@ -56,7 +57,8 @@ class SpgemmPlan {
   /// An empty plan, to be assigned later.
   SpgemmPlan() = default;
 
-  /// Analyses the patterns of `a` and `b`, and waits for `exec`. The errors are those of spgemm().
+  /// Analyses the patterns of `a` and `b`, which need no values yet, and waits for `exec`. The
+  /// errors are those of spgemm().
   SpgemmPlan(const Exec& exec, const A& a, const B& b)
       : SpgemmPlan(exec, a, b, detail::SharedPool()) {}
 
@@ -65,9 +67,10 @@ class SpgemmPlan {
   SpgemmPlan(const Exec& exec, const A& a, const B& b, Workspace& workspace)
       : SpgemmPlan(exec, a, b, workspace.pool()) {}
 
-  /// A new product, with sorted rows. Waits for `exec` to check the patterns. Throws StructureError
-  /// if they are not the analysed ones, and MemoryError if the product does not fit.
-  template <detail::SparseMatrixLike<A, Exec> Left, detail::SparseMatrixLike<A, Exec> Right>
+  /// A new product, with sorted rows. Waits for `exec` to check the patterns, unless they are
+  /// unchecked(). Throws StructureError if they are not the analysed ones, and MemoryError if the
+  /// product does not fit.
+  template <detail::MaybeUncheckedLike<A, Exec> Left, detail::MaybeUncheckedLike<A, Exec> Right>
   [[nodiscard]] C multiply(const Exec& exec, const Left& a, const Right& b) const {
     const detail::ProfilingRegion region("longstride::SpgemmPlan::multiply");
     const detail::spgemm::SpgemmAnalysis& plan = plan_for(exec);
@@ -80,15 +83,25 @@ class SpgemmPlan {
 
   /// Puts new values into `c`, an earlier product, without sorting its rows again. It allocates
   /// nothing unless `c` shares its columns with an operand. Throws ShapeError or StructureError if
-  /// a size or a pattern is not the analysed one, and OverlapError if writing `c` would change a
-  /// operand.
-  template <detail::SparseMatrixLike<A, Exec> Left, detail::SparseMatrixLike<A, Exec> Right,
+  /// a size or a pattern is not the analysed one, and OverlapError if writing `c` would change an
+  /// operand. If both operands are unchecked(), so is `c`, and the call does not wait.
+  template <detail::MaybeUncheckedLike<A, Exec> Left, detail::MaybeUncheckedLike<A, Exec> Right,
             detail::SparseMatrixLike<A, Exec> Result>
     requires detail::HasWritableValues<Result>
   void multiply(const Exec& exec, const Left& a, const Right& b, const Result& c) const {
     const detail::ProfilingRegion region("longstride::SpgemmPlan::multiply");
     detail::spgemm::refresh_product(exec, plan_for(exec), detail::lower_sparse(a),
                                     detail::lower_sparse(b), detail::lower_sparse(c));
+  }
+
+  /// A new View with the offsets of the product. Waits for `exec`.
+  [[nodiscard]] typename detail::WritableCsr<C>::offsets_view offsets(
+      const Exec& exec = Exec()) const {
+    const detail::ProfilingRegion region("longstride::SpgemmPlan::offsets");
+    const auto& plan = plan_.for_work_in(detail::home_of(exec), "SpgemmPlan::offsets");
+    const auto result = detail::allocate_offsets<C>(exec, plan.a.row_count);
+    detail::spgemm::write_offsets(exec, plan, detail::IndexArray::of(result.data()));
+    return result;
   }
 
   /// The pairs of a stored entry of A and one of B that meet.
@@ -104,8 +117,8 @@ class SpgemmPlan {
   SpgemmPlan(const Exec& exec, const A& a, const B& b, const detail::SharedPool& pool) {
     const detail::ProfilingRegion region("longstride::SpgemmPlan");
     plan_ = {detail::home_of(exec),
-             detail::spgemm::analyse_product("SpgemmPlan", exec, pool, detail::lower_sparse(a),
-                                             detail::lower_sparse(b), {})};
+             detail::spgemm::analyse_product("SpgemmPlan", exec, pool, detail::lower_pattern(a),
+                                             detail::lower_pattern(b), {})};
     detail::require_index_range("SpgemmPlan", detail::lower_sparse(detail::WritableCsr<C>()),
                                 plan_.get("SpgemmPlan").b.column_count, entry_count());
   }
@@ -127,7 +140,8 @@ SpgemmPlan(const Exec&, const A&, const B&, Workspace&)
     -> SpgemmPlan<A, B, detail::OwningOf<A>, Exec>;
 
 /// A B with sorted rows, as a C or by default in the owning form of A's type. `a` and `b` are
-/// sparse matrices with one value type. Waits for `exec`.
+/// sparse matrices with one value type. It waits for the size of the product, but not for its
+/// values.
 ///
 /// Throws ShapeError if the inner sizes differ, StructureError if an operand is invalid,
 /// OverflowError if the index types of C cannot hold the product, and MemoryError if it does not
@@ -139,11 +153,11 @@ template <class C = void, detail::ExecutionSpace Exec, detail::SparseMatrixOn<Ex
   requires detail::SparseMatrixLike<detail::spgemm::ProductType<C, A>, A, Exec>
 detail::spgemm::ProductType<C, A> spgemm(const Exec& exec, const A& a, const B& b) {
   return detail::spgemm::single_product<detail::spgemm::ProductType<C, A>>(
-      exec, {}, detail::lower_sparse(a), detail::lower_sparse(b));
+      exec, detail::library_pool(), detail::lower_sparse(a), detail::lower_sparse(b));
 }
 
-/// The same with working memory from `workspace`, so that a loop of products allocates only their
-/// results. It waits for the size of the product, but not for its values.
+/// The same with working memory from `workspace`, for products that need more than the library
+/// keeps.
 ///
 ///     ls::Workspace workspace;
 ///     for (Level& level : levels) level.ap = ls::spgemm(exec, level.a, level.p, workspace);

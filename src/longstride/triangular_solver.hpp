@@ -4,8 +4,9 @@
 
 #include <longstride/core/plan_handle.hpp>
 #include <longstride/core/region.hpp>
-#include <longstride/sparse/traits.hpp>
+
 #include <longstride/triangular/plan.hpp>
+#include <longstride/unchecked.hpp>
 
 namespace longstride {
 namespace detail::triangular {
@@ -64,7 +65,8 @@ class TriangularSolver {
 
   /// Takes the values of `matrix`, and waits for `exec`. Throws StructureError if its pattern is
   /// not the analysed one, and SingularError as above. After an error the solver is as it was.
-  template <detail::SparseMatrixLike<Matrix, Exec> Same>
+  /// With an unchecked() matrix it does not wait, and a zero diagonal entry gives Inf or NaN.
+  template <detail::MaybeUncheckedLike<Matrix, Exec> Same>
   void update_values(const Exec& exec, const Same& matrix) {
     const detail::ProfilingRegion region("longstride::TriangularSolver::update_values");
     detail::triangular::update_triangular_plan(

@@ -7,9 +7,15 @@
 
 namespace longstride {
 
-/// Working memory that is kept between calls. It grows to the largest need of each instance that
-/// uses it, and any number of threads and instances may share it. Like a View, it must be gone
-/// before Kokkos is finalized.
+/// Frees the working memory that calls have left in the library's pool, and returns its bytes.
+/// Freeing waits for every instance. Any thread may call it at any time.
+///
+///     ls::release_memory();  // before another library takes all of the device's memory
+inline Index release_memory() { return detail::library_pool()->release(); }
+
+/// Working memory for calls that need more than the 256 MiB that the library's pool keeps. It grows
+/// to the largest need of each instance that uses it, and any number of threads and instances may
+/// share it. Like a View, it must be gone before Kokkos is finalized.
 ///
 ///     ls::Workspace workspace;
 ///     for (int step = 0; step < steps; ++step) ls::gemm(exec, 1, a, b, 1, c, workspace);

@@ -2,11 +2,12 @@
 
 #include <typeinfo>
 
-#include <longstride/add/phases.hpp>
+#include <longstride/add/map.hpp>
 #include <longstride/copy/team/convert.hpp>
 #include <longstride/copy/team/copy.hpp>
 #include <longstride/gemm/multiply.hpp>
 #include <longstride/ilu/phases.hpp>
+#include <longstride/sparse/team/scan_pattern.hpp>
 #include <longstride/sparse/team/sort_groups.hpp>
 #include <longstride/spgemm/refresh.hpp>
 #include <longstride/spmv/multiply.hpp>
@@ -79,7 +80,8 @@ std::vector<ListedKernel> common_kernels() {
   instantiate(ilu::analyse_and_factor<Team, Exec>, triangular::check_and_solve<Team, Exec>,
               spgemm::symbolic_phase<Team, Exec>, spgemm::refill_product<Team, Exec>,
               spmv::format_for<Team, Exec>, spmv::multiply_planned<Team, Exec>,
-              add::count_sum<Team, Exec>, add::refill_sum<Team, Exec>,
+              add::count_sum<Team, Exec>, add::refill_sum<Team, Exec>, add::map_addends<Team, Exec>,
+              spmv::multiply_unplanned<Team, Exec>, scan_pattern_on_teams<Team, Exec>,
               vector::sum_columns<Team, Exec>, copy::copy_on_device<Team, Exec>,
               copy::convert_on_device<Team, float, double, Exec>,
               copy::convert_on_device<Team, Kokkos::complex<double>, char, Exec>);

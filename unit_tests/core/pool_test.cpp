@@ -61,8 +61,31 @@ TEST_F(Pools, KeepBlocksForTheLastFewInstances) {
     pool->keep(block(10, instance(number)));
     EXPECT_EQ(offer(*pool, 10, instance(1)), 10);
   }
-  EXPECT_EQ(held, 10 * Pool::most_queues);
+  EXPECT_EQ(held, 10 * Pool::of_an_owner.queues);
   EXPECT_EQ(offer(*pool, 10, instance(100)), 10);
+}
+
+TEST_F(Pools, KeepTheLastUsedBytesOfEachDevice) {
+  pool = std::make_shared<Pool>(detail::SharedPool(), Pool::Bounds{8, 100});
+  pool->keep(block(90, instance(1, 1)));
+  for (const Index bytes : {60, 30, 20, 101}) pool->keep(block(bytes));
+  EXPECT_EQ(held, 90 + 30 + 20);
+  EXPECT_EQ(pool->release(), 140);
+}
+
+TEST_F(Pools, LeaveAGraphItsBlocksUntilItEnds) {
+  Queue capturing = instance(1);
+  capturing.graph = 7;
+  pool->keep(block(10));
+  EXPECT_EQ(offer(*pool, 20, capturing), 0);
+  EXPECT_EQ(offer(*pool, 10, capturing), 10);
+  pool->keep(block(30, capturing));
+  EXPECT_EQ(pool->release(), 10);
+  EXPECT_EQ(offer(*pool, 30), 0);
+  EXPECT_EQ(offer(*pool, 30, {capturing.home, 1, 8}), 0);
+  EXPECT_EQ(offer(*pool, 30, capturing), 30);
+  pool->end_graph(7);
+  EXPECT_EQ(offer(*pool, 30), 30);
 }
 
 TEST_F(Pools, GiveAPlanOnlyAboutWhatItNeeds) {

@@ -11,7 +11,7 @@ namespace longstride::tests {
 using Multiply = void (*)(const checks::Exec&, const detail::Parts& alpha,
                           const detail::gemm::SelectedOperand& a,
                           const detail::gemm::SelectedOperand& b, const detail::Parts& beta,
-                          const detail::gemm::SelectedOperand& c, Workspace&);
+                          const detail::gemm::SelectedOperand& c, const detail::SharedPool&);
 
 Multiply gemm_in(Form form);
 

@@ -117,7 +117,7 @@ void expect_product(const Run& run, Index seed, const Shape& shape, const Types&
 Run runner(Form form) {
   return [form](const auto&... arguments) {
     Workspace workspace;
-    gemm_in(form)(Exec(), arguments..., workspace);
+    gemm_in(form)(Exec(), arguments..., workspace.pool());
   };
 }
 

@@ -22,6 +22,7 @@ constexpr bool multiplies = requires(Matrix m, X x, Y y) { spmv(Exec(), 1, m, x,
 static_assert(multiplies<Vector<const double>, Vector<double>>);
 static_assert(!multiplies<Vector<double>, Vector<const double>>);
 static_assert(!multiplies<Vector<float>, Vector<float>>);
+static_assert(multiplies<Vector<Complex>, Vector<Complex>>);
 static_assert(!multiplies<Strided<double>, Vector<double>>);
 static_assert(!std::is_copy_constructible_v<SpmvPlan<Matrix>>);
 
@@ -86,9 +87,11 @@ TEST(Spmv, PlanIsNoLargerThanItsMatrixAndRepeatsItsBits) {
   const Vector<double> second("second", 3000);
   SpmvPlan(Exec(), m).multiply(Exec(), 1, x, 0, first);
   SpmvPlan<Matrix> plan;
+  release_memory();
   const MemoryUse use = measure_memory([&] {
     plan = SpmvPlan(Exec(), m);
     plan.multiply(Exec(), 1, x, 0, second);
+    release_memory();
   });
   EXPECT_LE(use.kept_bytes, 12 * m.entry_count() + 4 * m.row_count());
   EXPECT_TRUE(same_bits(to_vector(first), to_vector(second)));
@@ -118,7 +121,7 @@ TEST(Vectors, ResultsFeedAxpbyWithoutLeavingTheDevice) {
   const Kokkos::View<Complex, Memory> product("product");
   const Number norm("norm");
   Workspace workspace;
-  dot(Exec(), product, x, y, workspace);
+  dot(Exec(), product, x, y);
   norm2(Exec(), norm, x, workspace);
   axpby(Exec(), norm, x, product, y);
   axpby(Exec(), 1, y, Complex(1, 0), y);
@@ -177,7 +180,8 @@ TEST(Add, RefusesBadArgumentsBeforeWriting) {
   EXPECT_THROW(add(Exec(), 1, m, 1, m, Matrix()), ShapeError);
   EXPECT_THROW(add(Exec(), 1, m, 1, Rows{3, {{{-1, 1}}, {}}}.as<Matrix>()), StructureError);
   EXPECT_THROW(add(Exec(), 1, m, 1, Rows{3, {{{1, 1}}, {}}}.as<Matrix>(), sum), StructureError);
-  EXPECT_THROW(add(Exec(), 1, m, 1, sum, sum), OverlapError);
+  const Matrix on_values_of_m(2, 3, sum.offsets(), sum.columns(), m.values());
+  EXPECT_THROW(add(Exec(), 1, m, 1, sum, on_values_of_m), OverlapError);
   for (const auto& offsets : {std::vector{0, INT32_MAX, 3}, {0, -5, 3}, {1, 2, 3}, {0, 2, 9}}) {
     const Matrix broken(2, 3, to_device(offsets), sum.columns(), sum.values());
     EXPECT_THROW(add(Exec(), 1, m, 5, m, broken), StructureError);
@@ -191,6 +195,42 @@ TEST(Add, RefusesBadArgumentsBeforeWriting) {
   EXPECT_THROW(add(Exec(), 1, narrow, 1, wide), OverflowError);
   EXPECT_EQ(Rows::of(add<Widest>(Exec(), 1, narrow, 1, wide)),
             (Rows{far + 1, {{{5, 1}, {far, 2}}}}));
+}
+
+TEST(Add, WritesIntoATermThatHasThePattern) {
+  const Rows laplacian{2, {{{0, 2}, {1, -1}}, {{0, -1}, {1, 2}}}};
+  const auto identity = Rows{2, {{{0, 1}}, {{1, 1}}}}.as<Matrix>();
+  for (const Matrix& m : {laplacian.as<Matrix>(), laplacian.as_block<Matrix>()}) {
+    add(Exec(), 1, m, 3, identity, m);
+    EXPECT_EQ(Rows::of(m), (Rows{2, {{{0, 5}, {1, -1}}, {{0, -1}, {1, 5}}}}));
+    const AddPlan plan(Exec(), identity, m);
+    plan.add(Exec(), 1, identity, 2, m, m);
+    plan.add(Exec(), 1, unchecked(identity), -1, unchecked(m), m);
+    EXPECT_EQ(Rows::of(m), (Rows{2, {{{0, -10}, {1, 2}}, {{0, 2}, {1, -10}}}}));
+    EXPECT_THROW(add(Exec(), 1, identity, 1, m, identity), StructureError);
+    EXPECT_THROW(plan.add(Exec(), 1, identity, 1, m, identity), StructureError);
+    EXPECT_THROW(plan.add(Exec(), 1, unchecked(identity), 1, unchecked(m), identity),
+                 StructureError);
+  }
+}
+
+TEST(MixedTypes, AreComputedInTheWiderOne) {
+  const auto narrow = Rows{2, {{{0, 1}, {1, 0x1p-30}}}}.as<CsrMatrix<float>>();
+  const auto ones = vector_of({1, 1});
+  const auto y = vector_of({0});
+  spmv(Exec(), 1, narrow, ones, 0, y);
+  EXPECT_THAT(to_vector(y), ElementsAre(1 + 0x1p-30));
+  EXPECT_EQ(dot(Exec(), narrow.values(), ones), 1 + 0x1p-30);
+  axpby(Exec(), 1, narrow.values(), 1, ones);
+  EXPECT_THAT(to_vector(ones), ElementsAre(2, 1 + 0x1p-30));
+
+  const auto two = Rows{1, {{{0, 2}}}}.as<Matrix>();
+  const auto z = to_device<Complex>({0});
+  SpmvPlan(Exec(), two).multiply(Exec(), 1, to_device<Complex>({{1, 1}}), 0, z);
+  EXPECT_THAT(to_vector(z), ElementsAre(Complex(2, 2)));
+  EXPECT_EQ(dot(Exec(), to_device<Kokkos::complex<float>>({{1, 1}}), vector_of({1 + 0x1p-30})),
+            Complex(1 + 0x1p-30, -1 - 0x1p-30));
+  EXPECT_EQ(dot(Exec(), two.values(), to_device<Complex>({{HUGE_VAL, 1}})), Complex(HUGE_VAL, 2));
 }
 
 TEST(Vectors, StdComplexWorksOnTheHost) {

@@ -28,7 +28,7 @@ class KrylovExtremes : public testing::TestWithParam<Form> {
                           Value expected) {
     const SpmvForm form = spmv_in(GetParam());
     const auto matrix = rows.as<CsrMatrix<Value>>();
-    const detail::spmv::SpmvFormat format = form.make(Exec(), lower_sparse(matrix), {});
+    const detail::spmv::SpmvFormat format = form.make(Exec(), lower_sparse(matrix), {}, false);
     for (int way = 0; way < 6; ++way) {
       const Index count = way < 2 ? 1 : 4;
       const auto x = to_device(std::vector(count * matrix.column_count(), x_value));
@@ -38,7 +38,8 @@ class KrylovExtremes : public testing::TestWithParam<Form> {
         return lower(way < 4 ? strided(cells.data(), size, 1, count, size)
                              : strided(cells.data(), size, count, count, 1));
       };
-      const detail::spmv::SpmvOperands operands{alpha, placed(x), beta, placed(y)};
+      const detail::spmv::SpmvOperands operands{alpha, placed(x), beta, placed(y),
+                                                detail::scalar_type_of<Value>};
       if (way % 2 == 0) {
         form.multiply(Exec(), format, operands);
       } else {
@@ -89,9 +90,9 @@ TEST_P(KrylovExtremes, AxpbyScalesEachPartByARealFactor) {
                            const detail::vector::Coefficient& b, Complex y_value, Index stride) {
     const auto x = to_device(std::vector(9 * stride, x_value));
     const auto y = to_device(std::vector(9, y_value));
-    axpby_in(GetParam())(Exec(), detail::ScalarType::complex128, a,
-                         lower(strided(x.data(), 9, stride, 1, 1)), b,
-                         lower(strided(y.data(), 9, 1, 1, 1)));
+    axpby_in(GetParam())(
+        Exec(), {detail::ScalarType::complex128, a, lower(strided(x.data(), 9, stride, 1, 1)), b,
+                 lower(strided(y.data(), 9, 1, 1, 1))});
     return to_vector(y);
   };
   for (const Index stride : {1, 2}) {

@@ -1,6 +1,6 @@
 #include "krylov/forms.hpp"
 
-#include <longstride/add/phases.hpp>
+#include <longstride/add/map.hpp>
 #include <longstride/spmv/multiply.hpp>
 #include <longstride/vector/sum.hpp>
 #include <longstride/vector/team/axpby.hpp>
@@ -13,16 +13,15 @@ using namespace detail;
 
 template <class Team>
 void sum_by(const Exec& exec, const Array& result, const vector::SumOperands& operands,
-            Workspace& workspace) {
-  if (result.size() > 0) vector::sum_columns<Team>(exec, result, operands, workspace.pool());
+            const SharedPool& pool) {
+  if (result.size() > 0) vector::sum_columns<Team>(exec, result, operands, pool);
 }
 
 /// The device's kernel needs no team, and so runs on the host as it is.
-void combine_as_device(const Exec& exec, ScalarType type, const vector::Coefficient& a,
-                       const Array& x, const vector::Coefficient& b, const Array& y) {
-  if (y.size() == 0) return;
-  with_scalar(type, [&]<class Scalar>(Scalar) {
-    vector::combine_on_device(exec, vector::Combination<Scalar>(a, x, b, y));
+void combine_as_device(const Exec& exec, vector::CombinationOperands operands) {
+  if (operands.y.size() == 0) return;
+  with_scalar(operands.type, [&]<class Scalar>(Scalar) {
+    vector::combine_on_device(exec, vector::Combination<Scalar>(operands));
   });
 }
 
@@ -41,9 +40,11 @@ SpmvForm spmv_in(Form form) {
 
 AddForm add_in(Form form) {
   if (form == Form::native)
-    return {add::analyse_sum<Exec>, add::write_sum<Exec>, add::refresh_sum<Exec>};
+    return {add::analyse_sum<Exec>, add::write_sum<Exec>, add::refresh_sum<Exec>,
+            add::map_sum<Exec>, add::write_mapped<Exec>};
   return with_emulated_team<AddForm, team_widths>(form, []<class F>(std::type_identity<F>) {
-    return AddForm{add::count_sum<F, Exec>, add::fill_sum<F, Exec>, add::refill_sum<F, Exec>};
+    return AddForm{add::count_sum<F, Exec>, add::fill_sum<F, Exec>, add::refill_sum<F, Exec>,
+                   add::map_addends<F, Exec>, add::fill_mapped<F, Exec>};
   });
 }
 

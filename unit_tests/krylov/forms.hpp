@@ -19,6 +19,8 @@ struct AddForm {
   decltype(&detail::add::analyse_sum<checks::Exec>) analyse;
   decltype(&detail::add::write_sum<checks::Exec>) write;
   decltype(&detail::add::refresh_sum<checks::Exec>) refresh;
+  decltype(&detail::add::map_sum<checks::Exec>) map;
+  decltype(&detail::add::write_mapped<checks::Exec>) write_mapped;
 };
 
 using SumForm = decltype(&detail::vector::sum_into<checks::Exec>);

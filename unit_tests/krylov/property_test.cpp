@@ -16,9 +16,9 @@ const Complex not_a_number(std::nan(""), std::nan(""));
 
 /// A matrix on the device whose types are run-time values.
 struct AnyMatrix {
-  AnyMatrix(Index which_type, const Rows& rows) {
+  AnyMatrix(Index which_type, const Rows& rows, bool is_block = false) {
     with_matrix_type(which_type, [&]<class Matrix>(const Matrix&) {
-      const auto matrix = rows.as<Matrix>();
+      const auto matrix = is_block ? rows.as_block<Matrix>() : rows.as<Matrix>();
       csr = detail::lower_sparse(matrix);
       download = [matrix] { return Rows::of(matrix); };
     });
@@ -29,6 +29,12 @@ struct AnyMatrix {
 };
 
 bool is_complex_type(Index which_type) { return which_type % 4 >= 2; }
+
+/// One of the types that hold every value of `type`.
+ScalarType as_wide_as(Random& random, ScalarType type) {
+  using enum ScalarType;
+  return type == float32 ? computable_type(random.below(4)) : one_of(random, {type, complex128});
+}
 
 void redraw_values(Random& random, Rows& rows, bool is_complex) {
   for (auto& row : rows.rows) {
@@ -77,7 +83,7 @@ class Krylov : public testing::TestWithParam<Form> {
     const Complex alpha = PlacedColumns::draw(random, type);
     const Complex beta = random.below(2) == 0 ? Complex() : PlacedColumns::draw(random, type);
     if (beta == Complex()) y.set_all(not_a_number);
-    multiply({to_parts(alpha), x.upload(), to_parts(beta), y.upload()});
+    multiply({to_parts(alpha), x.upload(), to_parts(beta), y.upload(), type});
 
     for (Index j = 0; j < count.value_or(1); ++j) {
       for (Index i = 0; i < y_rows; ++i) y(i, j) = beta == Complex() ? beta : beta * y(i, j);
@@ -106,22 +112,30 @@ TEST_P(Krylov, SpmvMatchesASerialLoop) {
     const bool is_wide = rows.column_count > 5000;
     const bool transposes = !is_wide && random.below(3) == 0;
     const detail::spmv::Orientation orientation{transposes, transposes && random.below(2) == 0};
-    const AnyMatrix matrix(seed, rows);
+    const bool is_block = random.below(3) == 0;
+    const AnyMatrix matrix(seed, rows, is_block);
     const auto expect_right = [&](const std::function<void(detail::spmv::SpmvOperands)>& multiply) {
       const auto count = one_of<std::optional<Index>>(random, {{}, 0, 1, 2, 5, 8, 9, 12});
-      EXPECT_EQ(count_wrong_products(random, rows, matrix.csr.type, orientation,
+      const ScalarType type =
+          random.below(2) == 0 ? matrix.csr.type : as_wide_as(random, matrix.csr.type);
+      EXPECT_EQ(count_wrong_products(random, rows, type, orientation,
                                      is_wide ? std::nullopt : count, multiply),
                 0);
     };
-    expect_right(
-        [&](auto operands) { form.multiply_once(Exec(), matrix.csr, orientation, operands); });
+    detail::Csr given = matrix.csr;
+    given.is_vouched_for = random.below(2) == 0;
+    expect_right([&](auto operands) { form.multiply_once(Exec(), given, orientation, operands); });
 
-    detail::spmv::SpmvFormat format = form.make(Exec(), AnyMatrix(seed, rows).csr, orientation);
-    sliced += format.slices.count > 0 ? 1 : 0;
+    const bool shares = seed % 7 == 3;
+    detail::spmv::SpmvFormat format = form.make(
+        Exec(), shares ? given : AnyMatrix(seed, rows, is_block).csr, orientation, shares);
+    sliced += format.stored.slices.count > 0 ? 1 : 0;
     expect_right([&](auto operands) { form.multiply(Exec(), format, operands); });
-    format.packs_x = !format.packs_x;
+    format.stored.packs_x = !format.stored.packs_x;
     redraw_values(random, rows, is_complex_type(seed));
-    form.update(Exec(), format, AnyMatrix(seed, rows).csr);
+    AnyMatrix changed(seed, rows, is_block);
+    changed.csr.is_vouched_for = given.is_vouched_for;
+    form.update(Exec(), format, changed.csr);
     expect_right([&](auto operands) { form.multiply(Exec(), format, operands); });
   }
   if (GetParam() != Form::native || !on_host) {
@@ -129,22 +143,45 @@ TEST_P(Krylov, SpmvMatchesASerialLoop) {
   }
 }
 
-// A thread, a warp and a team each add the carries of one of these rows.
 TEST_P(Krylov, SpmvJoinsRowsOfEveryLength) {
   const SpmvForm form = spmv_in(GetParam());
   Random random(1);
   Rows rows{70'000, {}};
-  for (const Index length :
-       {0, 100, 2, 0, 1, 0, 3, 0, 0, 1, 223, 224, 225, 33, 447, 0, 0, 5000, 70'000, 1, 2049}) {
+  for (const Index length : {0,   100, 2,   0,   1,   0, 3, 0,    0,      1, 223, 224,
+                             225, 33,  112, 113, 447, 0, 0, 5000, 70'000, 1, 2049}) {
     auto& row = rows.rows.emplace_back();
     for (Index column = 0; column < length; ++column) row.push_back({column, 1});
   }
   redraw_values(random, rows, false);
-  detail::spmv::SpmvFormat format = form.make(Exec(), AnyMatrix(0, rows).csr, {});
+  detail::spmv::SpmvFormat format = form.make(Exec(), AnyMatrix(0, rows).csr, {}, false);
   for (const Index count : {1, 2}) {
     EXPECT_EQ(count_wrong_products(random, rows, ScalarType::float64, {}, count,
                                    [&](auto operands) { form.multiply(Exec(), format, operands); }),
               0);
+  }
+}
+
+// A share has several tiles, and stretches of empty rows make a tile end before its entries do.
+TEST_P(Krylov, SpmvWalksRowsOfChangingLength) {
+  Random random(4);
+  Rows rows{400, {}};
+  for (Index items = 0; items < (on_host ? 60'000 : 6'000'000);) {
+    const auto length = one_of<Index>(random, {0, 0, 1, 3, 9, 130, 400});
+    for (Index count = 1 + random.below(600 / (length + 1) + 1); count > 0;
+         --count, items += length + 1) {
+      auto& row = rows.rows.emplace_back();
+      for (Index column = 0; column < length; ++column) row.push_back({column, 1});
+    }
+  }
+  redraw_values(random, rows, false);
+  const AnyMatrix matrix(0, rows);
+  for (const Index count : {1, 4}) {
+    EXPECT_EQ(
+        count_wrong_products(random, rows, ScalarType::float64, {}, count,
+                             [&](auto operands) {
+                               spmv_in(GetParam()).multiply_once(Exec(), matrix.csr, {}, operands);
+                             }),
+        0);
   }
 }
 
@@ -155,7 +192,7 @@ TEST_P(Krylov, SpmvTakesRowsOfEitherAlignment) {
   for (Rows rows : {banded(random, 127, 21, 0), Rows::random(random, 40, 300, 5, 600, false)}) {
     redraw_values(random, rows, false);
     const Index size = std::ssize(rows.rows);
-    detail::spmv::SpmvFormat format = form.make(Exec(), AnyMatrix(0, rows).csr, {});
+    detail::spmv::SpmvFormat format = form.make(Exec(), AnyMatrix(0, rows).csr, {}, false);
     for (Index which = 0; which < 6; ++which) {
       const Index count = which < 3 ? 8 : 6;
       const Index x_shift = which % 3 == 1 ? 1 : 0;
@@ -170,7 +207,8 @@ TEST_P(Krylov, SpmvTakesRowsOfEitherAlignment) {
           {{2, 0},
            detail::lower(strided(x_cells.data() + x_shift, rows.column_count, 10, count, 1)),
            {3, 0},
-           detail::lower(strided(y_cells.data() + y_shift, size, 10, count, 1))});
+           detail::lower(strided(y_cells.data() + y_shift, size, 10, count, 1)),
+           ScalarType::float64});
       for (Index i = 0; i < size * count; ++i) {
         double& expected = y[i / count * 10 + i % count + y_shift];
         expected = 3;
@@ -190,12 +228,12 @@ TEST_P(Krylov, SpmvPaddingMeetsNoInfinity) {
   rows.rows[70].resize(2);
   for (auto& row : rows.rows)
     std::erase_if(row, [](const auto& entry) { return entry.column == 0; });
-  detail::spmv::SpmvFormat format = form.make(Exec(), AnyMatrix(0, rows).csr, {});
+  detail::spmv::SpmvFormat format = form.make(Exec(), AnyMatrix(0, rows).csr, {}, false);
   PlacedColumns x(random, ScalarType::float64, rows.column_count, {});
   PlacedColumns y(random, ScalarType::float64, 250, {});
   x.set_all(1);
   x(0, 0) = x(74, 0) = HUGE_VAL;
-  form.multiply(Exec(), format, {{1, 0}, x.upload(), {0, 0}, y.upload()});
+  form.multiply(Exec(), format, {{1, 0}, x.upload(), {0, 0}, y.upload(), ScalarType::float64});
   for (Index row = 0; row < 250; ++row) {
     y(row, 0) = 0;
     for (const auto& entry : rows.rows[row]) y(row, 0) += x(entry.column, 0);
@@ -230,8 +268,8 @@ TEST_P(Krylov, AddMatchesASerialMerge) {
     };
     const Rows m = draw();
     const Rows n = random.below(5) == 0 ? m : draw();
-    const AnyMatrix left(seed, m);
-    const AnyMatrix right(seed, n);
+    const AnyMatrix left(seed, m, seed % 5 == 0);
+    const AnyMatrix right(seed, n, seed % 3 == 0);
     const Complex alpha = PlacedColumns::draw(random, left.csr.type);
     const Complex beta = PlacedColumns::draw(random, left.csr.type);
     const detail::add::Addends addends{to_parts(alpha), left.csr, to_parts(beta), right.csr};
@@ -246,6 +284,10 @@ TEST_P(Krylov, AddMatchesASerialMerge) {
     EXPECT_TRUE(sum.download() == expected);
     form.refresh(Exec(), {addends.beta, left.csr, addends.alpha, right.csr}, sum.csr);
     EXPECT_TRUE(sum.download() == serial_sum(beta, m, alpha, n));
+
+    const AnyMatrix mapped(seed, poison);
+    form.write_mapped(Exec(), form.map(Exec(), addends), addends, mapped.csr, true);
+    EXPECT_TRUE(mapped.download() == expected);
 
     if (row_count == 0) continue;
     auto& row = expected.rows[random.below(row_count)];
@@ -289,17 +331,22 @@ Shape random_shape(Random& random) {
 
 TEST_P(Krylov, DotAndNormMatchSerialSums) {
   const SumForm sum = sum_in(GetParam());
-  Workspace workspace;
+  const detail::SharedPool& pool = detail::library_pool();
   for (Index seed = 0; seed < rounds(100); ++seed) {
     SCOPED_TRACE(seed);
     Random random(seed);
     const ScalarType type = computable_type(seed);
     const auto [rows, count] = random_shape(random);
     PlacedColumns x(random, type, rows, count);
-    PlacedColumns y(random, type, rows, count);
-    PlacedColumns dots(random, type, count.value_or(1), {});
+    const ScalarType y_type = seed % 3 == 0 ? as_wide_as(random, type) : type;
+    PlacedColumns y(random, y_type, rows, count);
+    PlacedColumns dots(random, y_type, count.value_or(1), {});
     PlacedColumns norms(random, computable_type(seed % 2), count.value_or(1), {});
-    sum(Exec(), dots.upload(), {type, x.upload(), y.upload()}, workspace);
+    const bool swaps = seed % 9 == 0;
+    sum(Exec(), dots.upload(),
+        swaps ? detail::vector::SumOperands{y_type, y.upload(), x.upload(), y_type, type}
+              : detail::vector::SumOperands{y_type, x.upload(), y.upload(), type, y_type},
+        pool);
 
     // Each column has a scale at which plain squares may overflow or vanish.
     dots.set_all(0);
@@ -310,14 +357,14 @@ TEST_P(Krylov, DotAndNormMatchSerialSums) {
           random, {0, reach, -reach, static_cast<int>(random.below(Index{2} * reach)) - reach});
       double squares = 0;
       for (Index i = 0; i < rows; ++i) {
-        dots(j, 0) += Kokkos::conj(x(i, j)) * y(i, j);
+        dots(j, 0) += detail::conjugate_if(swaps, Kokkos::conj(x(i, j)) * y(i, j));
         squares += (Kokkos::conj(x(i, j)) * x(i, j)).real();
         x(i, j) *= std::ldexp(1.0, exponent);
       }
       expected.push_back(std::ldexp(std::sqrt(squares), exponent));
     }
     EXPECT_EQ(dots.count_wrong(), 0);
-    sum(Exec(), norms.upload(), {type, x.upload(), {}}, workspace);
+    sum(Exec(), norms.upload(), {type, x.upload(), {}}, pool);
     for (Index j = 0; j < std::ssize(expected); ++j) norms(j, 0) = expected[j];
     EXPECT_EQ(norms.count_wrong(seed % 2 == 0 ? 2e-7 : 4e-16), 0);
   }
@@ -333,8 +380,11 @@ TEST_P(Krylov, AxpbyTakesColumnsOfEveryAlignment) {
     const auto columns = [&](float* cells) {
       return detail::lower(strided(cells + shift, rows, 1, 3, 13));
     };
-    axpby_in(GetParam())(Exec(), ScalarType::float32, {{5, 0}, {}}, columns(x_cells.data()),
-                         {{3, 0}, {}}, columns(y_cells.data()));
+    axpby_in(GetParam())(Exec(), {ScalarType::float32,
+                                  {{5, 0}, {}},
+                                  columns(x_cells.data()),
+                                  {{3, 0}, {}},
+                                  columns(y_cells.data())});
     for (Index i = 0; i < 3 * rows; ++i) y[shift + i / rows * 13 + i % rows] = 13;
     EXPECT_EQ(to_vector(y_cells), y) << which;
   }
@@ -347,7 +397,10 @@ TEST_P(Krylov, AxpbyMatchesASerialLoop) {
     Random random(seed);
     const ScalarType type = computable_type(seed);
     const auto [rows, count] = random_shape(random);
-    PlacedColumns x(random, type, rows, count);
+    const ScalarType x_type = seed % 3 > 0                     ? type
+                              : type == ScalarType::complex128 ? computable_type(random.below(4))
+                                                               : ScalarType::float32;
+    PlacedColumns x(random, x_type, rows, count);
     PlacedColumns y(random, type, rows, count);
 
     // A number, a View of rank 0 or one of rank 1, which may be real.
@@ -371,7 +424,8 @@ TEST_P(Krylov, AxpbyMatchesASerialLoop) {
       }
     }
     const detail::Array output = y.upload();
-    combine(Exec(), type, factors[0], in_place ? output : x.upload(), factors[1], output);
+    combine(Exec(), {type, factors[0], in_place ? output : x.upload(), factors[1], output,
+                     in_place ? type : x_type});
 
     for (Index j = 0; j < count.value_or(1); ++j) {
       const auto term = [&](const Complex& factor, const Complex& value) {

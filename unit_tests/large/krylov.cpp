@@ -2,6 +2,7 @@
 
 #include <longstride/add.hpp>
 #include <longstride/spmv.hpp>
+#include <longstride/transpose.hpp>
 #include <longstride/vector.hpp>
 #include "checks/memory_meter.hpp"
 #include "large/cases.hpp"
@@ -59,7 +60,20 @@ CsrMatrix<float, unsigned, Offset> stored(const Exec& exec, const Band& band, In
   return matrix;
 }
 
-/// y = A x without a plan, and then y = 2 A x + y with one.
+/// Whether a plan gives what a single transpose does.
+template <class Matrix>
+bool transposes_again(const Exec& exec, const Matrix& matrix) {
+  const Matrix once = transpose(exec, matrix);
+  const Matrix again(once.row_count(), once.column_count(), once.offsets(), once.columns(),
+                     make_vector<float>(static_cast<Index>(once.values().size())));
+  TransposePlan(exec, matrix).transpose(exec, matrix, again);
+  return count_if(
+             static_cast<Index>(once.values().size()),
+             KOKKOS_LAMBDA(Index i) { return once.values().data()[i] != again.values().data()[i]; },
+             exec) == 0;
+}
+
+/// y = A x without a plan, checked and not, and then with a plan of each kind, which makes 5 A x.
 template <class Offset>
 Index count_wrong_products(const Exec& exec, const SpmvCase& self) {
   const Band band{self.rows, self.row_step, self.row_length};
@@ -85,7 +99,11 @@ Index count_wrong_products(const Exec& exec, const SpmvCase& self) {
   const auto matrix = stored<Offset>(exec, band, column_count);
   const SpmvOptions options{self.transposes ? Operation::transpose : Operation::none};
   spmv(exec, 1, matrix, input, 0, output, options);
+  spmv(exec, 1, unchecked(matrix), input, 1, output, options);
   SpmvPlan(exec, matrix, options).multiply(exec, 2, input, 1, output);
+  SpmvPlan(exec, matrix, {options.operation, Values::shared}).multiply(exec, 1, input, 1, output);
+
+  if (self.transposes && !transposes_again(exec, matrix)) return 1;
 
   const Index written =
       count_if(cell_count, KOKKOS_LAMBDA(Index i) { return data[i] != poison; }, exec);
@@ -102,12 +120,12 @@ Index count_wrong_products(const Exec& exec, const SpmvCase& self) {
                  sum +=
                      (self.transposes ? band.at(k, i) : band.at(i, k)) * small_mark(k + j * x_rows);
                }
-               return y[i * strides.down + j * strides.across] != 3 * sum;
+               return y[i * strides.down + j * strides.across] != 5 * sum;
              },
              exec);
 }
 
-/// The sum is made with other factors first, so that both forms of the call are checked.
+/// The sum is made with other factors first, so that each form of the call is checked.
 template <class Offset>
 Index count_wrong_entries(const Exec& exec, const AddCase& self) {
   const Band left{self.rows, self.row_step, self.row_length};
@@ -122,8 +140,9 @@ Index count_wrong_entries(const Exec& exec, const AddCase& self) {
       self.rows + 1,
       KOKKOS_LAMBDA(Index row) { return sum.offsets().data()[row] != both.entries_before(row); },
       exec);
-  for (const float beta : {2.0F, -3.0F}) {
+  for (const float beta : {2.0F, -3.0F, 5.0F}) {
     if (beta < 0) add(exec, 1, m, beta, n, sum);
+    if (beta > 2) AddPlan(exec, m, n).add(exec, 1, m, beta, n, sum);
     wrong += count_if(
         entries,
         KOKKOS_LAMBDA(Index i) {
@@ -246,7 +265,9 @@ Index SpmvCase::cell_count() const {
 
 Index SpmvCase::bytes() const {
   const Index entries = rows / row_step * row_length;
-  const Index for_each_row = (entries > INT32_MAX ? 8 : 4) + (transposes ? 20 : 3);
+  const Index for_each_row = (entries > INT32_MAX ? 8 : 4) + (transposes            ? 20
+                                                              : entries > INT32_MAX ? 8
+                                                                                    : 4);
   return entries * (transposes ? 48 : 16) + entries / 8 + rows * for_each_row + 4 * cell_count();
 }
 
@@ -257,7 +278,8 @@ Index SpmvCase::count_wrong(const Exec& exec) const {
 
 Index AddCase::bytes() const {
   const Index entries = rows / row_step * (3 * row_length + shift);
-  return 8 * entries + entries / 16 + rows * (entries > INT32_MAX ? 25 : 13);
+  const Index of_sum = rows / row_step * (row_length + shift);
+  return 8 * entries + entries / 16 + 6 * of_sum + rows * (entries > INT32_MAX ? 33 : 17);
 }
 
 Index AddCase::count_wrong(const Exec& exec) const {

@@ -30,15 +30,15 @@ class Manual(Test):
                     anchors = [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
                     self.assertIn(anchor, anchors, page.name)
 
-    def test_the_only_mutable_statics_are_locks(self):
+    def test_the_only_mutable_statics_are_locks_and_the_pool(self):
         libraries = BUILD / "src/longstride/liblongstride.a", BUILD / "src/io/liblongstride_io.a"
         symbols = self.call("nm", "--format=sysv", *libraries).stdout
         ours = re.findall(r"(?m)^(_ZZ?NK?10longstride\S*) *\|.*\|(\S+)$", symbols)
         self.assertGreater(len(ours), 100)
         writable = re.compile(r"\.t?(bss|data)(?!\.rel\.ro)")
         mutable = [name for name, section in ours if writable.match(section)]
-        locks = re.compile("lock_instance|guard_first_launch")
-        self.assertEqual([name for name in mutable if not locks.search(name)], [])
+        allowed = re.compile("lock_instance|guard_first_launch|library_pool")
+        self.assertEqual([name for name in mutable if not allowed.search(name)], [])
 
     def test_a_parents_fast_math_does_not_reach_exp_on_the_host(self):
         commands = json.loads((BUILD / "compile_commands.json").read_text())

@@ -32,7 +32,9 @@ for line in sys.stdin:
         opened += 1
         is_slow = os.environ.get("SLOW_CASE", "no case") in request[2]
         ours = float(os.environ["SLOW_TIME"] if is_slow else os.environ.get("OUR_TIME", 1))
-        names = (f"{OPERATIONS[request[1]]}/{contender}" for contender in CONTENDERS)
+        small_call = "gemm" if request[2].startswith("gemm") else "fill"
+        operation = small_call if request[1] == "calls" else OPERATIONS[request[1]]
+        names = (f"{operation}/{contender}" for contender in CONTENDERS)
         print("answer", *names, sep="\t", flush=True)
         continue
     number = int(request[1])

@@ -137,7 +137,7 @@ class ScriptedSurvey(Test):
         self.assertTrue(page.read_text().endswith(other))
         self.assertRegex(readme.read_text(), r"(?s)\AA.*\| GEMM \| 2.00× peer \(least 2.00×\).*B\Z")
         chart = ElementTree.parse(self.folder / "docs/speed.svg")
-        self.assertEqual(len(chart.findall(".//{*}circle")), 300 + 120 + 18 + 18 + 22 + 6)
+        self.assertEqual(len(chart.findall(".//{*}circle")), 300 + 120 + 18 + 18 + 22 + 6 + 60)
 
 
 class Calibrate(Test):
@@ -187,6 +187,12 @@ class RealSurvey(Test):
             "vectors": ["double:5001x1", "complex64:700x3:row_major"],
             "add": ["arrow:3000+chain:3000", "roads:500+roads:500^T"],
             "cg": ["stencil5:20", "stencil7:6"],
+            "calls": [
+                "gemm:double:9x5x7:TN:beta1:pad3",
+                "vectors:1001",
+                "spmv:mesh:90:12:3",
+                "plans:stencil5:7",
+            ],
         }
         worker = Worker(BUILD / "bin/longstride_survey", {})
         self.addCleanup(worker.stop)
@@ -211,7 +217,14 @@ class RealSurvey(Test):
         result = json.loads((self.folder / "out/survey.json").read_text())
         self.assertEqual(
             set(result["cases"][0]["ratios"]),
-            {"solve", "analysis", "update_values", "8_column_major", "8_row_major"},
+            {
+                "solve",
+                "analysis",
+                "update_values",
+                "update_unchecked",
+                "8_column_major",
+                "8_row_major",
+            },
         )
         self.assertIn("-Wshadow", result["context"]["flags"])
         self.assertRegex(result["context"]["compiler"], r"\w+ \d+\.\d")

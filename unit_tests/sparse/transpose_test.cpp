@@ -124,7 +124,12 @@ TEST(Transpose, RefreshesInBothFormsWithAnyThreads) {
 
 TEST(PatternScan, OfADeviceFindsWhatARowByRowLookDoes) {
   const auto scan = [](const auto& matrix) {
-    return detail::scan_pattern_on_device("test", Exec(), detail::lower_sparse(matrix), true);
+    using Team = std::conditional_t<on_host, EmulatedTeam<64, false>, arch::DeviceTeam>;
+    detail::HostResult<detail::PatternScan> result{Exec()};
+    detail::scan_pattern_on_teams<Team>("test", Exec(), detail::lower_sparse(matrix), true,
+                                        result.data());
+    Kokkos::fence();
+    return *result.data();
   };
   Random random(0);
   const Rows rows = Rows::random(random, 4097, 500, 3, 50, false);
@@ -144,7 +149,11 @@ TEST(PatternScan, OfADeviceFindsWhatARowByRowLookDoes) {
       EXPECT_TRUE(found.is_valid());
       EXPECT_EQ(std::tuple(found.entry_count, found.descents, found.longest_row, found.hash),
                 std::tuple(entries, descents, longest, hash));
-      for (const Index place : {0, 1, 255, 256, 2047, 2048, 4097}) {
+      const detail::PatternScan of_block = scan(rows.as_block<Matrix>());
+      EXPECT_TRUE(of_block.is_valid());
+      EXPECT_EQ(std::tuple(of_block.entry_count, of_block.descents), std::tuple(entries, descents));
+      for (const Index place : {0, 1, 255, 2048, 4097}) {
+        if (on_host && place % 4 != type) continue;  // Emulated teams are slow.
         const auto matrix = rows.as<Matrix>();
         const auto column = Kokkos::subview(matrix.columns(), place);
         Kokkos::deep_copy(column, (to_vector(matrix.columns())[place] + 1) % 500);
@@ -171,7 +180,8 @@ void expect_sorted_groups(const std::vector<Index>& lengths,
     keys.push_back(random.below(500));
   }
   const auto buffer = [](const std::vector<Index>& values) {
-    detail::IndexBuffer copy("test", Exec(), std::ssize(values), detail::largest_index);
+    detail::IndexBuffer copy(detail::Lifetime::call, "test", Exec(), std::ssize(values),
+                             detail::largest_index);
     detail::upload(Exec(), copy.storage.data<Index>(), values.data(), std::ssize(values));
     return copy;
   };

@@ -65,7 +65,7 @@ TEST_P(SpgemmForms, MultiplyShortRowsOnlyOrOnce) {
     const auto matrix = left.as<Matrix>();
     const detail::Csr a = detail::lower_sparse(matrix);
     const auto offsets = to_device(std::vector(257, -1));
-    const auto plan = steps.analyse("test", Exec(), {}, a, a,
+    const auto plan = steps.analyse("test", Exec(), detail::library_pool(), a, a,
                                     [&] { return detail::IndexArray::of(offsets.data()); });
     const auto c =
         detail::allocate_csr<Matrix>("test", Exec(), 256, 256, plan.entry_count, offsets);
@@ -186,7 +186,7 @@ TEST(Spgemm, PlansAndTheirWorkspaceHoldAFewTimesTheirNeed) {
   rows.drop_duplicates();
   const auto large = rows.as<Matrix>();
   const auto tiny = Rows{1, {{{0, 2}}}}.as<Matrix>();
-  spgemm(Exec(), large, large);  // Kokkos keeps scratch memory of its own.
+  spgemm(Exec(), large, large);  // Kokkos and the library keep memory of their own.
   SpgemmPlan<Matrix> plan;
   const Index need = measure_memory([&] { plan = SpgemmPlan(Exec(), large, large); }).kept_bytes;
   plan = {};

@@ -36,6 +36,20 @@ struct Rows {
             to_device(values)};
   }
 
+  /// The same as the middle rows of a larger matrix, whose other entries are invalid.
+  template <class Matrix>
+  [[nodiscard]] Matrix as_block() const {
+    Rows larger = *this;
+    const std::vector<Entry> others(5, {column_count + 7, 99});
+    larger.rows.insert(larger.rows.begin(), others);
+    larger.rows.push_back(others);
+    const auto whole = larger.as<Matrix>();
+    return {
+        std::ssize(rows), column_count,
+        Kokkos::subview(whole.offsets(), std::pair<std::size_t, std::size_t>(1, rows.size() + 2)),
+        whole.columns(), whole.values()};
+  }
+
   template <class Matrix>
   static Rows of(const Matrix& matrix) {
     const auto offsets = to_vector(matrix.offsets());

@@ -61,7 +61,7 @@ TEST(TriangularSolver, RefusesBadStructureAndShapes) {
           Exec(), Matrix(2, 2, to_device(offsets), to_device(columns), to_device<double>({1, 1})));
     });
   };
-  EXPECT_THAT(refusal({1, 1, 2}, {0, 1}), HasSubstr("offset 0"));
+  EXPECT_THAT(refusal({-1, 1, 2}, {0, 1}), HasSubstr("offset 0"));
   EXPECT_THAT(refusal({0, 2, 1}, {0, 1}), HasSubstr("offset 2"));
   EXPECT_THAT(refusal({0, 1, 3}, {0, 1}), HasSubstr("only 2"));
   EXPECT_THAT(refusal({0, -1, 2}, {0, 1}), HasSubstr("is -1"));

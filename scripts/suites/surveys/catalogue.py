@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from . import dense, krylov, sparse
+from . import calls, dense, krylov, sparse
 from .draws import Case, Draw
 
 
@@ -22,6 +22,34 @@ class Survey:
     # The first operation is also measured against our own time for the second.
     yardsticks: dict[str, str] = field(default_factory=dict)
 
+
+NEW_VALUES = {
+    "spmv_values": "SpmvPlan, new values",
+    "spmv_values_unchecked": "SpmvPlan, new values, unchecked",
+    "transpose_values": "TransposePlan",
+    "transpose_unchecked": "TransposePlan, unchecked",
+}
+CALLS = {
+    "gemm": "GEMM",
+    **{name: name for name in ("fill", "deep_copy", "axpby", "dot", "norm2")},
+    "dot_to_host": "dot, waited for",
+    "norm2_to_host": "norm2, waited for",
+    "checked": "SpMV",
+    "unchecked": "SpMV, unchecked",
+    "shared": "SpMV, shared values",
+    "copied": "SpMV, copied values",
+    "solve": "solve",
+    "spgemm": "SpGEMM",
+    "solver_values": "solver, new values",
+    "solver_unchecked": "solver, new values, unchecked",
+    "ilu_values": "ILU(0), new values",
+    "ilu_unchecked": "ILU(0), new values, unchecked",
+    "sum_values": "AddPlan",
+    "sum_unchecked": "AddPlan, unchecked",
+    "product_values": "SpGEMM, plan reused",
+    "product_unchecked": "SpGEMM, plan reused, unchecked",
+    **NEW_VALUES,
+}
 
 SURVEYS = {
     survey.name: survey
@@ -68,10 +96,12 @@ SURVEYS = {
                 "solve": "solve",
                 "analysis": "solve's analysis",
                 "update_values": "update_values",
+                "update_unchecked": "update_values, unchecked",
                 "8_column_major": "solve, 8 columns, column-major",
                 "8_row_major": "solve, 8 columns, row-major",
             },
             [("solve", "entries"), ("analysis", "entries")],
+            stand_ins={"update_unchecked": "update_values"},
             yardsticks=dict.fromkeys(("update_values", "8_column_major", "8_row_major"), "solve"),
         ),
         Survey(
@@ -81,17 +111,24 @@ SURVEYS = {
             {
                 "set_up": "ILU(0)",
                 "update_values": "ILU(0), new values",
+                "update_unchecked": "ILU(0), new values, unchecked",
                 "solve": "ILU(0), both solves",
             },
             [("set_up", "entries"), ("update_values", "entries")],
+            stand_ins={"update_unchecked": "update_values"},
         ),
         Survey(
             "spgemm",
             "SpGEMM",
             sparse.spgemm_cases,
-            {"product": "SpGEMM", "warm_pool": "SpGEMM, warm pool", "reuse": "SpGEMM, plan reused"},
+            {
+                "product": "SpGEMM",
+                "warm_pool": "SpGEMM, warm pool",
+                "reuse": "SpGEMM, plan reused",
+                "reuse_unchecked": "SpGEMM, plan reused, unchecked",
+            },
             [("product", "multiplications"), ("warm_pool", "multiplications")],
-            stand_ins={"warm_pool": "product"},
+            stand_ins={"warm_pool": "product", "reuse_unchecked": "reuse"},
         ),
         Survey(
             "spmv",
@@ -99,10 +136,15 @@ SURVEYS = {
             krylov.spmv_cases,
             {
                 "1_column": "SpMV",
+                "shared": "SpMV, shared values",
+                "unchecked": "plain SpMV, unchecked",
+                "checked": "plain SpMV",
                 "8_column_major": "SpMV, 8 columns, column-major",
                 "8_row_major": "SpMV, 8 columns, row-major",
+                **NEW_VALUES,
             },
             [("1_column", "entries"), ("8_column_major", "entries"), ("8_row_major", "entries")],
+            stand_ins={"1_column": "shared", "checked": "unchecked"},
         ),
         Survey(
             "vectors",
@@ -121,8 +163,14 @@ SURVEYS = {
             "add",
             "Sparse sum",
             krylov.add_cases,
-            {"sum": "add", "new_values": "add, new values"},
+            {
+                "sum": "add",
+                "new_values": "add, new values",
+                "planned": "AddPlan",
+                "planned_unchecked": "AddPlan, unchecked",
+            },
             [("sum", "entries")],
+            stand_ins=dict.fromkeys(("new_values", "planned_unchecked"), "planned"),
         ),
         Survey(
             "cg",
@@ -130,6 +178,21 @@ SURVEYS = {
             krylov.solution_cases,
             {"solution": "ILU-preconditioned CG"},
             [("solution", "entries")],
+        ),
+        Survey(
+            "calls",
+            "Small calls",
+            calls.call_cases,
+            {operation: f"small {title}" for operation, title in CALLS.items()},
+            [("gemm", "m × n × k"), ("dot", "elements"), ("unchecked", "entries")],
+            stand_ins={
+                "checked": "unchecked",
+                "copied": "shared",
+                **{
+                    f"{plan}_unchecked": f"{plan}_values"
+                    for plan in ("solver", "ilu", "sum", "product")
+                },
+            },
         ),
     )
 }

@@ -53,7 +53,8 @@ class Runner:
         worker = Worker(self.program, {})
         try:
             for number, (survey, case) in enumerate(cases, 1):
-                variables = machine.variables_for(self.context, survey.name in ("gemm", "square"))
+                uses_blas = survey.name in ("gemm", "square") or case.input.startswith("gemm:")
+                variables = machine.variables_for(self.context, uses_blas)
                 if variables != worker.variables:
                     worker.stop()
                     worker = Worker(self.program, variables)

@@ -72,37 +72,44 @@ void merge_tiles(const char* label, const Exec& exec, const SumAnalysis& plan,
 
 /// Makes the rows of `matrix` strictly ascending, by a copy if need be. Returns its entries then.
 template <class Exec>
-Index sort_addend(const Exec& exec, const Pattern& pattern, Csr& matrix, MergedRows& merged) {
-  if (pattern.is_ascending || pattern.entry_count == 0) return pattern.entry_count;
-  merged = merge_duplicates(exec, matrix, pattern, has_duplicates);
-  matrix = merged.apply(exec, matrix);
-  return merged.rows.entry_count;
+Index sort_term(Lifetime lifetime, const Exec& exec, Term& term, Csr& matrix, Lease& values) {
+  if (term.given.is_ascending || term.given.entry_count == 0) return term.given.entry_count;
+  term.merged = merge_duplicates(lifetime, exec, matrix, term.given, has_duplicates);
+  if (lifetime == Lifetime::call) {
+    values = term.merged.apply(exec, library_pool(), matrix);
+  } else {
+    matrix = term.merged.in_place_of(matrix);
+  }
+  return term.merged.rows.entry_count;
 }
 
-/// Checks the terms, and cuts them into tiles that have no places in the sum yet.
+/// Checks the terms, and cuts them into tiles that have no places in the sum yet. For a plan it
+/// reads no values.
 template <class Form, class Exec>
-SumAnalysis cut_addends(const Exec& exec, const Addends& addends) {
+SumAnalysis cut_addends(const Exec& exec, const Addends& addends,
+                        Lifetime lifetime = Lifetime::call) {
   constexpr const char* label = "longstride::add::tiles";
+  const char* function = lifetime == Lifetime::call ? "add" : "AddPlan";
   const Csr& m = addends.m;
   const Csr& n = addends.n;
   if (m.row_count != n.row_count || m.column_count != n.column_count) {
-    throw ShapeError(message("add", "M is ", m.row_count, " x ", m.column_count, " but N is ",
+    throw ShapeError(message(function, "M is ", m.row_count, " x ", m.column_count, " but N is ",
                              n.row_count, " x ", n.column_count));
   }
-  const Pattern left = inspect("add", "M", exec, m, true);
-  const Pattern right = inspect("add", "N", exec, n, true);
   SumAnalysis plan;
-  plan.sorted = addends;
-  plan.given_m_entries = left.entry_count;
-  plan.given_n_entries = right.entry_count;
+  std::tie(plan.m.given, plan.n.given) = inspect_pair(function, exec, "M", m, "N", n);
+  plan.rebased = addends;
+  plan.copies[0] = rebase(exec, plan.rebased.m, plan.m.given);
+  plan.copies[1] = rebase(exec, plan.rebased.n, plan.n.given);
+  plan.sorted = plan.rebased;
   if (m.row_count == 0) return plan;
-  Index items = m.row_count + sort_addend(exec, left, plan.sorted.m, plan.merged_m);
-  items += sort_addend(exec, right, plan.sorted.n, plan.merged_n);
+  Index items = m.row_count + sort_term(lifetime, exec, plan.m, plan.sorted.m, plan.copies[2]);
+  items += sort_term(lifetime, exec, plan.n, plan.sorted.n, plan.copies[3]);
 
   const Index size = TeamForm<Form> ? tuning::team_tile_items : tuning::host_tile_items;
   MergeTiles& tiles = plan.tiles;
   tiles.count = ceil_div(items, size);
-  plan.tile_storage = allocate(
+  plan.tile_storage = temporary(
       label, exec, (tiles.count + 1) * bytes_of<MergePoint> + (tiles.count + 2) * bytes_of<Index>);
   tiles.points = plan.tile_storage.data<MergePoint>();
   tiles.first_entries = reinterpret_cast<Index*>(tiles.points + tiles.count + 1);
@@ -112,13 +119,18 @@ SumAnalysis cut_addends(const Exec& exec, const Addends& addends) {
 }
 
 template <class Form, class Exec>
-SumAnalysis count_sum(const Exec& exec, const Addends& addends) {
+void count_tiles(const Exec& exec, SumAnalysis& plan) {
   constexpr const char* label = "longstride::add::count";
-  SumAnalysis plan = cut_addends<Form>(exec, addends);
   const MergeTiles& tiles = plan.tiles;
-  if (tiles.count == 0) return plan;
+  if (tiles.count == 0) return;
   merge_tiles<Form>(label, exec, plan, SumCounter{tiles.first_entries});
   plan.entry_count = counts_to_offsets(label, exec, tiles.first_entries, tiles.count + 1);
+}
+
+template <class Form, class Exec>
+SumAnalysis count_sum(const Exec& exec, const Addends& addends) {
+  SumAnalysis plan = cut_addends<Form>(exec, addends);
+  count_tiles<Form>(exec, plan);
   return plan;
 }
 
@@ -126,7 +138,7 @@ template <class Form, class Exec>
 void write_entries(const Exec& exec, const SumAnalysis& plan, const Csr& sum, bool with_pattern) {
   with_scalar(sum.type, [&]<class Scalar>(Scalar) {
     merge_tiles<Form>("longstride::add::write", exec, plan,
-                      SumWriter<Scalar>(plan, sum, with_pattern));
+                      SumWriter<Scalar>(plan.sorted, sum, with_pattern));
   });
 }
 
@@ -134,6 +146,15 @@ template <class Form, class Exec>
 void fill_sum(const Exec& exec, const SumAnalysis& plan, const Csr& sum) {
   set_bytes(exec, sum.offsets.data, sum.offsets.width(), 0);
   write_entries<Form>(exec, plan, sum, true);
+}
+
+/// A sum may replace the values of a term that has its pattern, since each stays in its place.
+inline void require_separate_terms(const char* function, const Csr& sum, Index entry_count,
+                                   const Addends& rebased, const Term& m, const Term& n) {
+  require_separate_entries(function, sum, entry_count, rebased.m, m.given.entry_count,
+                           m.given.is_ascending);
+  require_separate_entries(function, sum, entry_count, rebased.n, n.given.entry_count,
+                           n.given.is_ascending);
 }
 
 /// Gives the tiles their places in `sum`, and returns whether that has the pattern of the sum.
@@ -154,20 +175,22 @@ bool place_tiles_in(const Exec& exec, SumAnalysis& plan, const Csr& sum) {
 }
 
 template <class Form, class Exec>
-void refill_sum(const Exec& exec, const Addends& addends, const Csr& sum) {
+void refill_sum(const Exec& exec, const Addends& addends, const Csr& given) {
+  Csr sum = given;
   const Csr& m = addends.m;
   if (sum.row_count != m.row_count || sum.column_count != m.column_count) {
     throw ShapeError(message("add", "M is ", m.row_count, " x ", m.column_count, " but the sum is ",
                              sum.row_count, " x ", sum.column_count));
   }
   SumAnalysis plan = cut_addends<Form>(exec, addends);
+  if (is_same_matrix(given, addends.m)) sum = plan.rebased.m;
+  if (is_same_matrix(given, addends.n)) sum = plan.rebased.n;
   if (!place_tiles_in<Form>(exec, plan, sum)) {
     throw StructureError(message("add", "the sum does not have the sorted union of the patterns, ",
                                  "with its ", count_sum<Form>(exec, addends).entry_count,
                                  " entries"));
   }
-  require_separate_entries("add", sum, plan.entry_count, m, plan.given_m_entries);
-  require_separate_entries("add", sum, plan.entry_count, addends.n, plan.given_n_entries);
+  require_separate_terms("add", sum, plan.entry_count, plan.rebased, plan.m, plan.n);
   write_entries<Form>(exec, plan, sum, false);
 }
 

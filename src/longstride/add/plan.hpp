@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include <longstride/core/buffer.hpp>
 #include <longstride/sparse/duplicates.hpp>
 
@@ -26,16 +28,45 @@ struct MergeTiles {
   Index* first_entries = nullptr;  ///< Of the sum. Until the tiles are counted, their sizes.
 };
 
+/// M or N as it was given, and what makes its rows ascend from entry 0.
+struct Term {
+  Pattern given;
+  MergedRows merged;
+};
+
 struct SumAnalysis {
   Addends sorted;  ///< With strictly ascending rows.
-  MergedRows merged_m;
-  MergedRows merged_n;
-  Index given_m_entries = 0;
-  Index given_n_entries = 0;
+  Addends rebased;
+  Term m;
+  Term n;
   Index entry_count = 0;
   MergeTiles tiles;
-  Buffer tile_storage;
+  Lease tile_storage;
+  std::array<Lease, 4> copies;  ///< Of each term's offsets and values, where those were needed.
 };
+
+/// Which of 32 entries of a sum each term has, and how many it has before them.
+struct SourceWord {
+  static constexpr int entries = 32;
+
+  std::uint32_t in_m;
+  std::uint32_t in_n;
+  Index before_in_m;
+  Index before_in_n;
+};
+
+/// What an AddPlan keeps.
+struct SumMap {
+  Term m;
+  Term n;
+  Pattern sum;
+  IndexBuffer offsets;
+  IndexBuffer columns;
+  Buffer words;                                ///< Empty if the terms have one pattern.
+  SharedPool pool = std::make_shared<Pool>();  ///< For the sorted values of each sum.
+};
+
+inline constexpr const char* plan_reuse = "AddPlan::add";
 
 template <class Exec>
 SumAnalysis analyse_sum(const Exec& exec, const Addends& addends);
@@ -45,5 +76,18 @@ void write_sum(const Exec& exec, const SumAnalysis& plan, const Csr& sum);
 
 template <class Exec>
 void refresh_sum(const Exec& exec, const Addends& addends, const Csr& sum);
+
+/// The addends need no values.
+template <class Exec>
+SumMap map_sum(const Exec& exec, const Addends& addends);
+
+/// Throws StructureError unless the terms, and `sum` if there is one, have the planned patterns.
+template <class Exec>
+void check_mapped(const Exec& exec, const SumMap& map, const Addends& addends, const Csr* sum);
+
+/// The terms have been checked.
+template <class Exec>
+void write_mapped(const Exec& exec, const SumMap& map, Addends addends, const Csr& sum,
+                  bool with_pattern);
 
 }  // namespace longstride::detail::add

@@ -21,11 +21,11 @@ struct SumWriter {
   static constexpr bool counts = false;
   static constexpr bool trusts_sizes = true;
 
-  SumWriter(const SumAnalysis& plan, const Csr& result, bool with_pattern)
-      : m_values(plan.sorted.m.values),
-        n_values(plan.sorted.n.values),
-        alpha(from_parts<Scalar>(plan.sorted.alpha)),
-        beta(from_parts<Scalar>(plan.sorted.beta)),
+  SumWriter(const Addends& sorted, const Csr& result, bool with_pattern)
+      : m_values(sorted.m.values),
+        n_values(sorted.n.values),
+        alpha(from_parts<Scalar>(sorted.alpha)),
+        beta(from_parts<Scalar>(sorted.beta)),
         sum(result),
         writes_pattern(with_pattern) {}
 

@@ -38,7 +38,8 @@ LONGSTRIDE_INLINE constexpr Index round_up(Index n, Index multiple) {
 
 /// The product of two counts, or the largest index if it is more than that.
 constexpr Index saturating_product(Index a, Index b) {
-  return b != 0 && a > largest_index / b ? largest_index : a * b;
+  constexpr Index small = Index{1} << 31;  // A division costs more than the rest of a check.
+  return (a | b) >= small && b != 0 && a > largest_index / b ? largest_index : a * b;
 }
 
 constexpr Index saturating_sum(Index a, Index b) {

@@ -51,6 +51,25 @@ void with_scalar(ScalarType type, const Body& body) {
   }
 }
 
+template <class T>
+inline constexpr std::size_t bytes_per_part = sizeof(T) / (is_complex<T> ? 2 : 1);
+
+/// Every value of Narrow is exactly a value of Scalar.
+template <class Narrow, class Scalar>
+concept FitsIn =
+    (is_complex<Scalar> || !is_complex<Narrow>) && bytes_per_part<Narrow> <= bytes_per_part<Scalar>;
+
+/// For kernels: calls body with a value of `type`, which is one of the four and fits in Scalar.
+template <class Scalar, class Body>
+LONGSTRIDE_INLINE void with_type_within(ScalarType type, const Body& body) {
+  if (std::is_same_v<Scalar, float> || type == scalar_type_of<Scalar>) return body(Scalar{});
+  if constexpr (std::is_same_v<Scalar, Kokkos::complex<double>>) {
+    if (type == ScalarType::float64) return body(double{});
+    if (type == ScalarType::complex64) return body(Kokkos::complex<float>{});
+  }
+  body(float{});
+}
+
 /// The double-precision type of the same kind.
 template <class Scalar>
 using Wide = std::conditional_t<is_complex<Scalar>, Kokkos::complex<double>, double>;

@@ -37,6 +37,10 @@ LONGSTRIDE_INLINE constexpr Index element_bytes(ScalarType type) {
                                          : 16;
 }
 
+LONGSTRIDE_INLINE constexpr bool is_complex_type(ScalarType type) {
+  return type >= ScalarType::complex64;
+}
+
 LONGSTRIDE_INLINE float widen_float16(std::uint32_t bits) {
   const std::uint32_t size = bits & 0x7fffU;
   // Scaling moves the exponent's bias, and is right for subnormal numbers too.

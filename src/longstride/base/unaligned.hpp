@@ -22,6 +22,15 @@ LONGSTRIDE_INLINE Scalar load_value(const void* values, Index i = 0) {
   }
 }
 
+/// An element of `type`, which fits in Scalar.
+template <class Scalar>
+LONGSTRIDE_INLINE Scalar load_widened(ScalarType type, const void* element) {
+  Scalar value{};
+  with_type_within<Scalar>(
+      type, [&]<class Stored>(Stored) { value = Scalar(load_value<Stored>(element)); });
+  return value;
+}
+
 template <class Scalar>
 LONGSTRIDE_INLINE void store_value(const Scalar& value, void* values, Index i = 0) {
   if constexpr (is_complex<Scalar>) {

@@ -58,8 +58,8 @@ void copy_with_pinned_host(const Exec& exec, ElementKernel<Exec> kernel, const S
       run_bytes >= buffer_bytes && run_bytes == pinned.size() * pinned.element_bytes;
   const Subarrays subarrays(pinned,
                             (is_buffered ? buffer_bytes : Index{4} << 20) / pinned.element_bytes);
-  const Buffer buffer =
-      allocate(label, exec, is_buffered ? larger(buffer_bytes, pinned.element_bytes) : 0);
+  const Lease buffer =
+      temporary(label, exec, is_buffered ? larger(buffer_bytes, pinned.element_bytes) : 0);
   for (Index subarray = 0; subarray < subarrays.count(); ++subarray) {
     const Side to{subarrays.cut(output.array, subarray), output.residence};
     const Side from{subarrays.cut(input.array, subarray), input.residence};
@@ -107,7 +107,7 @@ void download_and_assign(const Exec& exec, const Array& output, const Side& inpu
   const Kokkos::DefaultHostExecutionSpace host;
   const Index element_bytes = input.array.element_bytes;
   const Subarrays subarrays(input.array, (Index{64} << 20) / element_bytes);
-  const Buffer buffer = allocate(label, host, subarrays.cut(input.array, 0).size() * element_bytes);
+  const Lease buffer = temporary(label, host, subarrays.cut(input.array, 0).size() * element_bytes);
   for (Index subarray = 0; subarray < subarrays.count(); ++subarray) {
     const Side from{subarrays.cut(input.array, subarray), input.residence};
     const Side staged{from.array.packed_at(buffer.data()), Residence::paged_host};

@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include <longstride/copy/subarrays.hpp>
-#include <longstride/core/allocate.hpp>
+#include <longstride/core/borrow.hpp>
 #include <longstride/core/geometry.hpp>
 #include <longstride/elementwise/bytes.hpp>
 
@@ -25,8 +25,8 @@ class StagedCopy {
         on_host_(on_host),
         subarrays_(on_host, subarray_bytes / on_host.element_bytes),
         buffer_bytes_(round_up(subarrays_.cut(on_host, 0).size() * on_host.element_bytes, 256)),
-        buffers_(allocate_in<StagingSpace>(
-            label, exec, std::min<Index>(subarrays_.count(), 2) * buffer_bytes_)) {}
+        buffers_(borrow_in<StagingSpace>(library_pool(), label, exec,
+                                         std::min<Index>(subarrays_.count(), 2) * buffer_bytes_)) {}
 
   void to_device() const {
     wait();
@@ -66,7 +66,7 @@ class StagedCopy {
   Array on_host_;
   Subarrays subarrays_;
   Index buffer_bytes_;
-  Buffer buffers_;
+  Lease buffers_;
 };
 
 }  // namespace longstride::detail::copy

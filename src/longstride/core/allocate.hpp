@@ -17,11 +17,6 @@ Home home_of(const Exec& exec) {
   return {Exec::memory_space::name(), arch::device_of(exec)};
 }
 
-template <class Exec>
-Queue queue_of(const Exec& exec) {
-  return {home_of(exec), instance_of(exec)};
-}
-
 template <class Space, class Exec>
 Index available_memory(const Exec& exec) {
   constexpr bool on_host = runs_on_host<typename Space::execution_space>;
@@ -33,21 +28,26 @@ Index available_memory(const Exec& exec) {
 template <class Space, class Exec>
 void require_memory(const char* what, const Exec& exec, Index bytes) {
   if (bytes < (Index{1} << 24)) return;
-  const Index available = available_memory<Space>(exec);
+  Index available = available_memory<Space>(exec);
+  if (bytes > available && library_pool()->release() > 0) available = available_memory<Space>(exec);
   if (bytes > available) throw_out_of_memory(what, Space::name(), bytes, available);
 }
 
-/// Returns allocation(), and turns Kokkos' failure to allocate into a MemoryError.
+/// Returns allocation(). If Kokkos cannot allocate even with the library's pool emptied, that
+/// becomes a MemoryError.
 template <class Space, class Exec, class Allocation>
 auto guard_allocation(const char* label, const Exec& exec, Index bytes,
                       const Allocation& allocation) {
   if (std::is_same_v<Space, Kokkos::HostSpace> || bytes == largest_index) {
     require_memory<Space>(label, exec, bytes);
   }
-  try {
-    return allocation();
-  } catch (const std::exception&) {
-    throw_out_of_memory(label, Space::name(), bytes, available_memory<Space>(exec));
+  for (bool is_last_try = false;; is_last_try = true) {
+    try {
+      return allocation();
+    } catch (const std::exception&) {
+      if (is_last_try || library_pool()->release() == 0)
+        throw_out_of_memory(label, Space::name(), bytes, available_memory<Space>(exec));
+    }
   }
 }
 
@@ -84,22 +84,6 @@ template <class T = std::byte, class Exec>
 Buffer allocate(const char* label, const Exec& exec, Index count) {
   return allocate_in<typename Exec::memory_space>(label, exec,
                                                   saturating_product(count, bytes_of<T>));
-}
-
-/// At least `bytes` bytes for kernels on `exec`: an idle block of the pool, or else a new one.
-template <class Exec>
-Lease borrow(const SharedPool& pool, const char* label, const Exec& exec, Index bytes) {
-  if (bytes == 0) return {};
-  const Queue queue = queue_of(exec);
-  Pool::Blocks block = pool->take(label, queue, bytes);
-  if (!block.empty() && block.front().buffer.bytes() >= bytes) {
-    block.front().queue = queue;
-    return {pool, std::move(block)};
-  }
-  // Spare room lets a need that grows slowly allocate seldom.
-  const Index size = block.empty() ? bytes : saturating_sum(bytes, bytes / 8);
-  block.clear();
-  return {pool, block_of(label, queue, allocate(label, exec, size))};
 }
 
 /// An uninitialized rank-1 View.

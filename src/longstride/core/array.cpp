@@ -8,10 +8,6 @@
 
 namespace longstride::detail {
 
-Index Array::size() const {
-  return std::accumulate(extent.begin(), extent.begin() + rank, Index{1}, saturating_product);
-}
-
 std::array<int, largest_rank> Array::dimensions_by_stride() const {
   std::array<int, largest_rank> order{};
   std::iota(order.begin(), order.end(), 0);

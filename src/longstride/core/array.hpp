@@ -18,7 +18,11 @@ struct Array {
   std::array<Index, largest_rank> extent{};
   std::array<Index, largest_rank> stride{};
 
-  [[nodiscard]] Index size() const;
+  [[nodiscard]] Index size() const {
+    Index count = 1;
+    for (int d = 0; d < rank; ++d) count = saturating_product(count, extent[d]);
+    return count;
+  }
   /// The dimensions from the shortest stride to the longest.
   [[nodiscard]] std::array<int, largest_rank> dimensions_by_stride() const;
   /// An array of the same extents at `storage`, without gaps and with strides in the same order.

@@ -47,14 +47,16 @@ void for_each_tile(Span range, Index size, const Body& body) {
 }
 
 /// Gives each device thread up to `most_steps` indices, `width` apart so that accesses coalesce.
-/// One index a thread cannot keep a large device's memory busy; short ranges need the threads.
+/// One index a thread cannot keep a large device's memory busy; a short range needs the threads,
+/// and is soonest done in one wave of them.
 class Batches {
  public:
   static constexpr int most_steps = 4;
   static constexpr Index width = 256;
 
   constexpr Batches(Index count, Index resident_threads)
-      : count_(count), steps_(count / most_steps < 2 * resident_threads ? 1 : most_steps) {}
+      : count_(count),
+        steps_(static_cast<int>(smaller<Index>(count / resident_threads + 1, most_steps))) {}
 
   [[nodiscard]] constexpr Index threads() const { return ceil_div(count_, width * steps_) * width; }
 

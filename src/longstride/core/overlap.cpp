@@ -104,7 +104,7 @@ Overlap overlap(const Array& a, const Array& b) {
 }
 
 void require_distinct_elements(const char* function, const Array& output) {
-  if (output.size() == 0) return;
+  if (output.size() == 0 || (output.rank == 1 && output.stride[0] >= output.element_bytes)) return;
   const auto order = output.dimensions_by_stride();
   Array first_layer{.element_bytes = output.element_bytes};
   for (int d = 0; d < output.rank; ++d) {

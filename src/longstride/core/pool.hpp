@@ -19,6 +19,7 @@ namespace longstride::detail {
 struct Queue {
   Home home;
   std::uint32_t instance = 0;  ///< 0 if no kernel is pending, so that any instance may follow.
+  std::uint64_t graph = 0;     ///< That the instance is capturing its kernels into, if any.
 
   bool operator==(const Queue&) const = default;
 };
@@ -35,20 +36,34 @@ class Pool {
   /// Blocks move between lists, so that returning one cannot fail.
   using Blocks = std::list<Block>;
 
-  /// It keeps blocks for so many instances: those that used it last.
-  static constexpr int most_queues = 8;
+  /// What it keeps idle. The blocks that were used last stay.
+  struct Bounds {
+    int queues;
+    Index bytes;  ///< In one memory space of one device.
+  };
+  static constexpr Bounds of_an_owner{8, largest_index};
+  static constexpr Bounds of_the_library{64, Index{256} << 20};
 
   /// A plan's pool may have a `source`. It takes blocks from there that are at most about twice its
   /// need, and at its end leaves its own there, if the source still exists.
-  explicit Pool(std::weak_ptr<Pool> source = {}) : source_(std::move(source)) {}
+  explicit Pool(std::weak_ptr<Pool> source = {}, Bounds bounds = of_an_owner)
+      : bounds_(bounds), source_(std::move(source)) {}
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
   ~Pool();
 
-  /// The smallest idle block that has `bytes`, or else one that is too small, or none.
+  /// The smallest idle block that has `bytes`, or else one that is too small, or none. A graph gets
+  /// none that is too small, since a capture cannot free it.
   Blocks take(std::string_view label, const Queue& queue, Index bytes);
 
+  /// Blocks that a graph uses serve only its capture, until end_graph().
   void keep(Blocks blocks);
+
+  /// Frees nothing, so the driver may call it.
+  void end_graph(std::uint64_t graph);
+
+  /// Frees the idle blocks, and returns their bytes.
+  Index release(bool even_of_graphs = false);
 
   /// For blocks that more than one instance has read: the source could not tell when they are free.
   void forget_source();
@@ -57,15 +72,21 @@ class Pool {
   Blocks take_at_most(std::string_view label, const Queue& queue, Index bytes, Index most_bytes);
   void inherit(Blocks blocks);
   void evict_old_queues(Blocks& evicted);
+  void evict_old_bytes(Blocks& evicted);
 
+  Bounds bounds_;
   std::mutex mutex_;  // Nothing is freed under it, because freeing waits for every instance.
   Blocks idle_;       // The last used first.
+  Blocks in_graphs_;
   std::weak_ptr<Pool> source_;
 };
 
 using SharedPool = std::shared_ptr<Pool>;
 
-/// One block, which returns to its pool at the end; see borrow().
+/// The pool of calls that have no other. Kokkos::finalize empties it.
+const SharedPool& library_pool();
+
+/// One block, which at the end returns to its pool, or without one is freed; see borrow().
 class Lease {
  public:
   Lease() = default;
@@ -85,6 +106,8 @@ class Lease {
   [[nodiscard]] T* data() const {
     return block_.empty() ? nullptr : block_.front().buffer.data<T>();
   }
+
+  [[nodiscard]] Index bytes() const { return block_.empty() ? 0 : block_.front().buffer.bytes(); }
 
   /// For contents that one call leaves for the next. A call clears it before its first launch and
   /// sets it after its last, so that one that throws in between leaves nothing that is trusted.

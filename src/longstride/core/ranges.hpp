@@ -15,8 +15,12 @@
 
 namespace longstride::detail {
 
-template <class Exec>
-using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>, arch::ByArgument>;
+template <class Exec, class... Traits>
+using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>, arch::ByArgument, Traits...>;
+
+/// For launches whose own time counts. At each, Kokkos tries every block size up to the bound, and
+/// mostly takes this one. A bound also changes a kernel's registers, so it is not the default.
+using SmallBlocks = Kokkos::LaunchBounds<128>;
 
 /// Kokkos 4.5 counts the threads of a launch in 32 bits, and so do some devices.
 inline constexpr Index longest_device_range = Index{1} << 30;
@@ -26,7 +30,7 @@ inline constexpr Index longest_device_range = Index{1} << 30;
 inline constexpr std::size_t largest_argument_bytes = 3072;
 
 /// Calls functor(i) for each i in [0, count), with a thread for each on a device.
-template <class Exec, class Functor>
+template <class Bounds = Kokkos::LaunchBounds<>, class Exec, class Functor>
 void launch_range(const std::string& label, const Exec& exec, Index count, const Functor& functor) {
   if constexpr (runs_on_host<Exec>) {
     Kokkos::parallel_for(label, Range<Exec>(exec, 0, count), functor);
@@ -35,7 +39,7 @@ void launch_range(const std::string& label, const Exec& exec, Index count, const
     if constexpr (sizeof(Functor) > largest_argument_bytes) lock = lock_instance(instance_of(exec));
     for_each_tile({0, count}, longest_device_range, [&](Span part) {
       arch::guard_first_launch(arch::device_of(exec), [&] {
-        Kokkos::parallel_for(label, Range<Exec>(exec, part.begin, part.end), functor);
+        Kokkos::parallel_for(label, Range<Exec, Bounds>(exec, part.begin, part.end), functor);
       });
     });
   }

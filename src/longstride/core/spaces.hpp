@@ -27,6 +27,12 @@ std::uint32_t instance_of([[maybe_unused]] const Exec& exec) {
   }
 }
 
+/// Lets the calling thread read what earlier kernels of a host instance wrote.
+template <class Exec>
+void await_host_kernels([[maybe_unused]] const char* label, [[maybe_unused]] const Exec& exec) {
+  if constexpr (host_kernels_are_queued) exec.fence(label);
+}
+
 template <class Exec>
 class KokkosHostExecutor final : public HostExecutor {
  public:
@@ -43,7 +49,7 @@ class KokkosHostExecutor final : public HostExecutor {
     using Tasks = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>;
     Kokkos::parallel_for(label, Tasks(exec_, 0, count, Kokkos::ChunkSize(1)),
                          [&task](Index which) { task(which); });
-    if constexpr (host_kernels_are_queued) exec_.fence(label);
+    await_host_kernels(label, exec_);
   }
 
   const Exec& exec_;

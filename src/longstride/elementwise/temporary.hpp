@@ -3,7 +3,7 @@
 #include <optional>
 
 #include <longstride/base/message.hpp>
-#include <longstride/core/allocate.hpp>
+#include <longstride/core/borrow.hpp>
 #include <longstride/core/overlap.hpp>
 #include <longstride/elementwise/bytes.hpp>
 #include <longstride/errors.hpp>
@@ -14,12 +14,13 @@ namespace longstride::detail {
 struct Temporary {
   template <class Exec>
   Temporary(const char* label, const Exec& exec, const Array& original)
-      : storage(allocate(label, exec, saturating_product(original.size(), original.element_bytes))),
+      : storage(
+            temporary(label, exec, saturating_product(original.size(), original.element_bytes))),
         array(original.packed_at(storage.data())) {
     copy_bytes(exec, array, original);
   }
 
-  Buffer storage;
+  Lease storage;
   Array array;
 };
 

@@ -6,7 +6,6 @@
 #include <longstride/gemm/host/batch.hpp>
 #include <longstride/gemm/real_products.hpp>
 #include <longstride/gemm/team/gemm.hpp>
-#include <longstride/workspace.hpp>
 
 namespace longstride::detail::gemm {
 
@@ -67,14 +66,13 @@ void multiply(const Exec& exec, const Product& product, const SharedPool& pool) 
 template <class Form, class Exec>
 void check_and_multiply(const Exec& exec, const Parts& alpha, const SelectedOperand& a,
                         const SelectedOperand& b, const Parts& beta, const SelectedOperand& c,
-                        Workspace& workspace) {
+                        const SharedPool& pool) {
   check_shapes(a, b, c);
   const Aliasing aliasing = check_aliasing(a, b, c);
   const Product product{a.operand, b.operand, c.operand,
                         alpha,     beta,      aliasing == Aliasing::in_place};
   const bool only_scales = product.k() == 0 || is_zero(alpha);
   if (product.m() == 0 || product.n() == 0 || product.count() == 0) return;
-  const SharedPool& pool = workspace.pool();
 
   with_scalar(product.c.type, [&]<class Scalar>(Scalar) {
     if (only_scales) {

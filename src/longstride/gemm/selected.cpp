@@ -1,7 +1,7 @@
 #include <longstride/gemm/selected.hpp>
 
 #include <longstride/base/message.hpp>
-#include <longstride/core/allocate.hpp>
+#include <longstride/core/borrow.hpp>
 #include <longstride/core/transfer.hpp>
 #include <longstride/elementwise/bytes.hpp>
 #include <longstride/loops.hpp>
@@ -47,8 +47,8 @@ std::shared_ptr<const SelectedIndices> select_indices(const Exec& exec, IndexArr
                                                       Index step, Index count, Index extent) {
   if (extent < 0) throw ShapeError(message("Selection", "the extent is negative: ", extent));
   Buffer indices = allocate<Index>("longstride::selection::indices", exec, count);
-  const Buffer seen =
-      allocate<std::uint32_t>("longstride::selection::seen", exec, ceil_div(extent, 32));
+  const Lease seen =
+      temporary<std::uint32_t>("longstride::selection::seen", exec, ceil_div(extent, 32));
   set_bytes(exec, seen.data(), seen.bytes(), 0);
 
   const CheckIndices check{given, step, extent, indices.data<Index>(), seen.data<std::uint32_t>()};

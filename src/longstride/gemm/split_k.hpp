@@ -1,6 +1,6 @@
 #pragma once
 
-#include <longstride/core/allocate.hpp>
+#include <longstride/core/borrow.hpp>
 #include <longstride/core/forms.hpp>
 #include <longstride/gemm/team/reduce_split_k.hpp>
 #include <longstride/loops.hpp>

@@ -46,21 +46,32 @@ struct FindSingularRow {
   }
 };
 
-/// Sets the values of the factors, unless a row is singular. Waits for `exec`.
+/// Factors into the work buffer. It reads only the values of `matrix`.
 template <class Form, class Exec>
-void factor(const char* function, const Exec& exec, const LuPlan& plan, const Csr& matrix) {
-  Index found = largest_index;
+void factor(const Exec& exec, const LuPlan& plan, const Csr& matrix) {
   with_scalar(matrix.type, [&]<class Scalar>(Scalar) {
-    const triangular::SortedValues<Scalar> given(plan.sorted, matrix.values);
+    const SourceValues<Scalar> given(plan.sorted, matrix.values);
     if constexpr (TeamForm<Form>) {
       factor_on_teams<Form>(exec, plan, given);
     } else {
       factor_on_threads(KokkosHostExecutor<Exec>(exec), plan, given);
     }
-    reduce_indices("longstride::incomplete_lu::pivots", exec, matrix.row_count,
+  });
+}
+
+/// What FindSingularRow finds in the work buffer. Waits for `exec`.
+template <class Exec>
+Index first_fault(const Exec& exec, const LuPlan& plan) {
+  Index found = largest_index;
+  with_scalar(plan.factors.type, [&]<class Scalar>(Scalar) {
+    reduce_indices("longstride::incomplete_lu::pivots", exec, plan.factors.row_count,
                    FindSingularRow<Scalar>{LuRows(plan), plan.work.data<Scalar>(), status_of(plan)},
                    Kokkos::Min<Index>(found));
   });
+  return found;
+}
+
+inline void require_no_fault(const char* function, Index found) {
   if (found != largest_index) {
     constexpr const char* causes[] = {"its diagonal entry is missing", "its pivot is zero",
                                       "it holds Inf or NaN, from the matrix or from an overflow"};
@@ -69,25 +80,30 @@ void factor(const char* function, const Exec& exec, const LuPlan& plan, const Cs
                                 " (counted from 0): ", causes[found % row_fault_count]),
                         row);
   }
+}
+
+template <class Exec>
+void accept_factors(const Exec& exec, const LuPlan& plan) {
   copy_contiguous(exec, plan.factors.values, plan.work.data(),
-                  plan.entry_count * element_bytes(matrix.type));
+                  plan.entry_count * element_bytes(plan.factors.type));
 }
 
 template <class Form, class Exec>
 void load_triangles(const Exec& exec, const LuPlan& plan) {
   for (const triangular::TriangularPlan& triangle : plan.triangles)
     triangular::load_values<Form>(exec, plan.factors, triangle);
-  exec.fence("longstride::incomplete_lu::factor");
 }
 
 template <class Form, class Exec>
-LuPlan analyse_and_factor(const Exec& exec, const Csr& matrix,
+LuPlan analyse_and_factor(const Exec& exec, const Csr& given,
                           const AllocateFactors& allocate_factors) {
   constexpr const char* function = "IncompleteLu";
   constexpr const char* label = "longstride::incomplete_lu::pattern";
+  Csr matrix = given;
   const Index size = matrix.row_count;
   LuPlan plan;
   plan.pattern = triangular::inspect_square(function, exec, matrix);
+  const Lease own_offsets = rebase(exec, matrix, plan.pattern);
   plan.entry_count = plan.pattern.entry_count;
   IndexArray offsets = matrix.offsets;
   IndexArray columns = matrix.columns;
@@ -103,7 +119,7 @@ LuPlan analyse_and_factor(const Exec& exec, const Csr& matrix,
     return plan;
   }
 
-  plan.diagonals = IndexBuffer(label, exec, size, plan.entry_count);
+  plan.diagonals = IndexBuffer(Lifetime::plan, label, exec, size, plan.entry_count);
   for_each_index(label, exec, size + 1,
                  CopyRows{offsets, columns, size, plan.factors.offsets, plan.diagonals.array});
   for_each_index(label, exec, plan.entry_count, CopyIndices{plan.factors.columns, columns});
@@ -120,21 +136,33 @@ LuPlan analyse_and_factor(const Exec& exec, const Csr& matrix,
   if constexpr (TeamForm<Form>) plan.order = order_entries<Form>(exec, plan);
   plan.work = allocate("longstride::incomplete_lu::work", exec,
                        status_offset(plan) + bytes_of<FactorStatus>);
-  factor<Form>(function, exec, plan, matrix);
+  factor<Form>(exec, plan, matrix);
+  require_no_fault(function, first_fault(exec, plan));
+  accept_factors(exec, plan);
   upper = triangular::plan_triangle<Form>(function, exec, plan.factors, pattern,
                                           {.triangle = Triangle::upper});
   load_triangles<Form>(exec, plan);
+  exec.fence("longstride::IncompleteLu");
   return plan;
 }
 
 template <class Form, class Exec>
-void factor_again(const Exec& exec, LuPlan& plan, const Csr& matrix) {
+void factor_again(const Exec& exec, LuPlan& plan, const Csr& given) {
   constexpr const char* function = "IncompleteLu::update_values";
-  require_same_pattern(function, "the matrix", inspect(function, "the matrix", exec, matrix),
-                       plan.pattern);
-  if (matrix.row_count == 0) return;
-  factor<Form>(function, exec, plan, matrix);
+  PatternChecks checks(function, exec);
+  checks.queue("the matrix", given, plan.pattern);
+  if (given.row_count == 0) return checks.wait_and_judge();
+  Csr matrix = given;
+  const Lease offsets = rebase(exec, matrix, plan.pattern);
+  factor<Form>(exec, plan, matrix);
+  if (!given.is_vouched_for) {
+    const Index fault = first_fault(exec, plan);
+    checks.judge();
+    require_no_fault(function, fault);
+  }
+  accept_factors(exec, plan);
   load_triangles<Form>(exec, plan);
+  if (!given.is_vouched_for) exec.fence("longstride::IncompleteLu::update_values");
 }
 
 }  // namespace longstride::detail::ilu

@@ -40,21 +40,25 @@ HostCsr to_host(const char* function, const Exec& exec, const Matrix& given) {
   using Value = WideLike<ValueOf<Matrix>>;
   const auto& matrix = SparseTraits<Matrix>::share(given);
   const Index rows = matrix.row_count();
-  const Index entries = inspect(function, "the matrix", exec, lower_sparse(given)).entry_count;
+  const Pattern pattern = inspect(function, "the matrix", exec, lower_sparse(given));
+  const Index entries = pattern.entry_count;
+  const Index first = pattern.first_entry;
   require_memory<Kokkos::HostSpace>(function, exec, rows * 8 + entries * (8 + bytes_of<Value>));
-  const auto first = [](const auto& view, Index count) {
-    return Kokkos::subview(view, std::pair<Index, Index>(0, count));
+  const auto used = [&](const auto& view) {
+    return Kokkos::subview(view, std::pair(first, first + entries));
   };
 
   HostCsr host{rows, matrix.column_count(), is_complex<Native<Value>> ? 2 : 1, {}, {}, {}};
   guard_host_memory(function, [&] {
-    host.offsets.assign(static_cast<std::size_t>(rows) + 1, entries);
+    host.offsets.assign(static_cast<std::size_t>(rows) + 1, first + entries);
     host.allocate_entries();
   });
-  deep_copy(exec, host_view<Index>(host.offsets.data(), rows), first(matrix.offsets(), rows));
-  deep_copy(exec, host_view<Index>(host.columns.get(), entries), first(matrix.columns(), entries));
-  deep_copy(exec, host_view<Value>(host.values.get(), entries), first(matrix.values(), entries));
+  deep_copy(exec, host_view<Index>(host.offsets.data(), rows),
+            Kokkos::subview(matrix.offsets(), std::pair(Index{0}, rows)));
+  deep_copy(exec, host_view<Index>(host.columns.get(), entries), used(matrix.columns()));
+  deep_copy(exec, host_view<Value>(host.values.get(), entries), used(matrix.values()));
   exec.fence("longstride::transfer");
+  for (Index& offset : host.offsets) offset -= first;
   return host;
 }
 

@@ -66,4 +66,21 @@ LONGSTRIDE_INLINE int rank_among(const Team& team, typename Team::Mask mask) {
   return count_lanes(mask & ((typename Team::Mask{1} << team.lane()) - 1));
 }
 
+/// last_where() over [0, count) for each half of a warp, whose lanes probe side by side. Each half
+/// may have its own predicate.
+template <class Team, class Predicate>
+LONGSTRIDE_INLINE Index last_where_in_half(const Team& team, Index count,
+                                           const Predicate& is_before) {
+  constexpr int ways = Team::lanes / 2;
+  const int way = team.lane() & (ways - 1);
+  const auto half = (Team::all_lanes >> ways) << (team.lane() - way);
+  Index found = 0;
+  for (Index step = count; step > 1;) {
+    step = ceil_div(step, ways);
+    const Index place = found + way * step;
+    found += step * count_lanes(half & team.ballot(way > 0 && place < count && is_before(place)));
+  }
+  return found;
+}
+
 }  // namespace longstride::detail

@@ -53,6 +53,13 @@ void require_same_pattern(const char* function, const char* name, const Pattern&
   }
 }
 
+void refuse_extents(const char* function, const char* name, const Csr& matrix,
+                    const Pattern& planned) {
+  throw StructureError(message(function, name, " is ", matrix.row_count, " x ", matrix.column_count,
+                               " with room for ", matrix.capacity,
+                               " entries, but the analysed pattern is ", describe(planned)));
+}
+
 void require_index_range(const char* function, const Csr& matrix, Index column_count,
                          Index entry_count) {
   if (entry_count > matrix.offsets.largest()) {
@@ -74,7 +81,9 @@ bool shares_columns(const Csr& output, Index output_entries, const Csr& input,
 }
 
 void require_separate_entries(const char* function, const Csr& output, Index output_entries,
-                              const Csr& input, Index input_entries) {
+                              const Csr& input, Index input_entries, bool may_replace_values) {
+  if (may_replace_values && output.values == input.values && output_entries == input_entries)
+    return;
   if (shares_memory(array_of(output.values, element_bytes(output.type), output_entries), input,
                     input_entries)) {
     throw OverlapError(message(function, "the ", output_entries,

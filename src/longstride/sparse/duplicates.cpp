@@ -6,7 +6,7 @@
 namespace longstride::detail {
 namespace {
 
-constexpr const char* label = "longstride::sparse::duplicates";
+constexpr const char* label = MergedRows::label;
 
 }  // namespace
 
@@ -57,31 +57,39 @@ void look_for_duplicates(const Exec& exec, const Csr& matrix, const Pattern& pat
 }
 
 template <class Exec>
-MergedRows merge_duplicates(const Exec& exec, const Csr& matrix, const Pattern& pattern,
-                            Index findings) {
-  const auto sort_rows_longer_than = [&](Index length) {
+MergedRows merge_duplicates(Lifetime lifetime, const Exec& exec, const Csr& matrix,
+                            const Pattern& pattern, Index findings) {
+  const auto sort_rows_longer_than = [&](Index length, Lifetime of_copy) {
     return group_entries(label, exec, matrix, pattern.entry_count,
-                         {matrix.row_count, matrix.column_count, true},
+                         {matrix.row_count, matrix.column_count, of_copy},
                          RowsLongerThan{matrix.offsets, length});
   };
   if ((findings & has_duplicates) == 0) {
     if ((findings & has_long_unsorted_rows) == 0) return {};
-    const Groups long_rows = sort_rows_longer_than(LookForDuplicates::longest_short);
-    const auto [words, position] = long_rows.has_repeats();
-    Index flag = 0;
-    download(exec, reinterpret_cast<std::byte*>(&flag),
-             long_rows.offsets.storage.data() + position * words.width(), words.width());
-    if (flag == 0) return {};
+    if (!any_key_repeats(exec,
+                         sort_rows_longer_than(LookForDuplicates::longest_short, Lifetime::call)))
+      return {};
   }
-  MergedRows merged{sort_rows_longer_than(0), {}};
-  merge_repeats(label, exec, merged.rows);
-  merged.values = allocate(label, exec, merged.rows.entry_count * element_bytes(matrix.type));
+  MergedRows merged{sort_rows_longer_than(0, lifetime)};
+  merge_repeats(lifetime, label, exec, merged.rows);
   return merged;
 }
 
-#define LONGSTRIDE_INSTANTIATE(Exec)                                                       \
-  template void look_for_duplicates(const Exec&, const Csr&, const Pattern&, Index*, int); \
-  template MergedRows merge_duplicates(const Exec&, const Csr&, const Pattern&, Index);
+template <class Exec>
+MergedRows merge_any_duplicates(Lifetime lifetime, const Exec& exec, const Csr& matrix,
+                                const Pattern& pattern) {
+  if (pattern.is_ascending || pattern.entry_count == 0) return {};
+  const Lease findings = temporary<Index>(findings_label, exec, 1);
+  set_bytes(exec, findings.data(), bytes_of<Index>, 0);
+  look_for_duplicates(exec, matrix, pattern, findings.data<Index>(), 0);
+  return merge_duplicates(lifetime, exec, matrix, pattern,
+                          download_one(exec, findings.data<Index>()));
+}
+
+#define LONGSTRIDE_INSTANTIATE(Exec)                                                              \
+  template void look_for_duplicates(const Exec&, const Csr&, const Pattern&, Index*, int);        \
+  template MergedRows merge_duplicates(Lifetime, const Exec&, const Csr&, const Pattern&, Index); \
+  template MergedRows merge_any_duplicates(Lifetime, const Exec&, const Csr&, const Pattern&);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 
 }  // namespace longstride::detail

@@ -12,60 +12,60 @@ namespace longstride::detail {
 inline constexpr Index has_duplicates = 1;
 inline constexpr Index has_long_unsorted_rows = 2;
 inline constexpr int finding_bits = 2;
+inline constexpr const char* findings_label = "longstride::sparse::findings";
 
 /// Queues a first look at a checked matrix, which sets its bits in `*findings` from bit `shift` on.
 template <class Exec>
 void look_for_duplicates(const Exec& exec, const Csr& matrix, const Pattern& pattern,
                          Index* findings, int shift);
 
-/// The sorted and merged rows of a matrix, and room for their values. Empty if it has no
-/// duplicates.
+/// The sorted and merged rows of a matrix. Empty if it has no duplicates.
 struct MergedRows {
   Groups rows;
-  Buffer values;
 
-  /// `matrix`, or the merged matrix.
+  [[nodiscard]] bool is_empty() const { return rows.entry_count == 0; }
+
+  /// `matrix`, or the merged matrix without values.
   [[nodiscard]] Csr in_place_of(const Csr& matrix) const {
-    if (rows.entry_count == 0) return matrix;
-    return {matrix.row_count,   matrix.column_count, matrix.row_count + 1, rows.entry_count,
-            rows.offsets.array, rows.keys.array,     values.data(),        matrix.type};
+    return is_empty() ? matrix : rows.as_rows(matrix.column_count, matrix.type);
   }
 
   /// The same for its pattern, whose longest row is then only a bound.
   [[nodiscard]] Inspection in_place_of(Inspection stored) const {
-    if (rows.entry_count > 0) {
+    if (!is_empty()) {
       stored.entry_count = rows.entry_count;
       stored.is_ascending = true;
     }
     return stored;
   }
 
-  /// Queues the sums of today's values into `sums`.
+  /// Makes `matrix` the merged one, with today's values in the memory that it returns.
   template <class Exec>
-  void sum_values(const Exec& exec, const Csr& matrix, void* sums) const {
-    if (rows.entry_count == 0) return;
-    gather_values("longstride::sparse::duplicates", exec, rows, matrix, sums);
+  [[nodiscard]] Lease apply(const Exec& exec, const SharedPool& pool, Csr& matrix) const {
+    if (is_empty()) return {};
+    Lease sums = borrow_sums(exec, pool, matrix.type);
+    gather_values(label, exec, rows, matrix, sums.data());
+    matrix = in_place_of(matrix);
+    matrix.values = sums.data();
+    return sums;
   }
 
-  /// in_place_of(matrix), with its values once `exec` has summed them.
   template <class Exec>
-  Csr apply(const Exec& exec, const Csr& matrix) const {
-    sum_values(exec, matrix, values.data());
-    return in_place_of(matrix);
+  [[nodiscard]] Lease borrow_sums(const Exec& exec, const SharedPool& pool, ScalarType type) const {
+    return borrow(pool, label, exec, rows.entry_count * element_bytes(type));
   }
 
-  /// Sums the values for the last time, and frees what it took to do that.
-  template <class Exec>
-  void settle(const Exec& exec, const Csr& matrix) {
-    sum_values(exec, matrix, values.data());
-    rows.sources = {};
-    rows.first_sources = {};
-  }
+  static constexpr const char* label = "longstride::sparse::duplicates";
 };
 
 /// Does nothing if the first look found nothing, and otherwise waits for `exec`.
 template <class Exec>
-MergedRows merge_duplicates(const Exec& exec, const Csr& matrix, const Pattern& pattern,
-                            Index findings);
+MergedRows merge_duplicates(Lifetime lifetime, const Exec& exec, const Csr& matrix,
+                            const Pattern& pattern, Index findings);
+
+/// Both steps. Waits for `exec` unless the rows ascend.
+template <class Exec>
+MergedRows merge_any_duplicates(Lifetime lifetime, const Exec& exec, const Csr& matrix,
+                                const Pattern& pattern);
 
 }  // namespace longstride::detail

@@ -28,7 +28,7 @@ struct AdvanceCursors {
         Index place = Kokkos::atomic_fetch_add(cursors + group, end - begin);
         for (Index entry = begin; entry < end; ++entry, ++place) {
           groups.keys.set(place, rule(row, columns[entry]).key);
-          if (groups.sources.data != nullptr) groups.sources.set(place, entry);
+          groups.sources.set(place, entry);
         }
       } else {
         Kokkos::atomic_add(cursors + group, end - begin);
@@ -37,20 +37,25 @@ struct AdvanceCursors {
   }
 };
 
+struct SwapRowAndColumn {
+  LONGSTRIDE_INLINE Destination operator()(Index row, Index column) const { return {column, row}; }
+};
+
 struct Grouping {
   Index group_count;
   Index key_count;
-  bool sorted_with_sources;
+  Lifetime lifetime;
 };
 
 template <class Exec>
 Groups allocate_groups(const char* label, const Exec& exec, const Grouping& grouping, Index kept,
                        Index entry_count) {
   // A zero follows the offsets, for Groups::has_repeats().
-  return {grouping.group_count, kept,
-          IndexBuffer(label, exec, saturating_sum(grouping.group_count, 2), kept),
-          IndexBuffer(label, exec, kept, grouping.key_count - 1),
-          IndexBuffer(label, exec, grouping.sorted_with_sources ? kept : 0, entry_count - 1)};
+  return {
+      grouping.group_count, kept,
+      IndexBuffer(grouping.lifetime, label, exec, saturating_sum(grouping.group_count, 2), kept),
+      IndexBuffer(grouping.lifetime, label, exec, kept, grouping.key_count - 1),
+      IndexBuffer(grouping.lifetime, label, exec, kept, entry_count - 1)};
 }
 
 /// Entries reach their groups in any order.
@@ -58,9 +63,9 @@ template <class Exec, class Rule>
 Groups group_by_atomics(const char* label, const Exec& exec, const Csr& matrix, Index entry_count,
                         const Grouping& grouping, const Rule& rule) {
   const Index offset_count = saturating_sum(grouping.group_count, 2);
-  const Buffer cursor_buffer = allocate<Index>(label, exec, offset_count);
+  const Lease cursor_buffer = temporary<Index>(label, exec, offset_count);
   auto* cursors = cursor_buffer.data<Index>();
-  set_bytes(exec, cursors, cursor_buffer.bytes(), 0);
+  set_bytes(exec, cursors, offset_count * bytes_of<Index>, 0);
   for_each_row_piece(label, exec, matrix, entry_count,
                      AdvanceCursors<Rule, false>{rule, matrix.columns, cursors, {}});
   const Index kept = counts_to_offsets(label, exec, cursors, offset_count - 1);
@@ -82,12 +87,13 @@ Groups group_by_counting(const char* label, const Exec& exec, const Csr& matrix,
   groups.offsets.array.set(grouping.group_count + 1, 0);
   sort.place(groups.offsets.array, [arrays = groups.arrays()](Index place, Index key, Index entry) {
     arrays.keys.set(place, key);
-    if (arrays.sources.data != nullptr) arrays.sources.set(place, entry);
+    arrays.sources.set(place, entry);
   });
   return groups;
 }
 
-/// Sends each entry of a checked matrix to rule(row, column). Waits for `exec`.
+/// Sends each entry of a checked matrix to rule(row, column), and sorts the groups. Waits for a
+/// device.
 template <class Exec, class Rule>
 Groups group_entries(const char* label, const Exec& exec, const Csr& matrix, Index entry_count,
                      const Grouping& grouping, const Rule& rule) {
@@ -97,7 +103,7 @@ Groups group_entries(const char* label, const Exec& exec, const Csr& matrix, Ind
   } else {
     groups = group_by_atomics(label, exec, matrix, entry_count, grouping, rule);
   }
-  if (grouping.sorted_with_sources) sort_groups(exec, groups);
+  sort_groups(exec, groups);
   return groups;
 }
 

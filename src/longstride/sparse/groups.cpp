@@ -2,6 +2,7 @@
 
 #include <longstride/core/forms.hpp>
 #include <longstride/primitives/prefix_sum.hpp>
+#include <longstride/sparse/group_entries.hpp>
 #include <longstride/sparse/host/sort_groups.hpp>
 #include <longstride/sparse/team/sort_groups.hpp>
 
@@ -14,6 +15,22 @@ void sort_groups(const Exec& exec, const Groups& groups) {
   } else {
     sort_groups_by_team<FormOf<Exec>>(exec, groups);
   }
+}
+
+template <class Exec>
+bool any_key_repeats(const Exec& exec, const Groups& groups) {
+  const auto [words, position] = groups.has_repeats();
+  Index flag = 0;
+  download(exec, reinterpret_cast<std::byte*>(&flag),
+           groups.offsets.storage.data() + position * words.width(), words.width());
+  return flag != 0;
+}
+
+template <class Exec>
+Groups group_by_column(Lifetime lifetime, const char* label, const Exec& exec, const Csr& matrix,
+                       Index entry_count) {
+  return group_entries(label, exec, matrix, entry_count,
+                       {matrix.column_count, matrix.row_count, lifetime}, SwapRowAndColumn{});
 }
 
 struct MarkNewKeys {
@@ -52,16 +69,16 @@ struct KeepMarked {
 };
 
 template <class Exec>
-void merge_repeats(const char* label, const Exec& exec, Groups& groups) {
+void merge_repeats(Lifetime lifetime, const char* label, const Exec& exec, Groups& groups) {
   const Index count = groups.entry_count;
-  const Buffer mark_buffer = allocate<Index>(label, exec, count + 1);
+  const Lease mark_buffer = temporary<Index>(label, exec, count + 1);
   auto* marks = mark_buffer.data<Index>();
   for_each_index(label, exec, count + 1, MarkNewKeys{groups.keys.array, count, marks});
   for_each_index(label, exec, groups.group_count, MarkGroupStarts{groups.offsets.array, marks});
   groups.entry_count = counts_to_offsets(label, exec, marks, count + 1) - 1;
 
-  IndexBuffer keys(label, exec, groups.entry_count, groups.keys.array.largest());
-  groups.first_sources = IndexBuffer(label, exec, groups.entry_count + 1, count);
+  IndexBuffer keys(lifetime, label, exec, groups.entry_count, groups.keys.array.largest());
+  groups.first_sources = IndexBuffer(lifetime, label, exec, groups.entry_count + 1, count);
   for_each_index(label, exec, larger(count, groups.group_count) + 1,
                  KeepMarked{groups.arrays(), count, groups.group_count, marks, keys.array,
                             groups.first_sources.array});
@@ -95,9 +112,11 @@ void gather_values(const char* label, const Exec& exec, const Groups& groups, co
   });
 }
 
-#define LONGSTRIDE_INSTANTIATE(Exec)                              \
-  template void sort_groups(const Exec&, const Groups&);          \
-  template void merge_repeats(const char*, const Exec&, Groups&); \
+#define LONGSTRIDE_INSTANTIATE(Exec)                                                      \
+  template void sort_groups(const Exec&, const Groups&);                                  \
+  template bool any_key_repeats(const Exec&, const Groups&);                              \
+  template void merge_repeats(Lifetime, const char*, const Exec&, Groups&);               \
+  template Groups group_by_column(Lifetime, const char*, const Exec&, const Csr&, Index); \
   template void gather_values(const char*, const Exec&, const Groups&, const Csr&, void*, bool);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 

@@ -42,6 +42,11 @@ struct Groups {
   IndexBuffer first_sources{};
 
   [[nodiscard]] GroupArrays arrays() const { return {offsets.array, keys.array, sources.array}; }
+  /// The groups as the rows of a matrix that has no values yet.
+  [[nodiscard]] Csr as_rows(Index key_count, ScalarType type) const {
+    return {group_count,   key_count,  group_count + 1, entry_count,
+            offsets.array, keys.array, nullptr,         type};
+  }
   /// Sorting raises it if a group has a key twice. It sees that for free.
   [[nodiscard]] Flag has_repeats() const { return {offsets.array, group_count + 1}; }
 };
@@ -50,9 +55,18 @@ struct Groups {
 template <class Exec>
 void sort_groups(const Exec& exec, const Groups& groups);
 
+/// Whether a sorted group has a key twice. Waits for `exec`.
+template <class Exec>
+bool any_key_repeats(const Exec& exec, const Groups& groups);
+
 /// Makes one entry of those that have one key in a sorted group. Waits for `exec`.
 template <class Exec>
-void merge_repeats(const char* label, const Exec& exec, Groups& groups);
+void merge_repeats(Lifetime lifetime, const char* label, const Exec& exec, Groups& groups);
+
+/// The entries of a checked matrix by column, with their rows as keys. Waits for a device.
+template <class Exec>
+Groups group_by_column(Lifetime lifetime, const char* label, const Exec& exec, const Csr& matrix,
+                       Index entry_count);
 
 /// The stored values behind the entries of some groups.
 template <class Scalar>
@@ -76,6 +90,11 @@ struct SourceValues {
     Scalar total = source(entries.begin);
     while (++entries.begin < entries.end) total += source(entries.begin);
     return total;
+  }
+
+  /// With empty groups, the entries are the stored ones.
+  LONGSTRIDE_INLINE Scalar operator[](Index entry) const {
+    return sources.data == nullptr ? load_value<Scalar>(stored, entry) : sum({entry, entry + 1});
   }
 };
 

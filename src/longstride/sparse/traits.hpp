@@ -23,7 +23,7 @@ struct SparseTraits<CsrMatrix<Value, Column, Offset, Space>> {
   using Owning = CsrMatrix<std::remove_const_t<Value>, std::remove_const_t<Column>,
                            std::remove_const_t<Offset>, Space>;
 
-  static Shared share(const Shared& matrix) { return matrix; }
+  static const Shared& share(const Shared& matrix) { return matrix; }
   static Shared adopt(const Owning& matrix) { return matrix; }
 };
 
@@ -100,6 +100,15 @@ Csr lower_sparse(const Matrix& given) {
           IndexArray::of(matrix.columns().data()),
           const_cast<ValueOf<Matrix>*>(matrix.values().data()),
           scalar_type_of<Native<ValueOf<Matrix>>>};
+}
+
+/// For an analysis that reads no values, so that the matrix need not have any yet.
+template <SparseMatrix Matrix>
+Csr lower_pattern(const Matrix& given) {
+  Csr pattern = lower_sparse(given);
+  pattern.capacity = allocated_size(SparseTraits<Matrix>::share(given).columns());
+  pattern.values = nullptr;
+  return pattern;
 }
 
 template <SparseMatrix Matrix, class Exec>

@@ -4,6 +4,8 @@
 
 #include <longstride/base/message.hpp>
 #include <longstride/core/forms.hpp>
+#include <longstride/sparse/offsets.hpp>
+#include <longstride/sparse/pattern_checks.hpp>
 #include <longstride/spgemm/host/phases.hpp>
 #include <longstride/spgemm/plan.hpp>
 #include <longstride/spgemm/team/phases.hpp>
@@ -11,7 +13,7 @@
 namespace longstride::detail::spgemm {
 
 inline constexpr const char* plan_reuse = "SpgemmPlan::multiply";
-inline constexpr const char* merged_values_label = "longstride::spgemm::merged_values";
+
 inline constexpr const char* product_offsets_label = "longstride::spgemm::offsets";
 
 struct CountMultiplications {
@@ -25,34 +27,27 @@ struct CountMultiplications {
 
 /// A matrix that is squared is read only once.
 template <class Exec>
-std::pair<Inspection, Inspection> inspect_operands(const char* function, const Exec& exec,
-                                                   const Csr& a, const Csr& b, bool notes_order) {
-  const Inspection first = inspect(function, "A", exec, a, notes_order);
-  return {first, a == b ? first : inspect(function, "B", exec, b, notes_order)};
-}
-
-template <class Exec>
-void require_planned_operands(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a,
-                              const Csr& b) {
-  const auto [first, second] = inspect_operands(plan_reuse, exec, a, b, false);
-  require_same_pattern(plan_reuse, "A", first, plan.a);
-  require_same_pattern(plan_reuse, "B", second, plan.b);
+void queue_operand_checks(PatternChecks<Exec>& checks, const SpgemmAnalysis& plan, const Csr& a,
+                          const Csr& b) {
+  checks.queue("A", a, plan.a);
+  if (a != b || static_cast<const Pattern&>(plan.a) != static_cast<const Pattern&>(plan.b))
+    checks.queue("B", b, plan.b);
 }
 
 /// Gives `plan` a merged copy of each operand that has duplicates.
 template <class Exec>
-void merge_operands(const Exec& exec, const Csr& a, const Csr& b, SpgemmAnalysis& plan) {
+void merge_operands(Lifetime lifetime, const Exec& exec, const Csr& a, const Csr& b,
+                    SpgemmAnalysis& plan) {
   if (plan.a.is_ascending && plan.b.is_ascending) return;
-  const Lease word = borrow(plan.pool, "longstride::spgemm::findings", exec, bytes_of<Index>);
+  const Lease word = temporary<Index>(findings_label, exec, 1);
   set_bytes(exec, word.data(), bytes_of<Index>, 0);
   const int b_shift = a == b ? 0 : finding_bits;
   look_for_duplicates(exec, a, plan.a, word.data<Index>(), 0);
   if (a != b) look_for_duplicates(exec, b, plan.b, word.data<Index>(), b_shift);
   const Index findings = download_one(exec, word.data<Index>());
-  plan.merged_a = merge_duplicates(exec, a, plan.a, findings);
-  if (a != b || plan.merged_a.rows.entry_count > 0) {
-    plan.merged_b = merge_duplicates(exec, b, plan.b, findings >> b_shift);
-  }
+  plan.merged_a = merge_duplicates(lifetime, exec, a, plan.a, findings);
+  if (a != b || !plan.merged_a.is_empty())
+    plan.merged_b = merge_duplicates(lifetime, exec, b, plan.b, findings >> b_shift);
 }
 
 template <class Exec>
@@ -60,19 +55,7 @@ Borrow lender_of(const SharedPool& pool, const Exec& exec) {
   return [&](const char* label, Index bytes) { return borrow(pool, label, exec, bytes); };
 }
 
-/// Gives a merged operand today's values, unless it has settled ones.
-template <class Exec>
-Lease sum_duplicates(const Exec& exec, const SharedPool& pool, const MergedRows& merged,
-                     const Csr& given, Csr& operand) {
-  if (merged.rows.entry_count == 0 || merged.values.bytes() > 0) return {};
-  Lease values =
-      borrow(pool, merged_values_label, exec, merged.rows.entry_count * element_bytes(given.type));
-  merged.sum_values(exec, given, values.data());
-  operand.values = values.data();
-  return values;
-}
-
-/// In a plan that serves many products, a merged operand has no values.
+/// A merged operand has no values yet.
 inline Operands operands_of(const SpgemmAnalysis& plan, const Csr& a, const Csr& b) {
   return {plan.merged_a.in_place_of(a), plan.merged_b.in_place_of(b),
           plan.merged_a.in_place_of(plan.a), plan.merged_b.in_place_of(plan.b)};
@@ -80,26 +63,26 @@ inline Operands operands_of(const SpgemmAnalysis& plan, const Csr& a, const Csr&
 
 template <class Form, class Exec>
 SpgemmAnalysis symbolic_phase(const char* function, const Exec& exec, const SharedPool& workspace,
-                              const Csr& a, const Csr& b, const ResultOffsets& result_offsets) {
+                              Csr a, Csr b, const ResultOffsets& result_offsets) {
   if (a.column_count != b.row_count) {
     throw ShapeError(message(function, "the extents do not fit: A is ", a.row_count, " x ",
                              a.column_count, " and B is ", b.row_count, " x ", b.column_count));
   }
   SpgemmAnalysis plan;
-  plan.pool = result_offsets && workspace ? workspace : std::make_shared<Pool>(workspace);
+  plan.pool = result_offsets ? workspace : std::make_shared<Pool>(workspace);
   plan.queue = queue_of(exec);
-  std::tie(plan.a, plan.b) = inspect_operands(function, exec, a, b, true);
+  std::tie(plan.a, plan.b) = inspect_pair(function, exec, "A", a, "B", b);
   if (plan.a.entry_count == 0 || plan.b.entry_count == 0) return plan;
-  merge_operands(exec, a, b, plan);
+  const Lease offsets[] = {rebase(exec, a, plan.a), rebase(exec, b, plan.b)};
+  merge_operands(result_offsets ? Lifetime::call : Lifetime::plan, exec, a, b, plan);
 
   const Operands operands = operands_of(plan, a, b);
   ProductSize& size = plan;
   if constexpr (TeamForm<Form>) {
-    size = TeamCount<Form, Exec>(exec, plan.pool, operands, result_offsets, workspace != nullptr,
-                                 plan.on_teams)
+    size = TeamCount<Form, Exec>(exec, plan.pool, operands, result_offsets,
+                                 workspace != library_pool(), plan.on_teams)
                .run();
   } else {
-    exec.fence("longstride::spgemm::symbolic");
     size = guard_host_memory(function, [&] {
       return count_on_host(KokkosHostExecutor<Exec>(exec), lender_of(plan.pool, exec), operands,
                            plan.on_host);
@@ -109,34 +92,31 @@ SpgemmAnalysis symbolic_phase(const char* function, const Exec& exec, const Shar
     reduce_indices("longstride::spgemm::multiplications", exec, plan.a.entry_count,
                    CountMultiplications{a.columns, b.offsets}, size.multiplication_count);
   }
-  if (result_offsets) {
-    plan.merged_a.settle(exec, a);
-    plan.merged_b.settle(exec, b);
-    return plan;
-  }
-  for (MergedRows* merged : {&plan.merged_a, &plan.merged_b}) {
-    if (merged->rows.entry_count == 0) continue;
-    plan.pool->keep(block_of(merged_values_label, plan.queue, std::move(merged->values)));
-  }
+  if (result_offsets) return plan;
+  // These stay in the pool, so that no product allocates them.
+  const Lease sums[] = {plan.merged_a.borrow_sums(exec, plan.pool, a.type),
+                        plan.merged_b.borrow_sums(exec, plan.pool, b.type)};
   exec.fence("longstride::spgemm::symbolic");  // Another instance may be the next to use the plan.
   return plan;
 }
 
-/// Writes the values of C, and whatever else `target` lacks. The product has entries. Only teams
+/// Writes the values of C, and whatever else `target` lacks. The operands are rebased, and the
+/// product has entries. Only teams
 /// are told that C has the right columns: host threads check them as they go.
 template <class Form, class Exec>
-void numeric_phase(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, const Csr& b,
-                   const Csr& c, Target target, [[maybe_unused]] bool knows_columns = false) {
+void numeric_phase(const Exec& exec, const SpgemmAnalysis& plan, Csr a, Csr b, const Csr& c,
+                   Target target, [[maybe_unused]] bool knows_columns = false) {
   if (queue_of(exec) != plan.queue) plan.pool->forget_source();
-  Operands operands = operands_of(plan, a, b);
-  const Lease a_values = sum_duplicates(exec, plan.pool, plan.merged_a, a, operands.a);
-  const Lease b_values = sum_duplicates(exec, plan.pool, plan.merged_b, b, operands.b);
+  const Lease sums[] = {plan.merged_a.apply(exec, plan.pool, a),
+                        plan.merged_b.apply(exec, plan.pool, b)};
+  const Operands operands{a, b, plan.merged_a.in_place_of(plan.a),
+                          plan.merged_b.in_place_of(plan.b)};
   if constexpr (TeamForm<Form>) {
     Csr written = c;
     if (target == Target::earlier) written.offsets = {};
     multiply_on_teams<Form>(exec, plan.pool, plan.on_teams, operands, written, knows_columns);
   } else {
-    exec.fence("longstride::spgemm::numeric");
+    await_host_kernels("longstride::spgemm::numeric", exec);
     multiply_on_host(KokkosHostExecutor<Exec>(exec), lender_of(plan.pool, exec), plan.on_host,
                      operands, c, target);
   }
@@ -144,10 +124,25 @@ void numeric_phase(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, c
 
 /// The numeric phase for a new C.
 template <class Form, class Exec>
-void fill_product(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, const Csr& b,
-                  const Csr& c, Target target) {
+void fill_product(const Exec& exec, const SpgemmAnalysis& plan, Csr a, Csr b, const Csr& c,
+                  Target target) {
+  const Lease offsets[] = {rebase(exec, a, plan.a), rebase(exec, b, plan.b)};
   if (plan.entry_count > 0) return numeric_phase<Form>(exec, plan, a, b, c, target);
   set_bytes(exec, c.offsets.data, (c.row_count + 1) * c.offsets.width(), 0);
+}
+
+template <class Form, class Exec>
+void copy_offsets(const Exec& exec, const SpgemmAnalysis& plan, IndexArray offsets) {
+  const Index count = plan.a.row_count + 1;
+  if (plan.entry_count == 0) {
+    set_bytes(exec, offsets.data, count * offsets.width(), 0);
+  } else if constexpr (TeamForm<Form>) {
+    for_each_index(product_offsets_label, exec, count,
+                   CopyIndices{offsets, plan.on_teams.arrays.offsets});
+  } else {
+    write_planned_offsets(KokkosHostExecutor<Exec>(exec), plan.on_host, offsets);
+  }
+  exec.fence(product_offsets_label);
 }
 
 }  // namespace longstride::detail::spgemm

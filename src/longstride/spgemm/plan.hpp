@@ -20,24 +20,27 @@ struct SpgemmAnalysis : ProductSize {
   TeamProductPlan on_teams;
 };
 
-/// The symbolic phase. With `result_offsets` it serves only that one product, with today's values,
-/// and needs less memory. `workspace` may be null.
+/// The symbolic phase. With `result_offsets` it serves only that one product, and needs less
+/// memory. Without them, `workspace` may be null.
 template <class Exec>
 SpgemmAnalysis analyse_product(const char* function, const Exec& exec, const SharedPool& workspace,
-                               const Csr& a, const Csr& b, const ResultOffsets& result_offsets);
+                               Csr a, Csr b, const ResultOffsets& result_offsets);
 
 /// Throws StructureError unless A and B have the analysed patterns.
 template <class Exec>
 void check_operands(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, const Csr& b);
 
+/// Of the product. Waits for `exec`.
+template <class Exec>
+void write_offsets(const Exec& exec, const SpgemmAnalysis& plan, IndexArray offsets);
+
 /// The numeric phase, into a new C.
 template <class Exec>
-void write_product(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, const Csr& b,
-                   const Csr& c, Target target);
+void write_product(const Exec& exec, const SpgemmAnalysis& plan, Csr a, Csr b, const Csr& c,
+                   Target target);
 
 /// The numeric phase, into a C that an earlier one made.
 template <class Exec>
-void refresh_product(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, const Csr& b,
-                     const Csr& c);
+void refresh_product(const Exec& exec, const SpgemmAnalysis& plan, Csr a, Csr b, Csr c);
 
 }  // namespace longstride::detail::spgemm

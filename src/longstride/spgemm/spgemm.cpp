@@ -4,35 +4,40 @@ namespace longstride::detail::spgemm {
 
 template <class Exec>
 SpgemmAnalysis analyse_product(const char* function, const Exec& exec, const SharedPool& workspace,
-                               const Csr& a, const Csr& b, const ResultOffsets& result_offsets) {
+                               Csr a, Csr b, const ResultOffsets& result_offsets) {
   return symbolic_phase<FormOf<Exec>>(function, exec, workspace, a, b, result_offsets);
 }
 
 template <class Exec>
 void check_operands(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, const Csr& b) {
-  require_planned_operands(exec, plan, a, b);
+  PatternChecks checks(plan_reuse, exec);
+  queue_operand_checks(checks, plan, a, b);
+  checks.wait_and_judge();
 }
 
 template <class Exec>
-void write_product(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, const Csr& b,
-                   const Csr& c, Target target) {
+void write_offsets(const Exec& exec, const SpgemmAnalysis& plan, IndexArray offsets) {
+  copy_offsets<FormOf<Exec>>(exec, plan, offsets);
+}
+
+template <class Exec>
+void write_product(const Exec& exec, const SpgemmAnalysis& plan, Csr a, Csr b, const Csr& c,
+                   Target target) {
   fill_product<FormOf<Exec>>(exec, plan, a, b, c, target);
 }
 
 template <class Exec>
-void refresh_product(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, const Csr& b,
-                     const Csr& c) {
+void refresh_product(const Exec& exec, const SpgemmAnalysis& plan, Csr a, Csr b, Csr c) {
   refill_product<FormOf<Exec>>(exec, plan, a, b, c);
 }
 
-#define LONGSTRIDE_INSTANTIATE(Exec)                                                               \
-  template SpgemmAnalysis analyse_product(const char*, const Exec&, const SharedPool&, const Csr&, \
-                                          const Csr&, const ResultOffsets&);                       \
-  template void check_operands(const Exec&, const SpgemmAnalysis&, const Csr&, const Csr&);        \
-  template void write_product(const Exec&, const SpgemmAnalysis&, const Csr&, const Csr&,          \
-                              const Csr&, Target);                                                 \
-  template void refresh_product(const Exec&, const SpgemmAnalysis&, const Csr&, const Csr&,        \
-                                const Csr&);
+#define LONGSTRIDE_INSTANTIATE(Exec)                                                             \
+  template SpgemmAnalysis analyse_product(const char*, const Exec&, const SharedPool&, Csr, Csr, \
+                                          const ResultOffsets&);                                 \
+  template void check_operands(const Exec&, const SpgemmAnalysis&, const Csr&, const Csr&);      \
+  template void write_offsets(const Exec&, const SpgemmAnalysis&, IndexArray);                   \
+  template void write_product(const Exec&, const SpgemmAnalysis&, Csr, Csr, const Csr&, Target); \
+  template void refresh_product(const Exec&, const SpgemmAnalysis&, Csr, Csr, Csr);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 
 }  // namespace longstride::detail::spgemm

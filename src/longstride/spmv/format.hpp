@@ -2,95 +2,118 @@
 
 // Choosing, making and refreshing the format of a plan.
 
-#include <longstride/core/forms.hpp>
-#include <longstride/sparse/inspect.hpp>
+#include <longstride/elementwise/bytes.hpp>
 #include <longstride/sparse/offsets.hpp>
-#include <longstride/spmv/applied_rows.hpp>
-#include <longstride/spmv/host/near_columns.hpp>
+#include <longstride/sparse/pattern_checks.hpp>
+#include <longstride/spmv/applied_entries.hpp>
+#include <longstride/spmv/host/keep_tiles.hpp>
 #include <longstride/spmv/scatter.hpp>
 #include <longstride/spmv/team/make_slices.hpp>
-#include <longstride/spmv/tiles.hpp>
+#include <longstride/spmv/team/make_tiles.hpp>
 
 namespace longstride::detail::spmv {
 
-template <class Form>
-inline constexpr tuning::TileSize tile_size_of =
-    TeamForm<Form> ? tuning::team_tile : tuning::host_tile;
+inline constexpr const char* values_label = "longstride::spmv::values";
 
-/// A format that has no rows yet.
-template <class Exec>
-SpmvFormat inspected_format(const char* function, const Exec& exec, const Csr& matrix,
-                            Orientation orientation) {
-  SpmvFormat format;
-  format.given = inspect(function, "the matrix", exec, matrix, true);
-  format.orientation = orientation;
-  format.type = matrix.type;
-  return format;
-}
-
-/// Waits for `exec`, so that the caller may change the matrix at once.
+/// `matrix` has been checked and rebased.
 template <class Form, class Exec>
-void copy_values(const Exec& exec, const Csr& rows, SpmvFormat& format) {
-  format.values = format.value_storage.data();
-  if (format.slices.count > 0) {
-    if constexpr (TeamForm<Form>) copy_slice_values<Form>(exec, rows, format);
-  } else if (const Index bytes = format.value_storage.bytes(); bytes > 0) {
-    copy_contiguous(exec, format.value_storage.data(), rows.values, bytes);
+void take_values(const Exec& exec, const Csr& matrix, SpmvFormat& format) {
+  const Groups& applied = format.applied;
+  const bool conjugates = format.orientation.conjugates;
+  void* values = format.value_storage.data();
+  if (format.shares_values) {
+    format.shared_values = matrix.values;
+  } else if (format.stored.slices.count > 0) {
+    if constexpr (TeamForm<Form>) {
+      copy_slice_values<Form>(values_label, exec,
+                              is_empty(applied) ? matrix.offsets : applied.offsets.array,
+                              matrix.values, format);
+    }
+  } else if (!is_empty(applied)) {
+    gather_values(values_label, exec, applied, matrix, values, conjugates);
+  } else if (values != nullptr) {
+    copy_contiguous(exec, values, matrix.values, format.value_storage.bytes());
   }
-  exec.fence("longstride::spmv::values");
 }
 
+/// Keeps the pattern of `rows`, which has no spare room, with the narrowest indices that fit.
 template <class Form, class Exec>
-void keep_tiles(const Exec& exec, const Csr& rows, Index entry_count, SpmvFormat& format) {
+void keep_rows(const Exec& exec, const Csr& rows, SpmvFormat& format) {
   constexpr const char* label = "longstride::spmv::columns";
-  cut_into_tiles(exec, rows, entry_count, tile_size_of<Form>, format);
-  format.value_storage =
-      allocate("longstride::spmv::values", exec, entry_count * element_bytes(rows.type));
-  if constexpr (!TeamForm<Form>) {
-    if (try_near_columns(exec, rows, entry_count, format)) return;
+  if (!format.shares_values)
+    format.value_storage = allocate(values_label, exec, rows.capacity * element_bytes(rows.type));
+  if constexpr (TeamForm<Form>) {
+    keep_warp_tiles<Form>(exec, rows, format);
+  } else {
+    keep_tiles(exec, rows, format);
+    if (try_near_columns(exec, rows, format)) return;
   }
-  IndexBuffer columns(label, exec, entry_count,
-                      smaller(rows.column_count - 1, rows.columns.largest()));
-  for_each_index(label, exec, entry_count, CopyIndices{columns.array, rows.columns});
-  format.columns = columns.array;
-  format.column_storage = std::move(columns.storage);
+  IndexArray& kept = format.stored.rows.columns;
+  kept.wide = smaller(rows.column_count - 1, rows.columns.largest()) > Index{UINT32_MAX};
+  format.column_storage = allocate(label, exec, rows.capacity * kept.width());
+  kept.data = format.column_storage.data();
+  for_each_index(label, exec, rows.capacity, CopyIndices{kept, rows.columns});
 }
 
+/// `rows` has no spare room.
 template <class Form, class Exec>
-SpmvFormat format_for(const Exec& exec, const Csr& matrix, Orientation orientation) {
-  SpmvFormat format = inspected_format("SpmvPlan", exec, matrix, orientation);
-  if (format.row_count() == 0) return format;
-  const AppliedRows applied(exec, matrix, format.given, orientation, !format.given.is_ascending);
-  format.merges_duplicates = applied.had_duplicates();
-  const Csr& rows = applied.rows();
-  const Index entries = applied.entry_count();
-
+void choose_format(const Exec& exec, const Csr& rows, SpmvFormat& format) {
+  const Index entries = rows.capacity;
+  StoredRows& stored = format.stored;
   bool is_sliced = false;
   if constexpr (TeamForm<Form>) {
     // Slices are worth having if they are no larger than rows with 32-bit indices.
     const Index budget = entries * (element_bytes(rows.type) + 4) + 4 * rows.row_count;
-    is_sliced = entries >= tuning::least_sliced_length * rows.row_count &&
+    is_sliced = !format.shares_values && entries >= tuning::least_sliced_length * rows.row_count &&
                 try_slices<Form>(exec, rows, entries, budget, format);
   }
-  if (!is_sliced) keep_tiles<Form>(exec, rows, entries, format);
+  if (!is_sliced) keep_rows<Form>(exec, rows, format);
+  stored.rows.capacity = entries;
+  stored.rows.values = format.value_storage.data();
   const Index cached_rows = !TeamForm<Form> ? tuning::host_cached_rows
                             : is_sliced     ? tuning::slices_cached_rows
                                             : 0;
-  format.packs_x = rows.column_count > cached_rows && format.near_columns == nullptr &&
+  stored.packs_x = rows.column_count > cached_rows && stored.near_columns == nullptr &&
                    pays_to_pack_x(exec, rows, entries);
-  copy_values<Form>(exec, rows, format);
+}
+
+template <class Form, class Exec>
+SpmvFormat format_for(const Exec& exec, const Csr& given, Orientation orientation,
+                      bool shares_values) {
+  const Inspection pattern = inspect("SpmvPlan", "the matrix", exec, given, true);
+  SpmvFormat format;
+  format.given = pattern;
+  format.orientation = orientation;
+  format.shares_values = shares_values;
+  format.stored.rows = extents_of(given, orientation);
+  if (format.stored.rows.row_count == 0) return format;
+
+  Csr matrix = given;
+  const Lease offsets = rebase(exec, matrix, pattern);
+  matrix.capacity = pattern.entry_count;
+  Groups& applied = format.applied =
+      applied_entries(Lifetime::plan, exec, matrix, pattern, orientation);
+  format.stored.may_split_rows = orientation.transposes || tuning::may_split(pattern.longest_row);
+  choose_format<Form>(
+      exec,
+      is_empty(applied) ? matrix : applied.as_rows(format.stored.rows.column_count, matrix.type),
+      format);
+  take_values<Form>(exec, matrix, format);
+  exec.fence(values_label);
+  applied.keys = {};
+  if (format.stored.slices.count == 0) applied.offsets = {};
   return format;
 }
 
 template <class Form, class Exec>
-void refresh_format(const Exec& exec, SpmvFormat& format, const Csr& matrix) {
-  constexpr const char* function = "SpmvPlan::update_values";
-  require_same_pattern(function, "the matrix", inspect(function, "the matrix", exec, matrix),
-                       format.given);
+void refresh_format(const Exec& exec, SpmvFormat& format, const Csr& given) {
+  require_planned("SpmvPlan::update_values", exec, given, format.given);
   if (format.given.entry_count == 0) return;
-  const AppliedRows applied(exec, matrix, format.given, format.orientation,
-                            format.merges_duplicates);
-  copy_values<Form>(exec, applied.rows(), format);
+  Csr matrix = given;
+  const Lease offsets = rebase(exec, matrix, format.given);
+  take_values<Form>(exec, matrix, format);
+  // The caller may change the matrix at once, or multiply on another instance.
+  if (!given.is_vouched_for && !format.shares_values) exec.fence(values_label);
 }
 
 }  // namespace longstride::detail::spmv

@@ -21,7 +21,6 @@ struct SpmvPass {
   Scalar beta;
   DenseColumns x;
   DenseColumns y;
-  Scalar* carries;  ///< And tails; see RowTiles. Null if no row is split.
 
   /// Whether neighbouring lanes should take the neighbouring elements of a row of x.
   [[nodiscard]] bool reads_rows_of_x() const {

@@ -6,19 +6,47 @@
 
 namespace longstride::detail::spmv::tuning {
 
-struct TileSize {
-  int items;          ///< Rows and entries.
-  int longest_whole;  ///< A row of up to so many entries is never split.
-
-  [[nodiscard]] constexpr int capacity() const { return items + longest_whole; }
-};
-
-inline constexpr TileSize team_tile{224, 32};
-inline constexpr TileSize host_tile{1024, 1024};
+/// A host tile has so many rows and entries. A row of up to as many entries is never split.
+inline constexpr Index host_tile_items = 1024;
 /// Less work than so many tiles is not worth another host thread.
 inline constexpr Index host_grain_tiles = 4;
 
 inline constexpr int threads = 256;
+
+/// The entries that a warp holds at once.
+inline constexpr int tile_entries = 256;
+
+/// The rows and entries of a plan's tile. The rest is room for a row that stays whole.
+inline constexpr Index tile_items = 224;
+
+/// How warps share the rows and entries of a matrix that has no plan.
+struct ShareRule {
+  /// Each share costs a search, but longer ones would spread the reads of x beyond the cache.
+  static constexpr Index most_items = 8192;
+
+  Index resident_warps;
+
+  /// Shares come in whole waves.
+  [[nodiscard]] LONGSTRIDE_INLINE Index most_shares(Index items) const {
+    return smaller(ceil_div(items, tile_items),
+                   resident_warps * ceil_div(items, resident_warps * most_items));
+  }
+  [[nodiscard]] LONGSTRIDE_INLINE int items_of_a_share(Index items) const {
+    return static_cast<int>(larger(Index{tile_items}, ceil_div(items, most_shares(items))));
+  }
+};
+
+/// A row of up to so many entries is never split between shares, or between host tiles.
+inline constexpr int always_whole = 112;
+
+LONGSTRIDE_INLINE constexpr int longest_whole(int share_items) {
+  return larger(share_items / 8, int{always_whole});
+}
+
+constexpr bool may_split(Index longest_row) { return longest_row > always_whole; }
+
+/// A plan's split rows need a second launch, which takes longer than a walk of one wave of tiles.
+constexpr bool walks_sooner(Index tiles, Index resident_warps) { return tiles <= resident_warps; }
 
 /// In a tile, a lane adds up to so many entries of a row. The whole warp takes a longer one.
 inline constexpr int longest_walk = 16;

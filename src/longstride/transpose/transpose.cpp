@@ -1,26 +1,17 @@
-#include <longstride/transpose.hpp>
+#include <longstride/transpose/plan.hpp>
 
 #include <longstride/base/message.hpp>
 #include <longstride/sparse/group_entries.hpp>
 #include <longstride/sparse/host/huge_pages.hpp>
+#include <longstride/sparse/pattern_checks.hpp>
 #include <longstride/transpose/host/refresh.hpp>
 #include <longstride/transpose/team/refresh.hpp>
 
 namespace longstride::detail::transpose {
 
-struct SwapRowAndColumn {
-  LONGSTRIDE_INLINE Destination operator()(Index row, Index column) const { return {column, row}; }
-};
-
 namespace {
 
 constexpr const char* label = "longstride::transpose::entries";
-
-template <class Exec>
-Groups group_by_column(const Exec& exec, const Csr& matrix, Index entry_count) {
-  return group_entries(label, exec, matrix, entry_count,
-                       {matrix.column_count, matrix.row_count, true}, SwapRowAndColumn{});
-}
 
 [[noreturn]] void throw_other_pattern(Index entries) {
   throw StructureError(message(
@@ -32,7 +23,7 @@ Groups group_by_column(const Exec& exec, const Csr& matrix, Index entry_count) {
 template <class Exec>
 void refresh_with_duplicates(const Exec& exec, const Csr& matrix, Index entries,
                              const Csr& result) {
-  const Groups groups = group_by_column(exec, matrix, entries);
+  const Groups groups = group_by_column(Lifetime::call, label, exec, matrix, entries);
   if (!same_indices(label, exec, result.offsets, groups.offsets.array, result.row_count + 1) ||
       !same_indices(label, exec, result.columns, groups.keys.array, entries)) {
     throw_other_pattern(entries);
@@ -44,7 +35,9 @@ void refresh_with_duplicates(const Exec& exec, const Csr& matrix, Index entries,
 }  // namespace
 
 template <class Exec>
-void write_transpose(const Exec& exec, const Csr& matrix, Index entry_count, const Csr& result) {
+void write_transpose(const Exec& exec, Csr matrix, const Pattern& pattern, const Csr& result) {
+  const Index entry_count = pattern.entry_count;
+  const Lease offsets = rebase(exec, matrix, pattern);
   if constexpr (runs_on_host<Exec>) {
     prefer_huge_pages(result, entry_count);
     // The sort is stable, so rows come out in order.
@@ -58,29 +51,30 @@ void write_transpose(const Exec& exec, const Csr& matrix, Index entry_count, con
       });
     });
   } else {
-    const Groups groups = group_by_column(exec, matrix, entry_count);
-    for_each_index(label, exec, result.offset_count,
-                   CopyIndices{result.offsets, groups.offsets.array});
-    for_each_index(label, exec, entry_count, CopyIndices{result.columns, groups.keys.array});
+    const Groups groups = group_by_column(Lifetime::call, label, exec, matrix, entry_count);
+    copy_pattern(label, exec, result, groups.as_rows(matrix.row_count, matrix.type));
     gather_values(label, exec, groups, matrix, result.values);
   }
 }
 
 template <class Exec>
-void refresh_transpose(const Exec& exec, const Csr& matrix, const Csr& result) {
+void refresh_transpose(const Exec& exec, Csr matrix, const Csr& result) {
   if (result.row_count != matrix.column_count || result.column_count != matrix.row_count) {
     throw ShapeError(message("transpose", "the matrix is ", matrix.row_count, " x ",
                              matrix.column_count, " but the result is ", result.row_count, " x ",
                              result.column_count));
   }
+  QueuedScan of_result = queue_scan(exec, result, true);
   const Inspection pattern = inspect("transpose", "the matrix", exec, matrix, !runs_on_host<Exec>);
+  const Lease offsets = rebase(exec, matrix, pattern);
   const Index entries = pattern.entry_count;
   if (result.offset_count == 0) {
     if (result.row_count > 0) throw_other_pattern(entries);
     return;
   }
-  const PatternScan found = scan_pattern(exec, result, true);
-  if (!found.is_valid() || found.entry_count != entries) throw_other_pattern(entries);
+  const PatternScan found = *of_result.result.data();
+  if (!found.is_valid() || found.first_entry != 0 || found.entry_count != entries)
+    throw_other_pattern(entries);
   if (found.descents > 0) return refresh_with_duplicates(exec, matrix, entries, result);
   if (entries == 0) return;
 
@@ -89,7 +83,8 @@ void refresh_transpose(const Exec& exec, const Csr& matrix, const Csr& result) {
     const CursorRefresh refresh(label, host, matrix, result, entries);
     if (!refresh.patterns_match()) throw_other_pattern(entries);
     require_separate_entries("transpose", result, entries, matrix, entries);
-    refresh.copy_values(IndexBuffer(label, exec, refresh.cursor_count(), entries).array);
+    refresh.copy_values(
+        IndexBuffer(Lifetime::call, label, exec, refresh.cursor_count(), entries).array);
   } else {
     if (!has_mirrored_places(label, exec, matrix, result, entries)) throw_other_pattern(entries);
     require_separate_entries("transpose", result, entries, matrix, entries);
@@ -97,9 +92,43 @@ void refresh_transpose(const Exec& exec, const Csr& matrix, const Csr& result) {
   }
 }
 
-#define LONGSTRIDE_INSTANTIATE(Exec)                                         \
-  template void write_transpose(const Exec&, const Csr&, Index, const Csr&); \
-  template void refresh_transpose(const Exec&, const Csr&, const Csr&);
+template <class Exec>
+TransposeMap map_transpose(const Exec& exec, Csr matrix) {
+  TransposeMap map;
+  map.given = inspect("TransposePlan", "the matrix", exec, matrix);
+  const Lease offsets = rebase(exec, matrix, map.given);
+  map.columns = group_by_column(Lifetime::plan, label, exec, matrix, map.given.entry_count);
+  map.transposed = inspect("TransposePlan", "the transpose", exec,
+                           map.columns.as_rows(matrix.row_count, matrix.type));
+  return map;
+}
+
+template <class Exec>
+void write_mapped(const Exec& exec, const TransposeMap& map, Csr matrix, const Csr& result) {
+  const Lease offsets = rebase(exec, matrix, map.given);
+  copy_pattern(label, exec, result, map.columns.as_rows(matrix.row_count, matrix.type));
+  gather_values(label, exec, map.columns, matrix, result.values);
+}
+
+template <class Exec>
+void refresh_mapped(const Exec& exec, const TransposeMap& map, Csr matrix, Csr result) {
+  result.is_vouched_for = matrix.is_vouched_for;
+  PatternChecks checks(plan_reuse, exec);
+  checks.queue("the matrix", matrix, map.given);
+  checks.queue("the result", result, map.transposed);
+  checks.wait_and_judge();
+  const Lease offsets = rebase(exec, matrix, map.given);
+  require_separate_entries(plan_reuse, result, map.given.entry_count, matrix,
+                           map.given.entry_count);
+  gather_values(label, exec, map.columns, matrix, result.values);
+}
+
+#define LONGSTRIDE_INSTANTIATE(Exec)                                             \
+  template void write_transpose(const Exec&, Csr, const Pattern&, const Csr&);   \
+  template void refresh_transpose(const Exec&, Csr, const Csr&);                 \
+  template TransposeMap map_transpose(const Exec&, Csr);                         \
+  template void write_mapped(const Exec&, const TransposeMap&, Csr, const Csr&); \
+  template void refresh_mapped(const Exec&, const TransposeMap&, Csr, Csr);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 
 }  // namespace longstride::detail::transpose

@@ -37,8 +37,8 @@ struct SortRule {
 template <class Exec>
 Groups sort_entries(const char* label, const Exec& exec, const Csr& matrix, Index entry_count,
                     const SortRule& rule) {
-  return group_entries(label, exec, matrix, entry_count, {matrix.row_count, matrix.row_count, true},
-                       rule);
+  return group_entries(label, exec, matrix, entry_count,
+                       {matrix.row_count, matrix.row_count, Lifetime::plan}, rule);
 }
 
 /// The same, with duplicates merged.
@@ -46,23 +46,8 @@ template <class Exec>
 Groups sort_and_merge(const char* label, const Exec& exec, const Csr& matrix, Index entry_count,
                       const SortRule& rule) {
   Groups groups = sort_entries(label, exec, matrix, entry_count, rule);
-  const auto [words, position] = groups.has_repeats();
-  Index flag = 0;
-  download(exec, reinterpret_cast<std::byte*>(&flag),
-           groups.offsets.storage.data() + position * words.width(), words.width());
-  if (flag != 0) merge_repeats(label, exec, groups);
+  if (any_key_repeats(exec, groups)) merge_repeats(Lifetime::plan, label, exec, groups);
   return groups;
 }
-
-/// The values of a matrix by sorted entry. With empty groups, that is the stored order.
-template <class Scalar>
-struct SortedValues : SourceValues<Scalar> {
-  using SourceValues<Scalar>::SourceValues;
-
-  LONGSTRIDE_INLINE Scalar operator[](Index entry) const {
-    return this->sources.data == nullptr ? load_value<Scalar>(this->stored, entry)
-                                         : this->sum({entry, entry + 1});
-  }
-};
 
 }  // namespace longstride::detail::triangular

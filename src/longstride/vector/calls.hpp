@@ -4,15 +4,17 @@
 
 #include <longstride/base/scalar_type.hpp>
 #include <longstride/core/array.hpp>
-#include <longstride/workspace.hpp>
+#include <longstride/core/pool.hpp>
 
 namespace longstride::detail::vector {
 
 /// Of a dot product, or without `y` of a norm.
 struct SumOperands {
-  ScalarType type;
+  ScalarType type;  ///< In which it is summed.
   Array x;
   std::optional<Array> y;
+  ScalarType x_type = type;
+  ScalarType y_type = type;
 };
 
 struct Coefficient {
@@ -20,15 +22,24 @@ struct Coefficient {
   std::optional<Array> view;  ///< If there is one, it holds the value.
 };
 
+/// Of y = a x + b y.
+struct CombinationOperands {
+  ScalarType type;  ///< Of y.
+  Coefficient a;
+  Array x;
+  Coefficient b;
+  Array y;
+  ScalarType x_type = type;
+};
+
 template <class Exec>
 void sum_into(const Exec& exec, const Array& result, const SumOperands& operands,
-              Workspace& workspace);
+              const SharedPool& pool);
 
 template <class Exec>
-Parts sum_and_wait(const Exec& exec, const SumOperands& operands, Workspace& workspace);
+Parts sum_and_wait(const Exec& exec, const SumOperands& operands, const SharedPool& pool);
 
 template <class Exec>
-void combine_vectors(const Exec& exec, ScalarType type, const Coefficient& a, const Array& x,
-                     const Coefficient& b, const Array& y);
+void combine_vectors(const Exec& exec, CombinationOperands operands);
 
 }  // namespace longstride::detail::vector

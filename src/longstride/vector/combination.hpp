@@ -41,11 +41,13 @@ struct Combination {
   Loop outer;
   ColumnCoefficients<Scalar> a;
   ColumnCoefficients<Scalar> b;
+  ScalarType x_type;
   bool varies_within_runs = false;
 
-  Combination(const Coefficient& left, const Array& input, const Coefficient& right,
-              const Array& output)
-      : y(output.data), x(input.data), a(left), b(right) {
+  explicit Combination(const CombinationOperands& given)
+      : y(given.y.data), x(given.x.data), a(given.a), b(given.b), x_type(given.x_type) {
+    const Array& input = given.x;
+    const Array& output = given.y;
     if (a.stride == 0 && b.stride == 0) {
       Traversal traversal(output, input);
       inner = traversal.take(0);
@@ -66,7 +68,7 @@ struct Combination {
   }
   [[nodiscard]] LONGSTRIDE_INLINE bool has_contiguous_runs() const {
     return inner.output_stride == bytes_of<Scalar> && inner.input_stride == bytes_of<Scalar> &&
-           !varies_within_runs;
+           !varies_within_runs && x_type == scalar_type_of<Scalar>;
   }
 
   /// The new value of one element.
@@ -74,9 +76,9 @@ struct Combination {
     const Index column = varies_within_runs ? i : run;
     const Scalar left = a[column];
     const Scalar right = b[column];
-    return linear_combination(left, left != Scalar{} ? load_value<Scalar>(x_at(run, i)) : Scalar{},
-                              right,
-                              right != Scalar{} ? load_value<Scalar>(y_at(run, i)) : Scalar{});
+    return linear_combination(
+        left, left != Scalar{} ? load_widened<Scalar>(x_type, x_at(run, i)) : Scalar{}, right,
+        right != Scalar{} ? load_value<Scalar>(y_at(run, i)) : Scalar{});
   }
 };
 

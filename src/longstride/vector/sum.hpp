@@ -11,8 +11,8 @@ namespace longstride::detail::vector {
 template <class Form, class Exec>
 void sum_columns(const Exec& exec, const Array& result, const SumOperands& operands,
                  const SharedPool& pool) {
-  const auto x = DenseColumns::of(operands.x);
-  const auto y = DenseColumns::of(operands.y.value_or(operands.x));
+  const Summands x{DenseColumns::of(operands.x), operands.x_type};
+  const Summands y{DenseColumns::of(operands.y.value_or(operands.x)), operands.y_type};
   const DenseColumns results{result.data, 1, x.count, 0, result.stride[0]};
   with_scalar(operands.type, [&]<class Scalar>(Scalar) {
     if constexpr (TeamForm<Form>) {

@@ -13,6 +13,9 @@ inline constexpr int threads = 1 << threads_shift;
 /// The 16-byte loads that a thread has in flight for each vector.
 inline constexpr int packs_in_flight = 4;
 inline constexpr Index most_teams = 2048;
+/// Up to so many sweeps, one wave of teams is sooner done than several.
+inline constexpr Index most_sweeps_of_a_wave = 4096;
+inline constexpr Index teams_of_a_wave = 512;
 /// One team does this many sweeps sooner than a second launch would start.
 inline constexpr Index most_sweeps_alone = 4;
 
@@ -38,6 +41,11 @@ struct SumGrid {
     parts = ceil_div(granules, each);
   }
 };
+
+constexpr Index most_teams_for(Index sweeps_of_a_column, Index groups) {
+  if (sweeps_of_a_column <= most_sweeps_alone) return 1;
+  return sweeps_of_a_column <= most_sweeps_of_a_wave / groups ? teams_of_a_wave : most_teams;
+}
 
 /// A team is 2^shift columns wide: as wide as the rows if those are contiguous, and otherwise as
 /// the columns are too short for it.

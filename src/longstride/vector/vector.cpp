@@ -1,6 +1,6 @@
 #include <longstride/vector/calls.hpp>
 
-#include <longstride/core/transfer.hpp>
+#include <longstride/core/host_result.hpp>
 #include <longstride/elementwise/separate.hpp>
 #include <longstride/elementwise/temporary.hpp>
 #include <longstride/vector/host/axpby.hpp>
@@ -37,7 +37,7 @@ void require_value_per_column(const char* function, const char* name, const Arra
 
 template <class Exec>
 void sum_into(const Exec& exec, const Array& result, const SumOperands& operands,
-              Workspace& workspace) {
+              const SharedPool& pool) {
   const char* function = function_of(operands);
   const Array& y = operands.y ? *operands.y : operands.x;
   check_vectors(function, operands.x, y);
@@ -47,7 +47,6 @@ void sum_into(const Exec& exec, const Array& result, const SumOperands& operands
   const bool may_meet_y = is_undecided(function, "the result", result, "y", y);
   if (result.size() == 0) return;
 
-  const SharedPool& pool = workspace.pool();
   if (!may_meet_x && !may_meet_y) return sum_columns<FormOf<Exec>>(exec, result, operands, pool);
   const Temporary apart(temporary_label, exec, result);
   sum_columns<FormOf<Exec>>(exec, apart.array, operands, pool);
@@ -55,42 +54,34 @@ void sum_into(const Exec& exec, const Array& result, const SumOperands& operands
 }
 
 template <class Exec>
-Parts sum_and_wait(const Exec& exec, const SumOperands& operands, Workspace& workspace) {
+Parts sum_and_wait(const Exec& exec, const SumOperands& operands, const SharedPool& pool) {
   check_vectors(function_of(operands), operands.x, operands.y.value_or(operands.x));
 
-  alignas(Chunk) std::byte value[sizeof(Chunk)] = {};
-  Array result{value};
-  Lease on_device;
-  if constexpr (!runs_on_host<Exec>) {
-    on_device = borrow(workspace.pool(), "longstride::vector::result", exec, bytes_of<Chunk>);
-    result.data = on_device.data();
-  }
-  sum_columns<FormOf<Exec>>(exec, result, operands, workspace.pool());
+  HostResult<Chunk> result(exec);
+  sum_columns<FormOf<Exec>>(exec, Array{reinterpret_cast<std::byte*>(result.data())}, operands,
+                            pool);
+  if constexpr (!runs_on_host<Exec>) exec.fence("longstride::vector::result");
 
   const ScalarType real_type = operands.type == ScalarType::complex64    ? ScalarType::float32
                                : operands.type == ScalarType::complex128 ? ScalarType::float64
                                                                          : operands.type;
   Parts parts{};
   with_scalar(operands.y ? operands.type : real_type, [&]<class Sum>(Sum sum) {
-    if constexpr (runs_on_host<Exec>) {
-      std::memcpy(static_cast<void*>(&sum), value, sizeof(sum));
-    } else {
-      sum = download_one(exec, reinterpret_cast<const Sum*>(result.data));
-    }
+    std::memcpy(static_cast<void*>(&sum), result.data(), sizeof(sum));
     parts = to_parts(sum);
   });
   return parts;
 }
 
 template <class Exec>
-void combine_vectors(const Exec& exec, ScalarType type, const Coefficient& a, const Array& x,
-                     const Coefficient& b, const Array& y) {
+void combine_vectors(const Exec& exec, CombinationOperands operands) {
   constexpr const char* function = "axpby";
+  const Array x = operands.x;
+  const Array& y = operands.y;
   check_vectors(function, x, y);
-  Coefficient coefficients[] = {a, b};
   std::optional<Temporary> copies[2];
   for (int i = 0; i < 2; ++i) {
-    std::optional<Array>& view = coefficients[i].view;
+    std::optional<Array>& view = (i == 0 ? operands.a : operands.b).view;
     const char* name = i == 0 ? "a" : "b";
     if (!view) continue;
     require_value_per_column(function, name, *view, x);
@@ -100,9 +91,10 @@ void combine_vectors(const Exec& exec, ScalarType type, const Coefficient& a, co
   }
   const SafeInput input(function, temporary_label, exec, y, x);
   if (y.size() == 0) return;
+  operands.x = input.array();
 
-  with_scalar(type, [&]<class Scalar>(Scalar) {
-    const Combination<Scalar> terms(coefficients[0], input.array(), coefficients[1], y);
+  with_scalar(operands.type, [&]<class Scalar>(Scalar) {
+    const Combination<Scalar> terms(operands);
     if constexpr (runs_on_host<Exec>) {
       combine_on_host(KokkosHostExecutor<Exec>(exec), terms);
     } else {
@@ -111,11 +103,10 @@ void combine_vectors(const Exec& exec, ScalarType type, const Coefficient& a, co
   });
 }
 
-#define LONGSTRIDE_INSTANTIATE(Exec)                                                       \
-  template void sum_into(const Exec&, const Array&, const SumOperands&, Workspace&);       \
-  template Parts sum_and_wait(const Exec&, const SumOperands&, Workspace&);                \
-  template void combine_vectors(const Exec&, ScalarType, const Coefficient&, const Array&, \
-                                const Coefficient&, const Array&);
+#define LONGSTRIDE_INSTANTIATE(Exec)                                                        \
+  template void sum_into(const Exec&, const Array&, const SumOperands&, const SharedPool&); \
+  template Parts sum_and_wait(const Exec&, const SumOperands&, const SharedPool&);          \
+  template void combine_vectors(const Exec&, CombinationOperands);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 
 }  // namespace longstride::detail::vector

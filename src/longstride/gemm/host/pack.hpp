@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include <longstride/elementwise/host/widen.hpp>
 #include <longstride/gemm/host/micro_kernel.hpp>
-#include <longstride/gemm/host/widen.hpp>
 
 namespace longstride::detail::gemm {
 

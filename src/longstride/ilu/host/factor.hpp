@@ -19,7 +19,7 @@ struct FactorRows {
   LuRows rows;
   const Column* columns;
   IndexArray row_at_position;
-  triangular::SortedValues<Scalar> given;
+  SourceValues<Scalar> given;
   Scalar* values;
   FactorStatus* status;
 
@@ -74,7 +74,7 @@ struct FactorRows {
 
 template <class Scalar>
 void factor_on_threads(const HostExecutor& host, const LuPlan& plan,
-                       const triangular::SortedValues<Scalar>& given) {
+                       const SourceValues<Scalar>& given) {
   const triangular::TriangularPlan& lower = plan.triangles[0];
   status_of(plan)->first_not_finite = UINT64_MAX;
   const auto factor = [&]<class Column>(const Column* columns) {

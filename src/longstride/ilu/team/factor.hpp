@@ -43,8 +43,8 @@ EntryOrder order_entries(const Exec& exec, const LuPlan& plan) {
   constexpr const char* label = "longstride::incomplete_lu::order";
   const Index size = plan.pattern.row_count;
   const Index tiles = ceil_div(plan.entry_count, Team::lanes) + 1;
-  EntryOrder order{IndexBuffer(label, exec, size + 1, plan.entry_count),
-                   IndexBuffer(label, exec, tiles, size),
+  EntryOrder order{IndexBuffer(Lifetime::plan, label, exec, size + 1, plan.entry_count),
+                   IndexBuffer(Lifetime::plan, label, exec, tiles, size),
                    triangular::sort_entries(
                        label, exec, plan.factors, plan.entry_count,
                        {.keeps_lower = false, .keeps_diagonal = false, .transposes = true})};
@@ -59,8 +59,7 @@ EntryOrder order_entries(const Exec& exec, const LuPlan& plan) {
 }
 
 template <class Team, class Scalar, class Exec>
-void factor_on_teams(const Exec& exec, const LuPlan& plan,
-                     const triangular::SortedValues<Scalar>& given) {
+void factor_on_teams(const Exec& exec, const LuPlan& plan, const SourceValues<Scalar>& given) {
   constexpr const char* label = "longstride::incomplete_lu::factor";
   using Kernel = FactorEntries<Team, Scalar>;
   const triangular::TriangularPlan& lower = plan.triangles[0];

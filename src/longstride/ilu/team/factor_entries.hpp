@@ -33,7 +33,7 @@ struct FactorEntries {
   IndexArray first_ranks;
   IndexArray tile_positions;
   Index entry_count;
-  triangular::SortedValues<Scalar> given;
+  SourceValues<Scalar> given;
   Value* values;
   FactorStatus* status;
   const triangular::Slice* slices;

@@ -35,8 +35,8 @@ class CountingSort {
   CountingSort(const char* label, const Exec& exec, const Csr& matrix, Index entry_count,
                Index group_count, const Rule& rule)
       : label_(label), host_(exec), matrix_(matrix), group_count_(group_count), rule_(rule) {
-    exec.fence(label);
-    counters_ = IndexBuffer(label, exec, share_entries(entry_count), entry_count);
+    await_host_kernels(label, exec);
+    counters_ = IndexBuffer(Lifetime::call, label, exec, share_entries(entry_count), entry_count);
     host_.run(label, std::ssize(shares_), [&](Index which) {
       const EntryShare& mine = shares_[which];
       const IndexArray counts = counters_.array;

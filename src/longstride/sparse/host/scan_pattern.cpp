@@ -63,7 +63,7 @@ std::uint64_t summarize(const T* indices, Span places, std::uint64_t salt, const
   return hash;
 }
 
-/// `places` start at 1 or later.
+/// `columns` begins at the first entry, and `places` start at 1 or later.
 template <class T>
 void scan_columns(const Csr& matrix, const T* columns, Span places, bool notes_order,
                   PatternScan& found) {
@@ -72,18 +72,18 @@ void scan_columns(const Csr& matrix, const T* columns, Span places, bool notes_o
     found.descents += static_cast<Index>(summary.falls + summary.repeats);
     if (summary.largest < limit) return;
     while (columns[block.begin] < limit) ++block.begin;
-    found.first_bad_column = smaller(found.first_bad_column, block.begin);
+    found.first_bad_column = smaller(found.first_bad_column, found.first_entry + block.begin);
   };
   found.hash += notes_order ? summarize<true>(columns, places, 0, visit)
                             : summarize<false>(columns, places, 0, visit);
 }
 
 template <class T, class Column>
-Index descents_at_row_starts(const T* offsets, const Column* columns, Span places, Index entries) {
+Index descents_at_row_starts(const T* offsets, const Column* columns, Span places, Span entries) {
   Index descents = 0;
   for (Index i = places.begin; i < places.end; ++i) {
     const auto start = static_cast<Index>(offsets[i]);
-    if (offsets[i] > offsets[i - 1] && start < entries) {
+    if (offsets[i] > offsets[i - 1] && start > entries.begin && start < entries.end) {
       descents += columns[start] <= columns[start - 1] ? 1 : 0;
     }
   }
@@ -107,7 +107,8 @@ void scan_offsets(const Csr& matrix, const T* offsets, Span places, bool notes_o
     found.longest_row = larger(found.longest_row, static_cast<Index>(summary.largest_step));
     if (!notes_order) return;
     found.descents -= with_typed_indices(matrix.columns, [&](const auto* columns) {
-      return descents_at_row_starts(offsets, columns, block, found.entry_count);
+      return descents_at_row_starts(offsets, columns, block,
+                                    {found.first_entry, found.first_entry + found.entry_count});
     });
   });
 }
@@ -116,18 +117,16 @@ void scan_offsets(const Csr& matrix, const T* offsets, Span places, bool notes_o
 
 PatternScan scan_pattern_on_host(const char* label, const HostExecutor& host, const Csr& matrix,
                                  bool notes_order) {
-  const Index entries =
-      std::clamp<Index>(matrix.offsets.unchecked(matrix.row_count), 0, matrix.capacity);
-  PatternScan start = PatternScan::none();
-  start.entry_count = entries;
+  const PatternScan start = PatternScan::start(matrix);
+  const Index entries = start.entry_count;
 
   // The first offset and the first column have none before them.
   PatternScan all = start;
-  if (matrix.offsets[0] != 0) all.first_bad_offset = 0;
+
   if (entries > 0) {
-    const auto first = static_cast<std::uint64_t>(matrix.columns[0]);
+    const auto first = static_cast<std::uint64_t>(matrix.columns[start.first_entry]);
     all.hash = mix_bits(first);
-    if (first >= column_limit_of(matrix)) all.first_bad_column = 0;
+    if (first >= column_limit_of(matrix)) all.first_bad_column = start.first_entry;
   }
 
   std::mutex mutex;
@@ -139,7 +138,8 @@ PatternScan scan_pattern_on_host(const char* label, const HostExecutor& host, co
     };
     PatternScan found = start;
     with_typed_indices(matrix.columns, [&](const auto* columns) {
-      scan_columns(matrix, columns, share_of(larger<Index>(entries - 1, 0)), notes_order, found);
+      scan_columns(matrix, columns + start.first_entry, share_of(larger<Index>(entries - 1, 0)),
+                   notes_order, found);
     });
     with_typed_indices(matrix.offsets, [&](const auto* offsets) {
       scan_offsets(matrix, offsets, share_of(matrix.row_count), notes_order, found);

@@ -41,7 +41,7 @@ void sort_groups_by_team(const Exec& exec, const Groups& groups) {
   using Counts = SortShortGroups::Counts;
   const SortableGroups arrays{groups.arrays(), groups.has_repeats()};
   const Index room = groups.entry_count / SortableGroups::longest_short;
-  const Buffer list = allocate(label, exec, bytes_of<Counts> + room * bytes_of<GroupTile>);
+  const Lease list = temporary(label, exec, bytes_of<Counts> + room * bytes_of<GroupTile>);
   auto* counts = list.data<Counts>();
   auto* tiles = reinterpret_cast<GroupTile*>(counts + 1);
   set_bytes(exec, counts, bytes_of<Counts>, 0);

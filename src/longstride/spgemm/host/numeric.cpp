@@ -83,6 +83,16 @@ void write_offsets(IndexArray shapes, const ProductTask& task, IndexArray offset
 
 }  // namespace
 
+void write_planned_offsets(const HostExecutor& host, const HostProductPlan& plan,
+                           IndexArray offsets) {
+  offsets.set(plan.tasks.back().rows.end, plan.tasks.back().entries.end);
+  host.run_shares("longstride::spgemm::offsets", std::ssize(plan.tasks), plan.workers,
+                  [&](Span mine) {
+                    for (Index i = mine.begin; i < mine.end; ++i)
+                      write_offsets(plan.shapes, plan.tasks[i], offsets);
+                  });
+}
+
 void multiply_on_host(const HostExecutor& host, const Borrow& borrow, const HostProductPlan& plan,
                       const Operands& operands, const Csr& c, Target target) {
   const auto multiply = multiplier_for(c.type);

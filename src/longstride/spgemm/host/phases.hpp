@@ -17,6 +17,9 @@ using Borrow = std::function<Lease(const char* label, Index bytes)>;
 ProductSize count_on_host(const HostExecutor& host, const Borrow& borrow, const Operands& operands,
                           HostProductPlan& plan);
 
+void write_planned_offsets(const HostExecutor& host, const HostProductPlan& plan,
+                           IndexArray offsets);
+
 bool has_planned_offsets(const HostExecutor& host, const HostProductPlan& plan, IndexArray offsets);
 
 /// The numeric phase. It sets the offsets of a new C, if that has any.

@@ -2,6 +2,7 @@
 
 // Measures the rows of C, and sorts them into bins by their work.
 
+#include <longstride/primitives/last_arrival.hpp>
 #include <longstride/primitives/team_scan.hpp>
 #include <longstride/spgemm/team/hashed_rows.hpp>
 #include <longstride/spgemm/team/merged_rows.hpp>
@@ -32,10 +33,14 @@ struct RowTile {
     Index starts[bin_count];
     WarpTotals<Index, threads> warp_totals[2];
     Key counts[bin_count];
+    bool is_last;
   };
   static constexpr int scratch_bytes = sizeof(Scratch);
 
   static constexpr int no_bin = -1;
+
+  /// There is a thread for the last offset too.
+  LONGSTRIDE_INLINE static Index tiles_for(Index row_count) { return row_count / threads + 1; }
 
   LONGSTRIDE_INLINE static int bin_for(Index lanes) {
     return smaller(larger(arch::ceil_log2(lanes), int{tuning::fewest_lanes_shift}),
@@ -100,6 +105,14 @@ struct RowTile {
     const Index sum = add_up(team, length, &tally->entries, 1);
     if (team.thread() == 0) entries.add(team.rank(), sum);
   }
+
+  /// The last team copies the finished tally to where the host reads it.
+  template <class Team>
+  LONGSTRIDE_INLINE static void report(const Team& team, Index row_count, Tally* tally, Tally* to) {
+    bool& verdict = team.template scratch<Scratch>()->is_last;
+    const bool is_last = team_arrives_last(team, &tally->arrivals, tiles_for(row_count), verdict);
+    if (is_last && team.thread() == 0) *to = *tally;
+  }
 };
 
 /// Finds the work of each row, and already the length of those that one thread can merge.
@@ -109,6 +122,7 @@ struct MeasureRows : RowTile {
 
   Inputs in;
   Tally* tally;
+  Tally* on_host;
   Index row_count;
   Sums entries;
   bool merges;
@@ -146,6 +160,7 @@ struct MeasureRows : RowTile {
     } else {
       join_bin(team, bin_to_count(work), tally->rows, false);
     }
+    report(team, row_count, tally, on_host);
   }
 };
 
@@ -155,6 +170,7 @@ struct TallyRows : RowTile {
 
   RowArrays arrays;
   Tally* tally;
+  Tally* on_host;
   Index row_count;
   Sums entries;
   int work_shift;
@@ -168,6 +184,7 @@ struct TallyRows : RowTile {
     join_bin(team, bin, tally->rows, false);
     add_up(team, bin != no_bin ? length : 0, &tally->binned_entries);
     add_entries(team, length, tally, entries);
+    report(team, row_count, tally, on_host);
   }
 };
 

@@ -2,6 +2,7 @@
 
 // The launches and waits of a product on teams.
 
+#include <longstride/core/host_result.hpp>
 #include <longstride/sparse/inspect.hpp>
 #include <longstride/sparse/row_pieces.hpp>
 #include <longstride/spgemm/factors.hpp>
@@ -118,7 +119,7 @@ class TeamCount {
   }
 
   /// If all rows are merged, this counts them too.
-  void measure_rows() const {
+  void measure_rows() {
     const Inputs in = inputs();
     if (has_long_rows()) {
       for_each_row_piece("longstride::spgemm::multiplications", exec_, operands_.a,
@@ -128,7 +129,8 @@ class TeamCount {
     with_merged_ways(operands_, [&](auto ways) {
       launch_teams<Team>(
           label, exec_, tiles_,
-          MeasureRows<decltype(ways)::value>{{}, in, tallies_ + to_count, rows_, sums_, merges()});
+          MeasureRows<decltype(ways)::value>{
+              {}, in, tallies_ + to_count, reported_.data(), rows_, sums_, merges()});
     });
   }
 
@@ -146,13 +148,15 @@ class TeamCount {
     launch_teams<Team>(label, exec_, hashed.team_count(), CountHashedRows{inputs(), hashed});
   }
 
-  void tally_rows(Round round) const {
-    launch_teams<Team>(bin_label, exec_, tiles_,
-                       TallyRows{{}, plan_.arrays, tallies_ + round, rows_, sums_, work_shift_});
+  void tally_rows(Round round) {
+    launch_teams<Team>(
+        bin_label, exec_, tiles_,
+        TallyRows{{}, plan_.arrays, tallies_ + round, reported_.data(), rows_, sums_, work_shift_});
   }
 
   void read_tally(Round round) {
-    plan_.bins = download_one(exec_, tallies_ + round);
+    exec_.fence(label);
+    plan_.bins = *reported_.data();
     if (round == to_count) products_ = plan_.bins.products;
   }
 
@@ -175,9 +179,10 @@ class TeamCount {
   bool has_workspace_;
   TeamProductPlan& plan_;
   Index rows_ = operands_.a.row_count;
-  Index tiles_ = ceil_div(rows_ + 1, RowTile::threads);
+  Index tiles_ = RowTile::tiles_for(rows_);
   Index sum_words_ = RowTile::Sums::words_for(tiles_);
   Tally* tallies_ = nullptr;
+  HostResult<Tally> reported_{exec_};
   RowTile::Sums sums_{};
   Index products_ = 0;
   int work_shift_ = 0;

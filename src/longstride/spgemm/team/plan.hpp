@@ -25,7 +25,8 @@ struct Tally {
   Index listed[bin_count];
   Index products;
   Index entries;
-  Index binned_entries;  ///< Those that are in a bin.
+  Index binned_entries;    ///< Those that are in a bin.
+  std::uint32_t arrivals;  ///< The teams that have added their rows.
 };
 
 /// The words that a plan keeps for each row of C.

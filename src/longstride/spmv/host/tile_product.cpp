@@ -1,8 +1,12 @@
 #include <longstride/spmv/host/tile_product.hpp>
 
+#include <atomic>
 #include <cmath>
+#include <optional>
 
 #include <longstride/arch/host/vectors.hpp>
+#include <longstride/elementwise/host/widen.hpp>
+#include <longstride/primitives/search.hpp>
 
 namespace longstride::detail::spmv {
 namespace {
@@ -82,12 +86,23 @@ struct Pack {
   }
 };
 
+/// Among the partial sums of a pass.
+Index carry_place(const RowTiles& tiles, Index tile, Index vector) {
+  return 2 * vector * tiles.count + tile;
+}
+Index tail_place(const RowTiles& tiles, Index tile, Index vector) {
+  return carry_place(tiles, tile, vector) + tiles.count;
+}
+
 /// A tile, and the first column of x and y for it.
 struct TileJob {
-  const SpmvFormat& format;
+  const StoredRows& stored;
   const SpmvOperands& pass;
   std::byte* carries;
   Index tile;
+  Mark first;
+  Mark last;
+  const void* values;  ///< From its first entry on, in the vectors' type.
   Index vector;
 };
 
@@ -135,49 +150,54 @@ class TileProduct {
 
  public:
   LONGSTRIDE_INLINE explicit TileProduct(const TileJob& job)
-      : first_entry_(job.format.tiles.first_entry(job.tile)),
+      : first_entry_(job.first.entry),
         columns_(static_cast<const Column*>(is_near
-                                                ? static_cast<const void*>(job.format.near_columns)
-                                                : job.format.columns.data) +
+                                                ? static_cast<const void*>(job.stored.near_columns)
+                                                : job.stored.rows.columns.data) +
                  first_entry_),
-        values_(static_cast<const Real*>(job.format.values) + first_entry_ * Count),
+        values_(static_cast<const Real*>(job.values)),
         x_(job.pass.x.data + job.vector * job.pass.x.stride[1]),
         row_stride_(IsDense && Width == 1 ? element_bytes : job.pass.x.stride[0]),
         column_stride_(job.pass.x.stride[1]) {}
 
   LONGSTRIDE_INLINE void run(const TileJob& job) const {
     // Local copies stay in registers, whatever is stored to y.
-    const RowTiles tiles = job.format.tiles;
+    const RowTiles tiles = job.stored.tiles;
+    const auto end_of = [&](Index row) -> int {
+      std::uint16_t low_bits = 0;
+      std::memcpy(&low_bits, tiles.row_ends + row * tiles.row_end_stride, sizeof(low_bits));
+      return static_cast<std::uint16_t>(low_bits - first_entry_);
+    };
     const SpmvOperands& pass = job.pass;
     const Update<Real> update(pass);
     const int kept_bits = update.multiplies ? UINT16_MAX : 0;  // Else all rows count as empty.
     const Index down = pass.y.stride[0];
     const Index across = pass.y.stride[1];
-    Span rows{tiles.first_row(job.tile), tiles.first_row(job.tile + 1)};
+    Span rows{job.first.row, job.last.row};
     std::byte* const y = pass.y.data + job.vector * across;
 
     Index entry = 0;
-    if (update.multiplies && rows.size() > 0 && tiles.continues_row(job.tile)) {
-      leave_partial_sums(job, rows.begin, entry, tiles.end_of(rows.begin, first_entry_),
-                         tiles.tail_place(job.tile, job.vector));
+    if (update.multiplies && rows.size() > 0 && job.first.splits_row) {
+      leave_partial_sums(job, rows.begin, entry, end_of(rows.begin),
+                         tail_place(tiles, job.tile, job.vector));
       ++rows.begin;
     }
     for (Index row = rows.begin; row < rows.end; ++row) {
       Sums sums;
-      add_row(row, entry, tiles.end_of(row, first_entry_) & kept_bits, sums);
+      add_row(row, entry, end_of(row) & kept_bits, sums);
 #pragma GCC unroll 8
       for (Index p = 0; p < packs; ++p)
         update(sums[0][p], y + row * down + p * pack_columns * across, across);
     }
-    const Index end = (tiles.first_entry(job.tile + 1) - first_entry_) & kept_bits;
+    const Index end = (job.last.entry - first_entry_) & kept_bits;
     if (entry < end)
-      leave_partial_sums(job, rows.end, entry, end, tiles.carry_place(job.tile, job.vector));
+      leave_partial_sums(job, rows.end, entry, end, carry_place(tiles, job.tile, job.vector));
   }
 
  private:
   LONGSTRIDE_INLINE void leave_partial_sums(const TileJob& job, Index row, Index& entry, Index end,
                                             Index place) const {
-    const Index stride = job.format.tiles.carry_place(0, 1) * element_bytes;
+    const Index stride = carry_place(job.stored.tiles, 0, 1) * element_bytes;
     Sums sums;
     add_row(row, entry, end, sums);
 #pragma GCC unroll 8
@@ -280,23 +300,22 @@ void multiply_columns(TileJob job, bool has_wide_vectors) {
 }
 
 template <class Real, int Count>
-void add_carries(const SpmvFormat& format, const SpmvOperands& pass, const Real* all_carries) {
+void add_carries(const RowTiles& tiles, const SpmvOperands& pass, const Real* all_carries) {
   using Element = Pack<Real, Count, Count * sizeof(Real)>;
-  const RowTiles& tiles = format.tiles;
   const Update<Real> update(pass);
-  for (Index tile = 0; tile < tiles.count; ++tile) {
-    const Index count = tiles.carries_from(tile);
+  for (Index tile = 0, count = 0; tile < tiles.count; tile += larger<Index>(count, 1)) {
+    const Mark* next = tiles.marks + tile + 1;
+    for (count = 0; next[count].splits_row && next[count].row == next->row;) ++count;
     for (Index vector = 0; count > 0 && vector < pass.y.extent[1]; ++vector) {
-      const Real* carries = all_carries + tiles.carry_place(tile, vector) * Count;
-      const Real* tail = all_carries + tiles.tail_place(tile + count, vector) * Count;
+      const Real* carries = all_carries + carry_place(tiles, tile, vector) * Count;
+      const Real* tail = all_carries + tail_place(tiles, tile + count, vector) * Count;
       Real totals[Count];
       for (int part = 0; part < Count; ++part) {
         double total = 0;
         for (Index i = 0; i < count; ++i) total += carries[i * Count + part];
         totals[part] = static_cast<Real>(total + tail[part]);
       }
-      std::byte* place =
-          pass.y.data + tiles.first_row(tile + 1) * pass.y.stride[0] + vector * pass.y.stride[1];
+      std::byte* place = pass.y.data + next->row * pass.y.stride[0] + vector * pass.y.stride[1];
       Element sum;
       sum.gather(reinterpret_cast<std::byte*>(totals), 0);
       update(sum, place, 0);
@@ -305,34 +324,77 @@ void add_carries(const SpmvFormat& format, const SpmvOperands& pass, const Real*
 }
 
 template <class Real, int Count>
-void multiply(const HostExecutor& host, const SpmvFormat& format, const SpmvOperands& pass,
+void multiply(const HostExecutor& host, const StoredRows& stored, const SpmvOperands& pass,
               std::byte* carries) {
   constexpr int width = tuning::pass_width<Real[Count]>;
   const bool has_wide_vectors = arch::best_instruction_set() != InstructionSet::generic;
+  const Csr& rows = stored.rows;
+  const RowTiles& tiles = stored.tiles;
   const auto multiply_tile =
-      format.near_columns != nullptr ? multiply_columns<Real, Count, std::int16_t, width>
-      : format.columns.wide          ? multiply_columns<Real, Count, Index, width>
+      stored.near_columns != nullptr ? multiply_columns<Real, Count, std::int16_t, width>
+      : rows.columns.wide            ? multiply_columns<Real, Count, Index, width>
                                      : multiply_columns<Real, Count, std::uint32_t, width>;
-  for_each_row_tile(
-      "longstride::spmv::tile_product", host, format.tiles, pass.x.extent[1],
-      [&](Index tile) { multiply_tile({format, pass, carries, tile, 0}, has_wide_vectors); });
-  if (format.tiles.splits_rows && !is_zero(pass.alpha))
-    add_carries<Real, Count>(format, pass, reinterpret_cast<const Real*>(carries));
+  std::atomic<bool> splits_rows = false;
+  const auto multiply_share = [&](Span mine) {
+    std::optional<TileMarks> found;
+    if (rows.offsets.data != nullptr) found.emplace(rows, mine.begin);
+    Real widened[2 * tuning::host_tile_items * Count];
+    Mark first = found ? found->next() : tiles.marks[mine.begin];
+    for (Index tile = mine.begin; tile < mine.end; ++tile) {
+      if (found) tiles.marks[tile + 1] = found->next();
+      const Mark last = tiles.marks[tile + 1];
+      const std::byte* values =
+          static_cast<const std::byte*>(rows.values) + first.entry * element_bytes(rows.type);
+      const bool widens = rows.type != pass.type;
+      if (widens) widen_line<Real, Count>(rows.type, values, last.entry - first.entry, widened);
+      multiply_tile({stored, pass, carries, tile, first, last,
+                     widens ? static_cast<const void*>(widened) : values, 0},
+                    has_wide_vectors);
+      if (last.splits_row && !splits_rows.load(std::memory_order_relaxed)) splits_rows = true;
+      first = last;
+    }
+  };
+  host.run_shares(
+      "longstride::spmv::tile_product", tiles.count,
+      smaller(host.workers_for(tiles.count * pass.x.extent[1], tuning::host_grain_tiles),
+              tiles.count),
+      multiply_share);
+  if (splits_rows && !is_zero(pass.alpha))
+    add_carries<Real, Count>(tiles, pass, reinterpret_cast<const Real*>(carries));
 }
 
 }  // namespace
 
-void multiply_tiles_on_host(const HostExecutor& host, const SpmvFormat& format,
+TileMarks::TileMarks(const Csr& rows, Index first_tile)
+    : sequence_(rows.offsets, rows.row_count),
+      row_count_(rows.row_count),
+      item_count_(sequence_.size()),
+      item_(first_tile * tuning::host_tile_items),
+      row_(last_where(Index{0}, row_count_ + 1,
+                      [&](Index row) { return sequence_.first_item(row) <= item_; })) {}
+
+Mark TileMarks::next() {
+  const Index item = smaller(item_, item_count_);
+  Index row = smaller(row_ + rows_of_a_tile_, row_count_);
+  while (sequence_.first_item(row) > item) --row;
+  while (row < row_count_ && sequence_.first_item(row + 1) <= item) ++row;
+  rows_of_a_tile_ = row - row_;
+  row_ = row;
+  item_ += tuning::host_tile_items;
+  return sequence_.mark_at(item, row, tuning::host_tile_items);
+}
+
+void multiply_tiles_on_host(const HostExecutor& host, const StoredRows& stored,
                             const SpmvOperands& pass, std::byte* carries) {
-  switch (format.type) {
+  switch (pass.type) {
     case ScalarType::float32:
-      return multiply<float, 1>(host, format, pass, carries);
+      return multiply<float, 1>(host, stored, pass, carries);
     case ScalarType::float64:
-      return multiply<double, 1>(host, format, pass, carries);
+      return multiply<double, 1>(host, stored, pass, carries);
     case ScalarType::complex64:
-      return multiply<float, 2>(host, format, pass, carries);
+      return multiply<float, 2>(host, stored, pass, carries);
     default:
-      return multiply<double, 2>(host, format, pass, carries);
+      return multiply<double, 2>(host, stored, pass, carries);
   }
 }
 

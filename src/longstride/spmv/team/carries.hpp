@@ -3,7 +3,7 @@
 #include <longstride/core/teams.hpp>
 #include <longstride/primitives/warp.hpp>
 #include <longstride/spmv/pass.hpp>
-#include <longstride/spmv/plan.hpp>
+#include <longstride/spmv/stored_rows.hpp>
 
 namespace longstride::detail::spmv {
 
@@ -22,13 +22,14 @@ struct AddCarries {
   };
   static constexpr int scratch_bytes = sizeof(Shared);
 
-  RowTiles tiles;
+  WarpTiles tiles;
+  const Scalar* split_sums;
   SpmvPass<Scalar> pass;
 
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
     const Index vector = team.rank() % pass.y.count;
     const Index tile = team.rank() / pass.y.count * threads + team.thread();
-    const Scalar* carries = pass.carries + tiles.carry_place(0, vector);
+    const Scalar* carries = split_sums + tiles.carry_place(0, vector);
     const Index count = tile < tiles.count ? tiles.carries_from(tile) : 0;
     const Index row = tile < tiles.count ? tiles.first_row(tile + 1) : 0;
     Shared& shared = *team.template scratch<Shared>();
@@ -56,7 +57,7 @@ struct AddCarries {
       }
     }
     if (count > 0)
-      pass.finish_row(row, vector, sum + pass.carries[tiles.tail_place(tile + count, vector)]);
+      pass.finish_row(row, vector, sum + split_sums[tiles.tail_place(tile + count, vector)]);
   }
 
   LONGSTRIDE_INLINE static Scalar sum_of(const Scalar* carries, Span span, Index step) {

@@ -131,13 +131,16 @@ bool try_slices(const Exec& exec, const Csr& rows, Index entry_count, Index budg
   slices.deltas = format.column_storage.data();
   slices.bases = reinterpret_cast<std::uint32_t*>(slices.deltas + delta_bytes);
   run_encoder();
-  format.slices = slices;
+  format.stored.slices = slices;
   return true;
 }
 
 template <class Scalar>
 struct CopySliceValues {
-  Csr rows;
+  IndexArray offsets;
+  Index row_count;
+  SourceValues<Scalar> given;
+  bool conjugates;
   const SliceStart* starts;
   int lanes_shift;
   Scalar* values;
@@ -146,8 +149,7 @@ struct CopySliceValues {
     const Index slice = row >> lanes_shift;
     const Index first = starts[slice].step;
     const Index steps = starts[slice + 1].step - first;
-    const Span entries{rows.offsets[smaller(row, rows.row_count)],
-                       rows.offsets[smaller(row + 1, rows.row_count)]};
+    const Span entries{offsets[smaller(row, row_count)], offsets[smaller(row + 1, row_count)]};
     Scalar* mine = values + ((first - slice) << lanes_shift) + row;
     constexpr int batch = 4;
     for (Index step = 0; step < steps; step += batch) {
@@ -155,21 +157,29 @@ struct CopySliceValues {
       LONGSTRIDE_UNROLL
       for (int j = 0; j < batch; ++j) {
         const Index entry = entries.begin + step + j;
-        if (entry < entries.end) loaded[j] = load_value<Scalar>(rows.values, entry);
+        if (entry < entries.end) loaded[j] = given[entry];
       }
       LONGSTRIDE_UNROLL
       for (int j = 0; j < batch; ++j) {
-        if (step + j < steps) mine[(step + j) << lanes_shift] = loaded[j];
+        if (step + j < steps) mine[(step + j) << lanes_shift] = conjugate_if(conjugates, loaded[j]);
       }
     }
   }
 };
 
+/// `offsets` are those of op(M), and `values` those of M.
 template <class Team, class Exec>
-void copy_slice_values(const Exec& exec, const Csr& rows, const SpmvFormat& format) {
-  with_scalar(rows.type, [&]<class Scalar>(Scalar) {
-    launch_range("longstride::spmv::values", exec, format.slices.count * Team::lanes,
-                 CopySliceValues<Scalar>{rows, format.slices.starts, Team::lanes_shift,
+void copy_slice_values(const char* label, const Exec& exec, IndexArray offsets, const void* values,
+                       const SpmvFormat& format) {
+  const StoredRows& stored = format.stored;
+  with_scalar(stored.rows.type, [&]<class Scalar>(Scalar) {
+    launch_range(label, exec, stored.slices.count * Team::lanes,
+                 CopySliceValues<Scalar>{offsets,
+                                         stored.rows.row_count,
+                                         {format.applied, values},
+                                         format.orientation.conjugates,
+                                         stored.slices.starts,
+                                         Team::lanes_shift,
                                          format.value_storage.data<Scalar>()});
   });
 }

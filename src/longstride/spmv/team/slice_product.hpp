@@ -9,7 +9,7 @@ namespace longstride::detail::spmv {
 /// A warp multiplies a run of slices, or its share of one. Each lane has Width sums: its own row in
 /// every column, or with IsAcross one column in several rows, so that a row of x is read together.
 /// With a Pack of 2 it then has a pair of columns in half as many rows.
-template <class Team, class Scalar, int Width, bool IsAcross, int Pack = 1>
+template <class Team, class Scalar, int Width, bool IsAcross, int Pack = 1, class Stored = Scalar>
 struct SliceProduct {
   /// Whether registers are better spent on reading x for a whole batch of steps at once.
   static constexpr bool overlaps_steps = Width > 1 && sizeof(Scalar) == 8 &&
@@ -22,13 +22,13 @@ struct SliceProduct {
   static constexpr int batch = Width == 1 && sizeof(Scalar) <= 8 ? 8 : 4;
 
   RowSlices slices;
-  const Scalar* values;
+  const Stored* values;
   SpmvPass<Scalar> pass;
 
   /// A run of slices, in which steps and deltas are counted from its start. Lanes hold what the
   /// warp needs next, so that only the entries and x are waited for.
   struct Run {
-    const Scalar* values;
+    const Stored* values;
     const std::uint32_t* bases;
     const std::byte* deltas;
     int steps;
@@ -110,10 +110,10 @@ struct SliceProduct {
     for (int step = begin.step + part * batch; step < end.step;
          step += batch << slices.warps_shift) {
       const int left = end.step - step;
-      Scalar entries[batch];
+      Stored entries[batch];
       LONGSTRIDE_UNROLL
       for (int j = 0; j < batch; ++j) {
-        entries[j] = j < left ? load(run.values + step * lanes + j * lanes) : Scalar{};
+        entries[j] = j < left ? load(run.values + step * lanes + j * lanes) : Stored{};
       }
       if (step + smaller(left, int{batch}) > run.window + lanes) {
         run.window = step;
@@ -138,7 +138,8 @@ struct SliceProduct {
       }
       LONGSTRIDE_UNROLL
       for (int j = 0; j < batch; ++j) {
-        if (Width == 1 || overlaps_steps || j < left) add_step(team, entries[j], columns[j], sums);
+        if (Width == 1 || overlaps_steps || j < left)
+          add_step(team, Scalar(entries[j]), columns[j], sums);
       }
     }
   }
@@ -185,19 +186,23 @@ struct SliceProduct {
   }
 };
 
+/// Values of a narrower type than Scalar take one column in a pass.
 template <class Team, class Scalar, class Exec>
-void multiply_slices(const Exec& exec, const SpmvFormat& format, const SpmvPass<Scalar>& pass) {
+void multiply_slices(const Exec& exec, const StoredRows& stored, const SpmvPass<Scalar>& pass) {
   constexpr int width = tuning::pass_width<Scalar>;
-  const RowSlices& slices = format.slices;
+  const RowSlices& slices = stored.slices;
   const auto launch = [&]<class Kernel>(std::type_identity<Kernel>) {
     launch_teams<Team>(
         "longstride::spmv::slice_product", exec,
         ceil_div(ceil_div(slices.count, Kernel::run_of(slices)) << slices.warps_shift,
                  Kernel::threads / Team::lanes),
-        Kernel{slices, format.value_storage.data<Scalar>(), pass});
+        Kernel{slices, static_cast<decltype(Kernel::values)>(stored.rows.values), pass});
   };
   if (pass.x.count == 1) {
-    launch(std::type_identity<SliceProduct<Team, Scalar, 1, false>>());
+    with_scalar(stored.rows.type, [&]<class Stored>(Stored) {
+      if constexpr (FitsIn<Stored, Scalar>)
+        launch(std::type_identity<SliceProduct<Team, Scalar, 1, false, 1, Stored>>());
+    });
   } else if (pass.reads_rows_of_x() && pass.has_pairs(pass.x)) {
     launch(std::type_identity<SliceProduct<Team, Scalar, width, true, SpmvPass<Scalar>::pack>>());
   } else if (pass.reads_rows_of_x()) {

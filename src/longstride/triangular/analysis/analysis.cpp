@@ -9,12 +9,21 @@ TriangularPlan make_triangular_plan(const Exec& exec, const Csr& matrix,
 }
 
 template <class Exec>
-void update_triangular_plan(const Exec& exec, TriangularPlan& plan, const Csr& matrix) {
+void update_triangular_plan(const Exec& exec, TriangularPlan& plan, const Csr& given) {
   constexpr const char* function = "TriangularSolver::update_values";
-  require_same_pattern(function, "the matrix", inspect(function, "the matrix", exec, matrix),
-                       plan.pattern);
+  PatternChecks checks(function, exec);
+  const PatternGuard guard = checks.queue("the matrix", given, plan.pattern);
+  Csr matrix = given;
+  const Lease offsets = rebase(exec, matrix, plan.pattern);
+  if (given.is_vouched_for) return load_values<FormOf<Exec>>(exec, matrix, plan);
+
   if (plan.options.diagonal == Diagonal::stored) {
-    check_rows(function, exec, plan, analysed_rows_of(plan, matrix), matrix);
+    const RowSummary summary =
+        summarize_rows(exec, plan, analysed_rows_of(plan, matrix), matrix, guard);
+    checks.judge();
+    require_diagonal(function, summary);
+  } else {
+    checks.wait_and_judge();
   }
   load_values<FormOf<Exec>>(exec, matrix, plan);
   exec.fence("longstride::TriangularSolver::update_values");

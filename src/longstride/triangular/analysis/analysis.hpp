@@ -1,6 +1,7 @@
 #pragma once
 
 #include <longstride/core/forms.hpp>
+#include <longstride/sparse/pattern_checks.hpp>
 #include <longstride/triangular/analysis/host/analysis.hpp>
 #include <longstride/triangular/analysis/team/analysis.hpp>
 
@@ -33,8 +34,9 @@ struct SummarizeRows {
   using value_type = RowSummary;
 
   TriangleRows rows;
-  SortedValues<Scalar> values;
+  SourceValues<Scalar> values;
   Index rows_per_thread;
+  PatternGuard guard;
 
   KOKKOS_FUNCTION void init(RowSummary& found) const { found = {0, 0, largest_index}; }
 
@@ -44,6 +46,7 @@ struct SummarizeRows {
   }
 
   LONGSTRIDE_INLINE void operator()(Index thread, RowSummary& found) const {
+    if (!guard.passes()) return;
     const TriangleRows own = rows;  // Local copies stay in registers.
     RowSummary sum = found;
     for (Span mine = tile(own.size, rows_per_thread, thread); mine.size() > 0; ++mine.begin) {
@@ -60,24 +63,28 @@ struct SummarizeRows {
   }
 };
 
-/// Throws SingularError about the first missing or zero diagonal entry. Waits for `exec`.
+/// Waits for `exec`.
 template <class Exec>
-RowSummary check_rows(const char* function, const Exec& exec, const TriangularPlan& plan,
-                      const TriangleRows& rows, const Csr& matrix) {
+RowSummary summarize_rows(const Exec& exec, const TriangularPlan& plan, const TriangleRows& rows,
+                          const Csr& matrix, const PatternGuard& guard = {}) {
   constexpr Index rows_per_thread = runs_on_host<Exec> ? 256 : 1;
   RowSummary summary{};
   with_scalar(plan.type, [&]<class Scalar>(Scalar) {
     reduce_indices(
         "longstride::triangular::check", exec, ceil_div(matrix.row_count, rows_per_thread),
-        SummarizeRows<Scalar>{rows, {plan.sorted, matrix.values}, rows_per_thread}, summary);
+        SummarizeRows<Scalar>{rows, {plan.sorted, matrix.values}, rows_per_thread, guard}, summary);
   });
+  return summary;
+}
+
+/// Throws SingularError about the first missing or zero diagonal entry.
+inline void require_diagonal(const char* function, const RowSummary& summary) {
   if (const Index found = summary.first_singular; found != largest_index) {
     throw SingularError(
         message(function, "the matrix is singular at row ", found / 2,
                 " (counted from 0): its diagonal entry is ", found % 2 == 0 ? "missing" : "zero"),
         found / 2);
   }
-  return summary;
 }
 
 /// All of a plan but its values, for a checked matrix with this pattern.
@@ -95,7 +102,8 @@ TriangularPlan plan_triangle(const char* function, const Exec& exec, const Csr& 
                        {options.triangle == Triangle::lower, options.diagonal == Diagonal::stored,
                         options.triangle == Triangle::upper, options.operation != Operation::none});
   }
-  const RowSummary summary = check_rows(function, exec, plan, rows_of(plan, matrix), matrix);
+  const RowSummary summary = summarize_rows(exec, plan, rows_of(plan, matrix), matrix);
+  require_diagonal(function, summary);
   plan.entry_count = summary.terms;
   if constexpr (TeamForm<Form>) {
     schedule_slices<Form>(exec, rows_of(plan, matrix), summary.longest, plan);
@@ -123,10 +131,12 @@ void load_values(const Exec& exec, const Csr& matrix, const TriangularPlan& plan
 }
 
 template <class Form, class Exec>
-TriangularPlan analyse(const Exec& exec, const Csr& matrix, const TriangularOptions& options) {
+TriangularPlan analyse(const Exec& exec, const Csr& given, const TriangularOptions& options) {
   constexpr const char* function = "TriangularSolver";
-  TriangularPlan plan =
-      plan_triangle<Form>(function, exec, matrix, inspect_square(function, exec, matrix), options);
+  const Pattern pattern = inspect_square(function, exec, given);
+  Csr matrix = given;
+  const Lease offsets = rebase(exec, matrix, pattern);
+  TriangularPlan plan = plan_triangle<Form>(function, exec, matrix, pattern, options);
   load_values<Form>(exec, matrix, plan);
   exec.fence("longstride::TriangularSolver");
   return plan;

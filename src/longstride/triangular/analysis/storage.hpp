@@ -1,6 +1,6 @@
 #pragma once
 
-#include <longstride/core/allocate.hpp>
+#include <longstride/core/borrow.hpp>
 #include <longstride/primitives/arena.hpp>
 #include <longstride/triangular/plan.hpp>
 

@@ -9,7 +9,7 @@ namespace longstride::detail::triangular {
 template <class Scalar>
 struct ValueSource {
   TriangleRows rows;
-  SortedValues<Scalar> values;
+  SourceValues<Scalar> values;
   bool conjugates;
 
   /// `first` is the row's first_entry(). Its diagonal entry counts as the term after its last.

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <longstride/core/allocate.hpp>
-#include <longstride/elementwise/dense_columns.hpp>
+#include <longstride/base/scaling.hpp>
+#include <longstride/core/borrow.hpp>
 #include <longstride/elementwise/host/runs.hpp>
 #include <longstride/vector/squares.hpp>
+#include <longstride/vector/summands.hpp>
 #include <longstride/vector/tuning.hpp>
 
 namespace longstride::detail::vector {
@@ -92,10 +93,38 @@ template <class Scalar, bool IsNorm, bool IsContiguous>
   }
 }
 
+/// Adds a block of each of `columns` to a dot product of two types.
+template <class Scalar>
+[[gnu::noinline]] void add_mixed(Scalar* sums, const Summands& x, const Summands& y, Span rows,
+                                 Span columns) {
+  const auto widen = [&](const Summands& from, Index column, Scalar* to) {
+    with_scalar(from.type, [&]<class Stored>(Stored) {
+      if constexpr (FitsIn<Stored, Scalar>) {
+        for (Index i = 0; i < rows.size(); ++i)
+          to[i] = Scalar(from.load<Stored>(rows.begin + i, column));
+      }
+    });
+  };
+  Scalar left[tuning::host_block_rows];
+  Scalar right[tuning::host_block_rows];
+  for (Index column = columns.begin; column < columns.end; ++column) {
+    widen(x, column, left);
+    widen(y, column, right);
+    sums[column - columns.begin] += interleaved_sum<Scalar>(
+        rows.size(), [&](Index i) { return times(conjugate_if(true, left[i]), right[i]); });
+  }
+}
+
 /// Sums one part of the rows in each of `columns`, which are several only if x is row-major.
 template <class Scalar, bool IsNorm>
-void sum_part(const DenseColumns& x, const DenseColumns& y, Span rows, Span columns,
+void sum_part(const Summands& x, const Summands& y, Span rows, Span columns,
               SumFor<Scalar, IsNorm>* sums) {
+  if constexpr (!IsNorm) {
+    if (x.type != y.type) {
+      return for_each_tile(rows, tuning::host_block_rows,
+                           [&](Span block) { add_mixed(sums, x, y, block, columns); });
+    }
+  }
   const auto is_contiguous = [&](Index DenseColumns::* stride) {
     return x.*stride == bytes_of<Scalar> && y.*stride == bytes_of<Scalar>;
   };
@@ -124,8 +153,8 @@ Sum pairwise_sum(Sum* sums, Index count) {
 
 /// `results` has one row. For a norm, `y` is `x`.
 template <class Scalar, bool IsNorm, class Exec>
-void sum_on_host(const Exec& exec, const DenseColumns& results, const DenseColumns& x,
-                 const DenseColumns& y, const SharedPool& pool) {
+void sum_on_host(const Exec& exec, const DenseColumns& results, const Summands& x,
+                 const Summands& y, const SharedPool& pool) {
   using Sum = SumFor<Scalar, IsNorm>;
   using namespace tuning;
   const SumGrid grid(x.rows, x.count, x.is_row_major() ? host_group_columns : 1, host_part_rows,

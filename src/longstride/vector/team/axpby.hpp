@@ -36,7 +36,11 @@ struct CombinePack {
     auto* output = reinterpret_cast<Pack*>(terms.y_at(run, i));
     Pack x{};
     Pack y{};
-    if (a != Scalar{}) x = *reinterpret_cast<const Pack*>(terms.x_at(run, i));
+    if constexpr (IsPacked) {
+      if (a != Scalar{}) x = *reinterpret_cast<const Pack*>(terms.x_at(run, i));
+    } else if (a != Scalar{}) {
+      x.values[0] = load_widened<Scalar>(terms.x_type, terms.x_at(run, i));
+    }
     if (b != Scalar{}) y = *output;
     LONGSTRIDE_UNROLL
     for (int j = 0; j < pack; ++j) y.values[j] = linear_combination(a, x.values[j], b, y.values[j]);
@@ -53,8 +57,10 @@ void combine_on_device(const Exec& exec, const Combination<Scalar>& terms) {
   const auto launch = [&]<class Kernel>(std::type_identity<Kernel>) {
     const Index lead = y_bits % bytes_of<Chunk> == 0 ? 0 : Kernel::pack - 1;
     const Index packs = ceil_div(terms.inner.extent + lead, Kernel::pack);
-    for_each_index("longstride::vector::axpby", exec, packs * terms.outer.extent,
-                   Kernel{terms, Divisor(packs)});
+    const Batches batches(packs * terms.outer.extent, exec.concurrency());
+    launch_range<std::conditional_t<(Kernel::pack > 1), SmallBlocks, Kokkos::LaunchBounds<>>>(
+        "longstride::vector::axpby", exec, batches.threads(),
+        BatchedLoop<Kernel>{{terms, Divisor(packs)}, batches});
   };
   if (terms.has_contiguous_runs() && unlike_bits % bytes_of<Chunk> == 0 &&
       y_bits % bytes_of<Scalar> == 0) {

@@ -64,10 +64,10 @@ void find_levels_sync_free(const Exec& exec, const TriangleRows& rows, Index lon
   const Index team_count = ceil_div(rows.size, Kernel::threads);
   const Index most = most_entries_of_a_warp(stored_count, Team::processors(exec));
   std::vector<Index> heavy;
-  Buffer buffer;
+  Lease buffer;
   if (longest * Team::lanes > most) {
     const Index most_heavy = stored_count / most;
-    buffer = allocate<Index>(label, exec, larger<Index>(1 + most_heavy, Kernel::threads));
+    buffer = temporary<Index>(label, exec, larger<Index>(1 + most_heavy, Kernel::threads));
     auto* list = buffer.data<Index>();
     set_bytes(exec, list, bytes_of<Index>, 0);
     for_each_index(label, exec, team_count,

@@ -2,7 +2,7 @@
 
 // The launches of a solve on teams.
 
-#include <longstride/core/allocate.hpp>
+#include <longstride/core/borrow.hpp>
 #include <longstride/elementwise/bytes.hpp>
 #include <longstride/loops.hpp>
 #include <longstride/triangular/solve/team/level_solve.hpp>

@@ -4,7 +4,7 @@
 
 #include <longstride/base/scalar_type.hpp>
 
-namespace longstride::detail::gemm {
+namespace longstride::detail {
 
 template <class Real, int PartCount, ScalarType Stored>
 LONGSTRIDE_INLINE void widen_line_of(const std::byte* __restrict from, Index count,
@@ -31,4 +31,4 @@ LONGSTRIDE_INLINE void widen_line(ScalarType stored, const std::byte* from, Inde
   widen_line_of<Real, PartCount, bfloat16>(from, count, to);
 }
 
-}  // namespace longstride::detail::gemm
+}  // namespace longstride::detail

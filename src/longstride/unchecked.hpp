@@ -1,0 +1,54 @@
+#pragma once
+
+#include <longstride/sparse/traits.hpp>
+
+namespace longstride {
+
+/// A matrix that the caller vouches for; see unchecked().
+template <detail::SparseMatrix Matrix>
+struct Unchecked {
+  Matrix matrix;  ///< It shares the Views of the one that was given.
+};
+
+/// Waives the check of `matrix` in spmv(), and in every call that gives a plan new values. Such a
+/// call checks only extents and overlap, and never waits. The caller vouches that the offsets and
+/// columns are valid and, for a plan, are the planned ones. If they are not, memory is read and
+/// written out of bounds.
+///
+///     ls::spmv(exec, 1, ls::unchecked(m), x, 0, y);
+template <detail::SparseMatrix Matrix>
+[[nodiscard]] Unchecked<Matrix> unchecked(const Matrix& matrix) {
+  return {matrix};
+}
+
+namespace detail {
+
+template <SparseMatrix Matrix>
+const Matrix& unwrapped(const Matrix& matrix) {
+  return matrix;
+}
+
+template <class Matrix>
+const Matrix& unwrapped(const Unchecked<Matrix>& wrapper) {
+  return wrapper.matrix;
+}
+
+template <class T>
+using Unwrapped = std::remove_cvref_t<decltype(detail::unwrapped(std::declval<const T&>()))>;
+
+/// A sparse matrix, or an unchecked one.
+template <class T, class Exec>
+concept MaybeUncheckedOn = SparseMatrixOn<Unwrapped<T>, Exec>;
+
+template <class T, class Planned, class Exec>
+concept MaybeUncheckedLike = SparseMatrixLike<Unwrapped<T>, Planned, Exec>;
+
+template <class Matrix>
+Csr lower_sparse(const Unchecked<Matrix>& wrapper) {
+  Csr matrix = lower_sparse(wrapper.matrix);
+  matrix.is_vouched_for = true;
+  return matrix;
+}
+
+}  // namespace detail
+}  // namespace longstride
