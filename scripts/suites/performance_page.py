@@ -16,6 +16,8 @@ README_REGION = re.compile(
     r"(<!-- scripts/performance-page writes this table\. -->\n).*?(<!-- end -->)", re.DOTALL
 )
 HEADLINES = ("product", "copy", "solve", "analysis", "warm_pool", "1_column", "solution")
+# By survey, for the calls that need no plan.
+PLAIN_HEADLINES = {"spmv": ("unchecked", "checked"), "calls": ("gemm", "dot", "axpby", "unchecked")}
 
 
 def read(path: Path) -> Run:
@@ -93,7 +95,8 @@ def headlines(run: Run) -> list[Summary]:
     """Each operation against its best peer, which is its first summary."""
     first: dict[tuple[str, str], Summary] = {}
     for summary in results.summaries_of(run.surveys):
-        if summary.operation in HEADLINES and summary.peer != OWN_TIME:
+        wanted = PLAIN_HEADLINES.get(summary.kernel, ()) + HEADLINES * (summary.kernel != "calls")
+        if summary.operation in wanted and summary.peer != OWN_TIME:
             first.setdefault((summary.kernel, summary.operation), summary)
     return list(first.values())
 
