@@ -48,8 +48,10 @@ bool is_product(const Gemm<T>& p, const Vector<Wide>& x, const Vector<Wide>& at_
                 double additions) {
   const auto found = times(p.c, x);
   const auto added = times(p.a, times(p.b, x));
+  // A library may add each product straight to C, which grows with the additions.
   const double limit = 4 * std::numeric_limits<detail::RealOf<T>>::epsilon() * additions *
-                       (static_cast<double>(p.a.columns + 7) + additions) * std::sqrt(p.c.columns);
+                       std::sqrt(additions) * (static_cast<double>(p.a.columns + 7) + additions) *
+                       std::sqrt(p.c.columns);
   return largest_of(
              p.c.rows, KOKKOS_LAMBDA(Index i) {
                const Wide first = p.accumulates ? at_first(i) : Wide();
