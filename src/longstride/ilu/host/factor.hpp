@@ -24,7 +24,15 @@ struct FactorRows {
   FactorStatus* status;
 
   void open(Span) const {}
-  void close(Span) const {}
+  /// Apart from the rows' own loops, which a test of each value slows down.
+  void close(Span done) const {
+    const Span entries{rows.offsets[done.begin], rows.offsets[done.end]};
+    bool is_sound = true;
+    for (Index entry = entries.begin; entry < entries.end; ++entry)
+      is_sound &= is_finite(values[entry]);
+    for (Index entry = entries.begin; !is_sound && entry < entries.end; ++entry)
+      note_unless_finite(values[entry], entry, status);
+  }
 
   void solve(Span positions) const {
     const FactorRows own = *this;  // A local copy stays in registers.
@@ -41,16 +49,6 @@ struct FactorRows {
       values[entry] = divide(values[entry], values[pivot]);
       subtract(values[entry], {pivot + 1, rows.offsets[earlier + 1]}, {entry + 1, own.end});
     }
-    bool is_sound = true;
-    for (Index entry = own.begin; entry < own.end; ++entry) is_sound &= is_finite(values[entry]);
-    if (!is_sound) note_entries(values, own, status);
-  }
-
-  /// Apart, so that its atomics do not push the rows' arrays out of the registers.
-  [[gnu::cold, gnu::noinline]] static void note_entries(const Scalar* all, Span entries,
-                                                        FactorStatus* status) {
-    for (Index entry = entries.begin; entry < entries.end; ++entry)
-      note_unless_finite(all[entry], entry, status);
   }
 
   void subtract(Scalar multiple, Span from, Span to) const {
