@@ -122,6 +122,23 @@ class AddPlan {
     detail::add::write_mapped(exec, map, addends, result, false);
   }
 
+  /// \{
+  /// A new View with the offsets or the columns of the sum. Waits for `exec`. Throws OverflowError
+  /// if the index types of S cannot hold the sum.
+  [[nodiscard]] typename detail::WritableCsr<S>::offsets_view offsets(
+      const Exec& exec = Exec()) const {
+    const detail::add::SumMap& map = map_for(exec);
+    return copy_of<typename detail::WritableCsr<S>::offsets_view>(exec, map.offsets,
+                                                                  map.sum.row_count + 1);
+  }
+  [[nodiscard]] typename detail::WritableCsr<S>::columns_view columns(
+      const Exec& exec = Exec()) const {
+    const detail::add::SumMap& map = map_for(exec);
+    return copy_of<typename detail::WritableCsr<S>::columns_view>(exec, map.columns,
+                                                                  map.sum.entry_count);
+  }
+  /// \}
+
   /// The entries of the sum.
   [[nodiscard]] Index entry_count() const {
     return plan_.get("AddPlan::entry_count").sum.entry_count;
@@ -130,6 +147,18 @@ class AddPlan {
  private:
   [[nodiscard]] const detail::add::SumMap& map_for(const Exec& exec) const {
     return plan_.for_work_in(detail::home_of(exec), detail::add::plan_reuse);
+  }
+
+  template <class View>
+  [[nodiscard]] View copy_of(const Exec& exec, const detail::IndexBuffer& indices,
+                             Index count) const {
+    const detail::ProfilingRegion region("longstride::AddPlan::pattern");
+    const detail::Pattern& sum = map_for(exec).sum;
+    detail::require_index_range("AddPlan", detail::lower_sparse(detail::WritableCsr<S>()),
+                                sum.column_count, sum.entry_count);
+    const auto copy = detail::allocate_view<View>("longstride::matrix::pattern", exec, count);
+    detail::add::copy_indices(exec, detail::IndexArray::of(copy.data()), indices.array, count);
+    return copy;
   }
 
   detail::PlanHandle<detail::add::SumMap> plan_;

@@ -54,6 +54,12 @@ TEST_P(NewValues, AreSeenByAPlanThatSharesThem) {
   }
 }
 
+TEST_P(NewValues, AreNotNeededForThePatternOfASum) {
+  const AddPlan plan(Exec(), without_values(m), without_values(other_pattern.as<Matrix>()));
+  EXPECT_THAT(to_vector(plan.offsets()), testing::ElementsAre(0, 3, 5, 7));
+  EXPECT_THAT(to_vector(plan.columns()), testing::ElementsAre(0, 1, 2, 0, 1, 1, 2));
+}
+
 TEST_P(NewValues, ReachSolversAndFactorsCheckedOrNot) {
   TriangularSolver solver(Exec(), m);
   IncompleteLu ilu(Exec(), m);

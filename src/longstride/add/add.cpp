@@ -48,7 +48,15 @@ void write_mapped(const Exec& exec, const SumMap& map, Addends addends, const Cs
   fill_mapped<FormOf<Exec>>(exec, map, addends, sum, with_pattern);
 }
 
+template <class Exec>
+void copy_indices(const Exec& exec, IndexArray to, IndexArray from, Index count) {
+  constexpr const char* label = "longstride::add::pattern";
+  for_each_index(label, exec, count, CopyIndices{to, from});
+  exec.fence(label);
+}
+
 #define LONGSTRIDE_INSTANTIATE(Exec)                                                  \
+  template void copy_indices(const Exec&, IndexArray, IndexArray, Index);             \
   template SumMap map_sum(const Exec&, const Addends&);                               \
   template void check_mapped(const Exec&, const SumMap&, const Addends&, const Csr*); \
   template void write_mapped(const Exec&, const SumMap&, Addends, const Csr&, bool);  \

@@ -85,6 +85,10 @@ SumMap map_sum(const Exec& exec, const Addends& addends);
 template <class Exec>
 void check_mapped(const Exec& exec, const SumMap& map, const Addends& addends, const Csr* sum);
 
+/// Waits for `exec`.
+template <class Exec>
+void copy_indices(const Exec& exec, IndexArray to, IndexArray from, Index count);
+
 /// The terms have been checked.
 template <class Exec>
 void write_mapped(const Exec& exec, const SumMap& map, Addends addends, const Csr& sum,
