@@ -44,10 +44,15 @@ if(Kokkos_ENABLE_SYCL)
 endif()
 
 if(LONGSTRIDE_BUILD_TESTS OR LONGSTRIDE_BUILD_BENCHMARKS)
-  include(cmake/LongstrideKokkosKernels.cmake)
+  # One from elsewhere would be built on another Kokkos.
+  find_package(KokkosKernels QUIET NO_DEFAULT_PATH PATHS "${Kokkos_DIR}/.." "${KokkosKernels_ROOT}")
 endif()
+include(cmake/LongstrideKokkosKernels.cmake)
 
 add_subdirectory(src/longstride)
+if(LONGSTRIDE_INSTALL OR LONGSTRIDE_KOKKOS_KERNELS)
+  add_subdirectory(src/kokkos_kernels)
+endif()
 if(LONGSTRIDE_BUILD_TOOL OR LONGSTRIDE_BUILD_TESTS OR LONGSTRIDE_BUILD_BENCHMARKS)
   set(LONGSTRIDE_BUILD_IO ON)
   add_subdirectory(src/generators)

@@ -1,6 +1,9 @@
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Longstride)
 
+# The library can be installed before the rest is built.
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME library)
+
 # The public headers, and those that they reach.
 file(GLOB unread CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src src/longstride/*.hpp)
 set(headers)
@@ -20,12 +23,21 @@ endwhile()
 install(TARGETS longstride EXPORT LongstrideTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT LongstrideTargets NAMESPACE Longstride:: DESTINATION ${package_folder})
 if(LONGSTRIDE_BUILD_IO)
-  install(TARGETS longstride_io EXPORT LongstrideIoTargets)
-  install(EXPORT LongstrideIoTargets NAMESPACE Longstride:: DESTINATION ${package_folder})
+  install(TARGETS longstride_io EXPORT LongstrideIoTargets COMPONENT io)
+  install(EXPORT LongstrideIoTargets NAMESPACE Longstride:: DESTINATION ${package_folder} COMPONENT io)
 endif()
+install(TARGETS longstride_kokkos_kernels EXPORT LongstrideKokkosKernelsTargets)
+install(EXPORT LongstrideKokkosKernelsTargets NAMESPACE Longstride:: DESTINATION ${package_folder})
+install(DIRECTORY src/kokkos_kernels DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/longstride
+        FILES_MATCHING PATTERN *.hpp)
+file(RELATIVE_PATH prefix_from_pc_file ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+configure_file(src/kokkos_kernels/longstride-kokkos-kernels.pc.in longstride-kokkos-kernels.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/longstride-kokkos-kernels.pc
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
 if(LONGSTRIDE_BUILD_TOOL)
   set_target_properties(longstride_tool PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS longstride_tool)
+  install(TARGETS longstride_tool COMPONENT tool)
 endif()
 install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 
@@ -34,7 +46,7 @@ configure_package_config_file(cmake/LongstrideConfig.cmake.in LongstrideConfig.c
 write_basic_package_version_file(LongstrideConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/LongstrideConfig.cmake
               ${PROJECT_BINARY_DIR}/LongstrideConfigVersion.cmake
-              cmake/LongstrideKokkosTraits.cmake
+              cmake/LongstrideKokkosKernels.cmake cmake/LongstrideKokkosTraits.cmake
         DESTINATION ${package_folder})
 
 if(PROJECT_IS_TOP_LEVEL)

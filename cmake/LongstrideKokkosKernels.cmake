@@ -1,8 +1,26 @@
-# Sets LONGSTRIDE_KOKKOS_KERNELS to the target of Kokkos Kernels if it is installed beside Kokkos.
-# Only tests and benchmarks use it. One from elsewhere would be built on another Kokkos.
-find_package(KokkosKernels QUIET NO_DEFAULT_PATH PATHS "${Kokkos_DIR}/.." "${KokkosKernels_ROOT}")
+# Sets LONGSTRIDE_KOKKOS_KERNELS to the target of a Kokkos Kernels that has been found or added.
+# Trilinos gives it a name of its own.
 if(TARGET Kokkos::kokkoskernels)
   set(LONGSTRIDE_KOKKOS_KERNELS Kokkos::kokkoskernels)
 elseif(TARGET KokkosKernels::all_libs)
   set(LONGSTRIDE_KOKKOS_KERNELS KokkosKernels::all_libs)
 endif()
+
+# Sets `result` to why the hooks cannot serve it, or to nothing.
+function(longstride_check_kokkos_kernels result)
+  set(${result} "" PARENT_SCOPE)
+  if(NOT LONGSTRIDE_KOKKOS_KERNELS)
+    set(${result} "Longstride::kokkos_kernels needs Kokkos Kernels. Set KokkosKernels_ROOT to its prefix." PARENT_SCOPE)
+    return()
+  endif()
+  # Trilinos' package states the version of Trilinos.
+  get_target_property(folders ${LONGSTRIDE_KOKKOS_KERNELS} INTERFACE_INCLUDE_DIRECTORIES)
+  list(TRANSFORM folders REPLACE "^\\$<BUILD_INTERFACE:(.*)>$" "\\1")
+  find_file(config KokkosKernels_config.h PATHS ${folders} NO_DEFAULT_PATH NO_CACHE REQUIRED)
+  file(STRINGS ${config} version REGEX "^#define KOKKOSKERNELS_VERSION_M")
+  string(REGEX MATCHALL "[0-9]+" version "${version}")
+  list(JOIN version . version)
+  if(NOT version MATCHES "^4[.][57]$")
+    set(${result} "Longstride::kokkos_kernels knows only Kokkos Kernels 4.5 and 4.7, but this project uses ${version}." PARENT_SCOPE)
+  endif()
+endfunction()

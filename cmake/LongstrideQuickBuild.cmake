@@ -4,7 +4,7 @@ if(Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL" OR NOT CMAKE_CXX_COMPILER_ID MATCHES "
   return()
 endif()
 
-set(LONGSTRIDE_LIGHT_TARGETS "^longstride_(tests|thread_tests|test_support|kokkos_kernels_tests)"
+set(LONGSTRIDE_LIGHT_TARGETS "^longstride_(tests|thread_tests|test_support|kokkos_kernels_tests|hooks_tests|unhooked_tests)"
     CACHE STRING "Regular expression for the targets that a quick build optimizes lightly")
 
 # GCC's -Og takes no longer than its -O0, but clang's is -O1.

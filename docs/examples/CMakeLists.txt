@@ -2,11 +2,7 @@
 cmake_minimum_required(VERSION 3.22)
 if(NOT TARGET Longstride::longstride)
   project(LongstrideExamples LANGUAGES CXX)
-  find_package(Longstride REQUIRED COMPONENTS io)
-  find_package(KokkosKernels QUIET)
-  if(KokkosKernels_FOUND)
-    set(LONGSTRIDE_KOKKOS_KERNELS Kokkos::kokkoskernels)
-  endif()
+  find_package(Longstride REQUIRED COMPONENTS io OPTIONAL_COMPONENTS kokkos_kernels)
   if(Kokkos_COMPILE_LANGUAGE MATCHES "CUDA|HIP")
     set(CMAKE_${Kokkos_COMPILE_LANGUAGE}_ARCHITECTURES ${Kokkos_${Kokkos_COMPILE_LANGUAGE}_ARCHITECTURES})
     enable_language(${Kokkos_COMPILE_LANGUAGE})
@@ -35,6 +31,15 @@ endforeach()
 if(LONGSTRIDE_KOKKOS_KERNELS)
   add_example(kokkos_kernels ${LONGSTRIDE_KOKKOS_KERNELS})
   add_test(NAME Example.kokkos_kernels COMMAND example_kokkos_kernels)
+endif()
+
+if(TARGET Longstride::kokkos_kernels)
+  add_executable(example_unchanged_solver unchanged_solver.cpp)
+  target_link_libraries(example_unchanged_solver PRIVATE Longstride::kokkos_kernels)
+  add_test(NAME Example.unchanged_solver COMMAND example_unchanged_solver)
+  set_tests_properties(Example.unchanged_solver PROPERTIES ENVIRONMENT LONGSTRIDE_HOOKS_REPORT=on
+    PASS_REGULAR_EXPRESSION "converged.*spmv: [1-9][0-9]* served.*spiluk_numeric: 1 served"
+    FAIL_REGULAR_EXPRESSION "[1-9][0-9]* declined")
 endif()
 
 set(MPI_CXX_SKIP_MPICXX ON)

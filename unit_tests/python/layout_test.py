@@ -6,6 +6,7 @@ from collections import Counter
 from support import BUILD, ROOT, Test
 
 LIBRARY = ROOT / "src/longstride"
+HOOKS = ROOT / "src/kokkos_kernels"
 LAYERS = ["base", "arch", "core", "primitives", "elementwise", "sparse"]
 KERNELS = len(LAYERS)
 # Public headers that the layers below the kernels are built on.
@@ -103,4 +104,9 @@ class Layout(Test):
             unread = {included for name in unread for included in includes(name)} - reached
         self.call("cmake", "--install", BUILD, "--prefix", self.folder)
         prefix = self.folder / "include/longstride"
+        reached |= {str(path.relative_to(HOOKS.parent)) for path in HOOKS.rglob("*.hpp")}
         self.assertEqual({str(path.relative_to(prefix)) for path in prefix.rglob("*.hpp")}, reached)
+
+    def test_the_hooks_use_only_the_public_interface(self):
+        for path in HOOKS.rglob("*.[ch]pp"):
+            self.assertNotRegex(path.read_text(), r"<longstride/\w+/|detail::|arch::", path.name)

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "../vectors.hpp"
+
+#pragma GCC system_header
+#include_next <KokkosBlas1_dot_tpl_spec_avail.hpp>

@@ -1,0 +1,200 @@
+#pragma once
+
+// Kokkos Kernels keeps two matrices with sorted rows: L with its ones, and U with the diagonal.
+
+#include <longstride/incomplete_lu.hpp>
+#include "handle.hpp"
+#include "spiluk_schedule.hpp"
+
+namespace longstride::hooks {
+
+template <class Matrix>
+struct WriteIdentity {
+  Matrix matrix;
+
+  KOKKOS_FUNCTION void operator()(Index row) const {
+    for (auto i = matrix.offsets()(row); i < matrix.offsets()(row + 1); ++i)
+      matrix.values()(i) = static_cast<Index>(matrix.columns()(i)) == row ? 1 : 0;
+  }
+};
+
+template <class Matrix>
+struct CountEntriesOfL {
+  Matrix factors;
+
+  KOKKOS_FUNCTION void operator()(Index row, Index& count) const {
+    count += place_of(factors, row, row) - static_cast<Index>(factors.offsets()(row)) + 1;
+  }
+};
+
+template <class Matrix>
+struct SplitPattern {
+  Matrix factors;
+  Matrix l;
+  Matrix u;
+
+  KOKKOS_FUNCTION void operator()(Index row, Index& in_l, bool is_final) const {
+    const auto begin = static_cast<Index>(factors.offsets()(row));
+    const Index first_in_l = in_l;
+    const Index first_in_u = begin + row - in_l;
+    if (is_final) {
+      l.offsets()(row) = first_in_l;
+      u.offsets()(row) = first_in_u;
+    }
+    if (row == factors.row_count()) return;
+    const Index diagonal = place_of(factors, row, row);
+    in_l += diagonal - begin + 1;
+    if (!is_final) return;
+    for (Index i = begin; i <= diagonal; ++i)
+      l.columns()(first_in_l + i - begin) = factors.columns()(i);
+    for (Index i = diagonal; i < static_cast<Index>(factors.offsets()(row + 1)); ++i)
+      u.columns()(first_in_u + i - diagonal) = factors.columns()(i);
+  }
+};
+
+template <class Matrix>
+struct SplitValues {
+  Matrix factors;
+  Matrix l;
+  Matrix u;
+
+  KOKKOS_FUNCTION void operator()(Index row) const {
+    auto from = factors.offsets()(row);
+    const auto diagonal = l.offsets()(row + 1) - 1;
+    for (auto i = l.offsets()(row); i < diagonal; ++i) l.values()(i) = factors.values()(from++);
+    l.values()(diagonal) = 1;
+    for (auto i = u.offsets()(row); i < u.offsets()(row + 1); ++i)
+      u.values()(i) = factors.values()(from++);
+  }
+};
+
+template <class Handle>
+class Spiluk {
+  using Exec = typename Handle::HandleExecSpace;
+  using Matrix = typename Arrays<Handle>::Matrix;
+  using Factors = IncompleteLu<Matrix, Exec>;
+
+ public:
+  explicit Spiluk(Handle& handle) : handle_(*handle.get_spiluk_handle()) {}
+
+  template <class... Views>
+  [[nodiscard]] Matrix square(const Views&... views) const {
+    return Arrays<Handle>::matrix(rows_, rows_, views...);
+  }
+
+  Outcome analyse(const Matrix& a, const Matrix& l, const Matrix& u) const {
+    if (handle_.is_block_enabled()) return Outcome::option;
+    if (rows_ == 0) return Outcome::empty;
+    const auto values = Arrays<Handle>::stand_in_values(exec_, a.columns().size());
+    const Matrix identity = square(a.offsets(), a.columns(), values);
+    for_each_index(label, exec_, rows_, WriteIdentity<Matrix>{identity});
+    const auto ilu = std::make_shared<Factors>(exec_, identity);
+    const Matrix factors = ilu->factors();
+    // Kokkos Kernels does not sum duplicates.
+    const Index entries = factors.entry_count();
+    if (entries != a.entry_count()) return Outcome::pattern;
+    Index in_l = 0;
+    reduce_indices(label, exec_, rows_, CountEntriesOfL<Matrix>{factors}, in_l);
+    const Index in_u = entries + rows_ - in_l;
+    if (std::cmp_less(l.columns().size(), in_l) || std::cmp_less(u.columns().size(), in_u))
+      return Outcome::extents;
+
+    Kokkos::parallel_scan(label,
+                          Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>(exec_, 0, rows_ + 1),
+                          SplitPattern<Matrix>{factors, l, u});
+    exec_.fence(label);
+    handle_.reset_handle(rows_, in_l, in_u, 0);
+    schedule_levels(handle_, l.offsets(), first_of(l.columns(), in_l));
+    handle_.set_symbolic_complete();
+    keep(handle_.get_level_nchunks(), ilu);
+    return Outcome::served;
+  }
+
+  Outcome factor(const Matrix& a, const Matrix& l, const Matrix& u) const {
+    const auto ilu = state_of<Factors>(handle_.get_level_nchunks());
+    if (!ilu || handle_.is_block_enabled()) return Outcome::no_analysis;
+    if (std::cmp_less(l.values().size(), handle_.get_nnzL()) ||
+        std::cmp_less(u.values().size(), handle_.get_nnzU()))
+      return Outcome::extents;
+    try {
+      ilu->update_values(exec_, a);
+    } catch (const Error&) {
+      // Kokkos Kernels takes this handle over, and replaces zero pivots.
+      cut_levels_into_chunks(handle_, most_work_entries);
+      throw;
+    }
+    for_each_index(label, exec_, rows_, SplitValues<Matrix>{ilu->factors(), l, u});
+    exec_.fence(label);
+    return Outcome::served;
+  }
+
+ private:
+  static constexpr const char* label = "longstride::hooks::spiluk";
+  static constexpr Index most_work_entries = Index{1} << 27;
+
+  Exec exec_;
+  typename Handle::SPILUKHandleType& handle_;
+  Index rows_ = static_cast<Index>(handle_.get_nrows());
+};
+
+}  // namespace longstride::hooks
+
+namespace LONGSTRIDE_HANDLE_CALLS {
+
+template <int = 0, class... Parts, class AOffsets, class AColumns, class LOffsets, class LColumns,
+          class UOffsets, class UColumns>
+void spiluk_symbolic(
+    longstride::hooks::KokkosKernelsHandle<Parts...>* handle,
+    typename longstride::hooks::KokkosKernelsHandle<Parts...>::const_nnz_lno_t fill_level,
+    AOffsets& a_offsets, AColumns& a_columns, LOffsets& l_offsets, LColumns& l_columns,
+    UOffsets& u_offsets, UColumns& u_columns, int streams = 1) {
+  namespace hooks = longstride::hooks;
+  using Handle = hooks::KokkosKernelsHandle<Parts...>;
+  const auto serve = [&] {
+    if constexpr (hooks::Arrays<Handle>::template can_serve<AOffsets, AColumns, LOffsets, LColumns,
+                                                            UOffsets, UColumns>) {
+      if (fill_level != 0 || streams != 1) return hooks::Outcome::option;
+      const hooks::Spiluk ilu(*handle);
+      return ilu.analyse(ilu.square(a_offsets, a_columns), ilu.square(l_offsets, l_columns),
+                         ilu.square(u_offsets, u_columns));
+    } else {
+      return hooks::Outcome::types;
+    }
+  };
+  if (hooks::offer(hooks::Call::spiluk_symbolic, serve)) return;
+  spiluk_symbolic<Handle, AOffsets, AColumns, LOffsets, LColumns, UOffsets, UColumns>(
+      hooks::in_sparse(handle), fill_level, a_offsets, a_columns, l_offsets, l_columns, u_offsets,
+      u_columns, streams);
+}
+
+template <int = 0, class... Parts, class AOffsets, class AColumns, class AValues, class LOffsets,
+          class LColumns, class LValues, class UOffsets, class UColumns, class UValues>
+void spiluk_numeric(
+    longstride::hooks::KokkosKernelsHandle<Parts...>* handle,
+    typename longstride::hooks::KokkosKernelsHandle<Parts...>::const_nnz_lno_t fill_level,
+    AOffsets& a_offsets, AColumns& a_columns, AValues& a_values, LOffsets& l_offsets,
+    LColumns& l_columns, LValues& l_values, UOffsets& u_offsets, UColumns& u_columns,
+    UValues& u_values) {
+  namespace hooks = longstride::hooks;
+  using Handle = hooks::KokkosKernelsHandle<Parts...>;
+  const auto serve = [&] {
+    if constexpr (hooks::Arrays<Handle>::template can_serve<AOffsets, AColumns, AValues, LOffsets,
+                                                            LColumns, LValues, UOffsets, UColumns,
+                                                            UValues>) {
+      if (fill_level != 0) return hooks::Outcome::option;
+      const hooks::Spiluk ilu(*handle);
+      return ilu.factor(ilu.square(a_offsets, a_columns, a_values),
+                        ilu.square(l_offsets, l_columns, l_values),
+                        ilu.square(u_offsets, u_columns, u_values));
+    } else {
+      return hooks::Outcome::types;
+    }
+  };
+  if (hooks::offer(hooks::Call::spiluk_numeric, serve)) return;
+  spiluk_numeric<Handle, AOffsets, AColumns, AValues, LOffsets, LColumns, LValues, UOffsets,
+                 UColumns, UValues>(hooks::in_sparse(handle), fill_level, a_offsets, a_columns,
+                                    a_values, l_offsets, l_columns, l_values, u_offsets, u_columns,
+                                    u_values);
+}
+
+}  // namespace LONGSTRIDE_HANDLE_CALLS

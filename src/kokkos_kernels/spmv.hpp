@@ -1,0 +1,49 @@
+#pragma once
+
+// No plan is kept. Only a copy of the matrix's Views could show that its pattern is still the same
+// one, and Tpetra takes such a copy for a use of its matrix.
+
+#include <KokkosSparse_CrsMatrix.hpp>
+#include <KokkosSparse_spmv_handle.hpp>
+
+#include <longstride/spmv.hpp>
+#include "hook.hpp"
+
+namespace longstride::hooks {
+
+template <class Exec, class Alpha, class Matrix, class X, class Beta, class Y>
+Outcome serve_spmv(const Exec& exec, char mode, const Alpha& alpha, const Matrix& a, const X& x,
+                   const Beta& beta, const Y& y) {
+  if constexpr (requires { longstride::spmv(exec, alpha, unchecked(a), x, beta, y); }) {
+    constexpr bool is_real = std::is_floating_point_v<typename Matrix::value_type>;
+    if (a.nnz() == 0) return Outcome::empty;
+    // Without a plan, we would sort the entries by column at each call.
+    if (mode == 'T' || mode == 'H') return Outcome::slower;
+    if (mode != 'N' && (mode != 'C' || !is_real)) return Outcome::option;
+    longstride::spmv(exec, alpha, unchecked(a), x, beta, y);
+    return Outcome::served;
+  } else {
+    return Outcome::types;
+  }
+}
+
+}  // namespace longstride::hooks
+
+namespace KokkosSparse {
+
+/// The calls without a handle come here too.
+template <int = 0, class Exec, class Handle, class Alpha, class... MatrixParts, class X, class Beta,
+          class Y>
+void spmv(const Exec& exec, Handle* handle, const char mode[], const Alpha& alpha,
+          const CrsMatrix<MatrixParts...>& a, const X& x, const Beta& beta, const Y& y) {
+  namespace hooks = longstride::hooks;
+  const auto serve = [&] {
+    if (is_spmv_algorithm_native(handle->get_algorithm())) return hooks::Outcome::option;
+    return hooks::serve_spmv(exec, mode[0], alpha, a, x, beta, y);
+  };
+  if (hooks::offer(hooks::Call::spmv, serve)) return;
+  spmv<Exec, Handle, Alpha, CrsMatrix<MatrixParts...>, X, Beta, Y>(exec, handle, mode, alpha, a, x,
+                                                                   beta, y);
+}
+
+}  // namespace KokkosSparse
