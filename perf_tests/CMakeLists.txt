@@ -21,6 +21,7 @@ add_executable(longstride_survey
   survey/calls.cpp
   survey/conjugate_gradient.cpp
   survey/gemm.cpp
+  survey/hooks.cpp
   survey/main.cpp
   survey/mixed.cpp
   survey/permutation.cpp

@@ -26,12 +26,17 @@ endif()
 # Kokkos Kernels is slow to compile, so the surveys go without what only the named cases use.
 if(LONGSTRIDE_KOKKOS_KERNELS)
   target_sources(longstride_peers PRIVATE
-    kokkos_kernels_ilu.cpp kokkos_kernels_solve.cpp kokkos_kernels_spgemm.cpp
+    kokkos_kernels_gemm.cpp kokkos_kernels_ilu.cpp kokkos_kernels_solve.cpp kokkos_kernels_spgemm.cpp
     kokkos_kernels_spmv.cpp kokkos_kernels_sums.cpp)
-  target_link_libraries(longstride_peers PRIVATE ${LONGSTRIDE_KOKKOS_KERNELS})
+  set(kokkos_kernels ${LONGSTRIDE_KOKKOS_KERNELS})
+  if(TARGET Longstride::kokkos_kernels)
+    set(kokkos_kernels Longstride::kokkos_kernels)
+    target_compile_definitions(longstride_peers PUBLIC LONGSTRIDE_HAS_HOOKS)
+  endif()
+  target_link_libraries(longstride_peers PRIVATE ${kokkos_kernels})
   target_compile_definitions(longstride_peers PUBLIC LONGSTRIDE_HAS_KOKKOS_KERNELS)
-  add_library(longstride_named_peers STATIC kokkos_kernels_gemm.cpp kokkos_kernels_spgemm_named.cpp)
-  target_link_libraries(longstride_named_peers PRIVATE longstride_peers ${LONGSTRIDE_KOKKOS_KERNELS})
+  add_library(longstride_named_peers STATIC kokkos_kernels_spgemm_named.cpp)
+  target_link_libraries(longstride_named_peers PRIVATE longstride_peers ${kokkos_kernels})
 else()
   add_library(longstride_named_peers INTERFACE)
 endif()

@@ -6,9 +6,16 @@
 
 #include <KokkosKernels_Handle.hpp>
 
+#include <kokkos_kernels/record.hpp>
 #include "peers/peers.hpp"
 
 namespace longstride::peers {
+
+#ifdef LONGSTRIDE_HAS_HOOKS
+/// A peer is Kokkos Kernels' own code. Only the survey of the hooks turns them on, for its own
+/// side.
+inline const bool hooks_are_off = (hooks::turn_on(false), true);
+#endif
 
 using DefaultSpace = Kokkos::DefaultExecutionSpace;
 

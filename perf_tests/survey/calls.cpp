@@ -8,18 +8,7 @@
 namespace longstride::benchmarks {
 namespace {
 
-constexpr double calls_in_a_queue = 300;
-/// Slow calls gain nothing from a long queue.
-constexpr double most_queue_seconds = 0.02;
-
 using Renames = std::map<std::string, std::string>;
-
-Trial queued(Trial trial) {
-  std::ignore = trial.seconds();
-  trial.queue_length =
-      static_cast<int>(std::clamp(most_queue_seconds / trial.seconds(), 1.0, calls_in_a_queue));
-  return trial;
-}
 
 /// Enters those of `others` whose operation has a name here.
 void enter(Entrants& entrants, const Entrants& others, const Renames& operations) {
@@ -55,6 +44,16 @@ void enter_plans(Entrants& entrants, const std::string& matrix) {
 }
 
 }  // namespace
+
+Trial queued(Trial trial) {
+  constexpr double calls_in_a_queue = 300;
+  // Slow calls gain nothing from a long queue.
+  constexpr double most_queue_seconds = 0.02;
+  std::ignore = trial.seconds();
+  trial.queue_length =
+      static_cast<int>(std::clamp(most_queue_seconds / trial.seconds(), 1.0, calls_in_a_queue));
+  return trial;
+}
 
 Entrants open_calls(const std::string& input) {
   const std::string kind = input.substr(0, input.find(':'));

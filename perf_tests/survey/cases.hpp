@@ -18,7 +18,9 @@ using Entrants = std::vector<Entrant>;
 
 /// Such as double:55x1958730x3:NT:beta1. With :pad3, each leading dimension is 3 longer.
 Entrants open_gemm(const std::string& input);
-/// The same, under a name of its own.
+/// The same in `double`, with Kokkos Kernels among the peers.
+Entrants open_gemm_of_kokkos_kernels(const std::string& input);
+/// As open_gemm(), under a name of its own.
 Entrants open_square(const std::string& input);
 /// Such as float_into_double:300x200x100:NT. After half_into_float or bhalf_into_float, :gathered
 /// may follow.
@@ -36,6 +38,11 @@ Entrants open_spgemm(const std::string& input);
 
 /// gemm:, vectors:, spmv: or plans:, and then a product, a length or a generator.
 Entrants open_calls(const std::string& input);
+/// gemm:, vectors:, spmv:, solve:, ilu:, spgemm: or add:, and then a case of that kind.
+Entrants open_hooks(const std::string& input);
+
+/// The same trial as a queue of calls.
+Trial queued(Trial trial);
 
 inline std::vector<std::string> split(const std::string& text, char separator) {
   std::vector<std::string> parts;

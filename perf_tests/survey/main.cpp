@@ -17,19 +17,13 @@ namespace longstride::benchmarks {
 namespace {
 
 const std::map<std::string, Entrants (*)(const std::string&)> surveys = {
-    {"add", open_add},
-    {"batch", open_batch},
-    {"calls", open_calls},
-    {"cg", open_conjugate_gradient},
-    {"gemm", open_gemm},
-    {"half", open_mixed},
-    {"ilu", open_ilu},
-    {"mixed", open_mixed},
-    {"permutation", open_permutation},
-    {"solve", open_solve},
-    {"spgemm", open_spgemm},
-    {"spmv", open_spmv},
-    {"square", open_square},
+    {"add", open_add},         {"batch", open_batch},
+    {"calls", open_calls},     {"cg", open_conjugate_gradient},
+    {"gemm", open_gemm},       {"half", open_mixed},
+    {"hooks", open_hooks},     {"ilu", open_ilu},
+    {"mixed", open_mixed},     {"permutation", open_permutation},
+    {"solve", open_solve},     {"spgemm", open_spgemm},
+    {"spmv", open_spmv},       {"square", open_square},
     {"vectors", open_vectors},
 };
 

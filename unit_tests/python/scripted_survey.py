@@ -21,6 +21,7 @@ OPERATIONS |= {
     "add": "sum",
     "cg": "solution",
     "ilu": "set_up",
+    "hooks": "spadd",
 }
 OPERATIONS |= {name: name for name in ("square", "half", "mixed", "batch")}
 CONTENDERS = ("longstride", "peer:slow", "peer:fast")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from . import calls, dense, krylov, sparse
+from . import calls, dense, hooks, krylov, sparse
 from .draws import Case, Draw
 
 
@@ -50,6 +50,9 @@ CALLS = {
     "product_unchecked": "SpGEMM, plan reused, unchecked",
     **NEW_VALUES,
 }
+
+HOOKED = ["spmv", "gemm", "dot", "nrm2", "axpby", "sptrsv_symbolic", "sptrsv_solve"]
+HOOKED += ["spiluk", "spiluk_numeric", "spgemm", "spgemm_numeric", "spadd", "spadd_numeric"]
 
 SURVEYS = {
     survey.name: survey
@@ -193,6 +196,13 @@ SURVEYS = {
                     for plan in ("solver", "ilu", "sum", "product")
                 },
             },
+        ),
+        Survey(
+            "hooks",
+            "Calls of Kokkos Kernels",
+            hooks.hook_cases,
+            {call: f"hooked {call}" for call in HOOKED},
+            [("spmv", "entries"), ("sptrsv_solve", "entries"), ("spgemm", "multiplications")],
         ),
     )
 }
