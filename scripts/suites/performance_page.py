@@ -61,16 +61,26 @@ def setting_of(run: Run) -> str:
     return "; ".join([versions, *details]) + "."
 
 
+def shown_summaries(run: Run) -> list[Summary]:
+    """The report has the rest: the groups beyond GEMM's, and each peer of a small call apart."""
+    shown: dict[tuple[str, ...], Summary] = {}
+    for s in results.summaries_of(run.surveys):
+        if not s.group or s.kernel == "gemm":
+            peer = "" if s.kernel == "calls" else s.peer
+            shown.setdefault((s.kernel, s.operation, s.group, peer), s)
+    return list(shown.values())
+
+
 def survey_section(run: Run, picture: str) -> str:
     worst = [["case", "ms", "ratio", "against"]]
     for survey, own in results.by_survey(run.surveys):
-        worst += report.worst_table(own, next(iter(survey.operations)))[1:4]
+        worst += report.worst_table(own, next(iter(survey.operations)))[1:3]
     return "\n".join(
         [
             f"`scripts/survey --seed {run.context['seed']}`. {setting_of(run)}\n",
-            tables.as_markdown(report.summary_table(results.summaries_of(run.surveys))),
+            tables.as_markdown(report.summary_table(shown_summaries(run))),
             f"![Each case's ratio against its size or shape]({picture})\n",
-            "The three worst cases of each survey. Add `--only CASE` to the command to replay one.\n",
+            "The two worst cases of each survey. Add `--only CASE` to the command to replay one.\n",
             tables.as_markdown(worst),
             *map(tables.as_markdown, report.tables_with_rows(report.iterations_table(run.surveys))),
         ]
