@@ -96,10 +96,15 @@ class SpmvPlan {
     detail::spmv::update_spmv_format(
         exec, plan_.for_work_in(detail::home_of(exec), "SpmvPlan::update_values"),
         detail::lower_sparse(matrix));
-    hold_values(detail::unwrapped(matrix));
+    hold_values(matrix);
   }
 
  private:
+  template <class Same>
+  void hold_values(const Unchecked<Same>& wrapper) {
+    hold_values(wrapper.matrix);
+  }
+
   template <class Same>
   void hold_values(const Same& matrix) {
     if (!plan_.get("SpmvPlan").shares_values) return;

@@ -23,18 +23,18 @@ template <detail::SparseMatrix Matrix>
 
 namespace detail {
 
-template <SparseMatrix Matrix>
-const Matrix& unwrapped(const Matrix& matrix) {
-  return matrix;
-}
+template <class Matrix>
+struct Unwrap {
+  using type = Matrix;
+};
 
 template <class Matrix>
-const Matrix& unwrapped(const Unchecked<Matrix>& wrapper) {
-  return wrapper.matrix;
-}
+struct Unwrap<Unchecked<Matrix>> {
+  using type = Matrix;
+};
 
 template <class T>
-using Unwrapped = std::remove_cvref_t<decltype(detail::unwrapped(std::declval<const T&>()))>;
+using Unwrapped = typename Unwrap<T>::type;
 
 /// A sparse matrix, or an unchecked one.
 template <class T, class Exec>

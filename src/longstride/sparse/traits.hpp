@@ -24,6 +24,7 @@ struct SparseTraits<CsrMatrix<Value, Column, Offset, Space>> {
                            std::remove_const_t<Offset>, Space>;
 
   static const Shared& share(const Shared& matrix) { return matrix; }
+  static void share(const Shared&&) = delete;
   static Shared adopt(const Owning& matrix) { return matrix; }
 };
 

@@ -72,7 +72,7 @@ TriangularPlan make_triangular_plan(const Exec& exec, const Csr& matrix,
                                     const TriangularOptions& options);
 
 template <class Exec>
-void update_triangular_plan(const Exec& exec, TriangularPlan& plan, const Csr& matrix);
+void update_triangular_plan(const Exec& exec, TriangularPlan& plan, const Csr& given);
 
 /// Solves with each of the triangles in turn. They have one size and type.
 template <class Exec>
