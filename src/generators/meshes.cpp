@@ -52,7 +52,7 @@ struct PointCloud {
 
 }  // namespace
 
-Recipe mesh(Index points, Index neighbours, Index unknowns) {
+Recipe mesh(Index points, Index neighbours, Index unknowns, bool is_shuffled) {
   constexpr double ball = 4 * std::numbers::pi / 3;
   const double in_ball = static_cast<double>(std::min(neighbours, points)) / ball;
   const double in_cell = std::ceil(in_ball);
@@ -63,16 +63,20 @@ Recipe mesh(Index points, Index neighbours, Index unknowns) {
       saturating_product(saturating_product(cloud.side * cloud.side, cloud.side), cloud.in_cell);
   const Index size = saturating_product(count, unknowns);
   const double radius = std::cbrt(in_ball / in_cell);
-  return {
-      size, size, count,
-      saturating_product(detail::saturating_sum(std::min(neighbours, points), 1),
-                         saturating_product(unknowns, unknowns)),
-      [=](Index point, Places& places) {
-        cloud.for_each_within(radius, point, [&](Index other) {
-          for (Index i = 0; i < unknowns * unknowns; ++i)
-            places.push_back({point * unknowns + i / unknowns, other * unknowns + i % unknowns});
-        });
-      }};
+  return {size, size, count,
+          saturating_product(detail::saturating_sum(std::min(neighbours, points), 1),
+                             saturating_product(unknowns, unknowns)),
+          [=](Index point, Places& places) {
+            const auto first_unknown = [&](Index of) {
+              return (is_shuffled ? shuffled(of, count) : of) * unknowns;
+            };
+            const Index row = first_unknown(point);
+            cloud.for_each_within(radius, point, [&](Index other) {
+              const Index column = first_unknown(other);
+              for (Index i = 0; i < unknowns * unknowns; ++i)
+                places.push_back({row + i / unknowns, column + i % unknowns});
+            });
+          }};
 }
 
 }  // namespace longstride::generators

@@ -31,11 +31,18 @@ inline void link_both_ways(Places& places, Index a, Index b) {
   places.insert(places.end(), {{a, b}, {b, a}});
 }
 
+/// A bijection of [0, size) that looks random.
+Index shuffled(Index point, Index size);
+
 struct Grid;
 inline constexpr Index highest_fill_level = 3;
 
 Recipe stencil(const Grid& grid);
 Recipe full_stencil(const Grid& grid, Index unknowns);
+Recipe wide_stencil(const Grid& grid);
+Recipe discontinuous_elements(const Grid& grid, Index unknowns);
+/// The grid has equal sides.
+Recipe saddle_point(const Grid& grid);
 Recipe shuffled_stencil(const Grid& grid);
 Recipe red_black_stencil(const Grid& grid);
 
@@ -55,7 +62,7 @@ Recipe circuit(Index size);
 Recipe roads(Index size);
 
 /// About `points` random points in a cube, each linked to about `neighbours` within one radius.
-Recipe mesh(Index points, Index neighbours, Index unknowns);
+Recipe mesh(Index points, Index neighbours, Index unknowns, bool is_shuffled);
 
 /// Entries within `reach` of the diagonal, in independent blocks of `block_size` rows.
 Recipe banded_blocks(Index block_count, Index block_size, Index reach);

@@ -14,7 +14,21 @@ Recipe relabelled_stencil(const Grid& grid, const Label& label) {
   });
 }
 
-/// A bijection of [0, size): one of the next power of two, repeated until it lands in the range.
+/// Each point has coupled unknowns, and is linked to those that for_each_near() visits.
+Recipe block_stencil(const Grid& grid, Index along_axis, Index in_all, Index points,
+                     Index unknowns) {
+  return by_rows(saturating_product(grid.size(), unknowns), saturating_product(points, unknowns),
+                 [=](Index row, Places& places) {
+                   grid.for_each_near(row / unknowns, along_axis, in_all, [&](Index near) {
+                     for (Index i = 0; i < unknowns; ++i)
+                       places.push_back({row, near * unknowns + i});
+                   });
+                 });
+}
+
+}  // namespace
+
+// One of the next power of two, repeated until it lands in the range.
 Index shuffled(Index point, Index size) {
   const auto bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(size - 1)));
   const std::uint64_t mask = (std::uint64_t{1} << bits) - 1;
@@ -27,8 +41,6 @@ Index shuffled(Index point, Index size) {
   } while (static_cast<Index>(label) >= size);
   return static_cast<Index>(label);
 }
-
-}  // namespace
 
 Recipe stencil(const Grid& grid) { return relabelled_stencil(grid, std::identity()); }
 
@@ -46,13 +58,31 @@ Recipe red_black_stencil(const Grid& grid) {
 }
 
 Recipe full_stencil(const Grid& grid, Index unknowns) {
-  return by_rows(saturating_product(grid.size(), unknowns), saturating_product(27, unknowns),
-                 [=](Index row, Places& places) {
-                   grid.for_each_near(row / unknowns, 1, 3, [&](Index near) {
-                     for (Index i = 0; i < unknowns; ++i)
-                       places.push_back({row, near * unknowns + i});
-                   });
-                 });
+  return block_stencil(grid, 1, 3, 27, unknowns);
+}
+
+Recipe wide_stencil(const Grid& grid) { return block_stencil(grid, 2, 6, 125, 1); }
+
+Recipe discontinuous_elements(const Grid& grid, Index unknowns) {
+  return block_stencil(grid, 1, 1, grid.stencil_size(), unknowns);
+}
+
+Recipe saddle_point(const Grid& grid) {
+  const Index axes = grid.nz > 1 ? 3 : 2;
+  const Index size = saturating_product(grid.size(), axes + 1);
+  return {size, size, grid.size(), axes * (grid.stencil_size() + 4),
+          [=](Index point, Places& places) {
+            const std::array<Index, 3> place = grid.place_of(point);
+            const Index pressure = axes * grid.size() + point;
+            for (Index axis = 0, step = 1; axis < axes; ++axis, step *= grid.nx) {
+              const Index velocity = point * axes + axis;
+              grid.for_each_in_stencil(
+                  point, [&](Index near) { places.push_back({velocity, near * axes + axis}); });
+              link_both_ways(places, pressure, velocity);
+              if (place[axis] + 1 < grid.nx)
+                link_both_ways(places, pressure, velocity + step * axes);
+            }
+          }};
 }
 
 Recipe smoothed_aggregates(const Grid& grid, Index smoothings) {

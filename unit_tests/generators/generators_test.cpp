@@ -72,6 +72,39 @@ TEST(Generators, MakeStencils) {
   EXPECT_EQ(generate("nodes:4:3").entry_count(), 10 * 10 * 10 * 9);
 }
 
+bool is_symmetric(const Pattern& rows) {
+  for (Index row = 0; row < std::ssize(rows); ++row) {
+    for (const Index column : rows[row]) {
+      if (!rows[column].contains(row)) return false;
+    }
+  }
+  return true;
+}
+
+TEST(Generators, MakeThePatternsOfFiniteElements) {
+  EXPECT_EQ(pattern_of("stencil125:6"),
+            product(pattern_of("stencil27:6"), pattern_of("stencil27:6")));
+  EXPECT_EQ(pattern_of("elements7:4:1"), pattern_of("stencil7:4"));
+  EXPECT_THAT(columns_of(generate("elements5:2:2"), 7), ElementsAre(2, 3, 4, 5, 6, 7));
+
+  const HostCsr saddle = generate("saddle5:2");
+  EXPECT_THAT(columns_of(saddle, 2), ElementsAre(0, 2, 6, 8, 9));
+  EXPECT_THAT(columns_of(saddle, 8), ElementsAre(0, 1, 2, 5));
+  EXPECT_THAT(columns_of(generate("saddle7:2"), 24), ElementsAre(0, 1, 2, 3, 7, 14));
+  EXPECT_TRUE(is_symmetric(pattern_of("saddle7:3")));
+}
+
+TEST(Generators, MakeMeshes) {
+  const HostCsr mesh = generate("mesh:5000:20:2");
+  EXPECT_EQ(mesh.row_count, 10'000);
+  // Points near a face have fewer neighbours.
+  EXPECT_NEAR(static_cast<double>(mesh.entry_count()) / 20'000, 18.5, 2);
+  EXPECT_EQ(columns_of(mesh, 4000), columns_of(mesh, 4001));
+  EXPECT_TRUE(is_symmetric(pattern_of("shuffled_mesh:300:12:3")));
+  EXPECT_EQ(row_lengths("shuffled_mesh:300:12:3"), row_lengths("mesh:300:12:3"));
+  EXPECT_NE(pattern_of("shuffled_mesh:300:12:3"), pattern_of("mesh:300:12:3"));
+}
+
 TEST(Generators, RelabelGrids) {
   EXPECT_EQ(row_lengths("shuffled5:9"), row_lengths("stencil5:9"));
   EXPECT_EQ(row_lengths("shuffled7:4"), row_lengths("stencil7:4"));
