@@ -23,8 +23,8 @@ class Draws(Test):
         self.assertEqual(inputs(""), inputs(""))
         for survey in SURVEYS:
             shared = set(inputs(survey)) & set(inputs(survey, seed=4))
-            # These two have fixed cases, or few widths to draw from.
-            self.assertLess(len(shared), {"half": 5, "batch": 17}.get(survey, 3), survey)
+            # These have fixed cases, or few sizes to draw from.
+            self.assertLess(len(shared), {"half": 5, "batch": 17, "hooks": 12}.get(survey, 3), survey)
 
     def test_gemm_shapes_keep_their_limits(self):
         for seed in range(5):
