@@ -68,9 +68,7 @@ TEST(SparseProductLimits, WorkspaceFollowsTheOutput) {
   CsrMatrix<double> c;
   const MemoryUse use = measure_memory([&] { c = spgemm(Exec(), turned, x); });
   EXPECT_EQ(c.entry_count(), 25'000'000);
-  // The pool still holds the temporaries in which the operands' duplicates were merged.
-  EXPECT_LT(use.peak_bytes,
-            Index{25'000'000} * 12 * 5 / 4 + (256 << 20) + detail::Pool::of_the_library.bytes);
+  EXPECT_LT(use.peak_bytes, Index{25'000'000} * 12 * 5 / 4 + (256 << 20));
   EXPECT_LT(
       product_error(detail::lower_sparse(turned), detail::lower_sparse(x), detail::lower_sparse(c)),
       error_limit);

@@ -59,18 +59,16 @@ void look_for_duplicates(const Exec& exec, const Csr& matrix, const Pattern& pat
 template <class Exec>
 MergedRows merge_duplicates(Lifetime lifetime, const Exec& exec, const Csr& matrix,
                             const Pattern& pattern, Index findings) {
-  const auto sort_rows_longer_than = [&](Index length, Lifetime of_copy) {
+  const auto sort_rows_longer_than = [&](Index length) {
     return group_entries(label, exec, matrix, pattern.entry_count,
-                         {matrix.row_count, matrix.column_count, of_copy},
+                         {matrix.row_count, matrix.column_count, lifetime},
                          RowsLongerThan{matrix.offsets, length});
   };
   if ((findings & has_duplicates) == 0) {
     if ((findings & has_long_unsorted_rows) == 0) return {};
-    if (!any_key_repeats(exec,
-                         sort_rows_longer_than(LookForDuplicates::longest_short, Lifetime::call)))
-      return {};
+    if (!any_key_repeats(exec, sort_rows_longer_than(LookForDuplicates::longest_short))) return {};
   }
-  MergedRows merged{sort_rows_longer_than(0, lifetime)};
+  MergedRows merged{sort_rows_longer_than(0)};
   merge_repeats(lifetime, label, exec, merged.rows);
   return merged;
 }

@@ -71,7 +71,7 @@ struct KeepMarked {
 template <class Exec>
 void merge_repeats(Lifetime lifetime, const char* label, const Exec& exec, Groups& groups) {
   const Index count = groups.entry_count;
-  const Lease mark_buffer = temporary<Index>(label, exec, count + 1);
+  const Lease mark_buffer = memory_for(lifetime, label, exec, (count + 1) * bytes_of<Index>);
   auto* marks = mark_buffer.data<Index>();
   for_each_index(label, exec, count + 1, MarkNewKeys{groups.keys.array, count, marks});
   for_each_index(label, exec, groups.group_count, MarkGroupStarts{groups.offsets.array, marks});

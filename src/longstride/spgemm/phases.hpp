@@ -74,7 +74,9 @@ SpgemmAnalysis symbolic_phase(const char* function, const Exec& exec, const Shar
   std::tie(plan.a, plan.b) = inspect_pair(function, exec, "A", a, "B", b);
   if (plan.a.entry_count == 0 || plan.b.entry_count == 0) return plan;
   const Lease offsets[] = {rebase(exec, a, plan.a), rebase(exec, b, plan.b)};
-  merge_operands(result_offsets ? Lifetime::call : Lifetime::plan, exec, a, b, plan);
+  const bool borrows =
+      result_offsets && plan.a.entry_count + plan.b.entry_count <= tuning::most_borrowed_entries;
+  merge_operands(borrows ? Lifetime::call : Lifetime::plan, exec, a, b, plan);
 
   const Operands operands = operands_of(plan, a, b);
   ProductSize& size = plan;

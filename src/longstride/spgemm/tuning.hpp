@@ -53,4 +53,8 @@ inline constexpr Index tasks_per_thread = 32;
 inline constexpr Index thread_shares = 4;
 inline constexpr Index least_shared_work = Index{1} << 15;
 
+/// Larger operands are merged in memory of their own. The pool would hold what their sort has used
+/// while C is made, and allocating takes little of that sort's time.
+inline constexpr Index most_borrowed_entries = Index{1} << 21;
+
 }  // namespace longstride::detail::spgemm::tuning
