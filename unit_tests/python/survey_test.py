@@ -24,7 +24,9 @@ class Draws(Test):
         for survey in SURVEYS:
             shared = set(inputs(survey)) & set(inputs(survey, seed=4))
             # These have fixed cases, or few sizes to draw from.
-            self.assertLess(len(shared), {"half": 5, "batch": 17, "hooks": 12}.get(survey, 3), survey)
+            self.assertLess(
+                len(shared), {"half": 5, "batch": 17, "hooks": 12}.get(survey, 3), survey
+            )
 
     def test_gemm_shapes_keep_their_limits(self):
         for seed in range(5):
