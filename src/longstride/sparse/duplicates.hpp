@@ -22,6 +22,7 @@ void look_for_duplicates(const Exec& exec, const Csr& matrix, const Pattern& pat
 /// The sorted and merged rows of a matrix. Empty if it has no duplicates.
 struct MergedRows {
   Groups rows;
+  Lease settled_sums{};  ///< See settle().
 
   [[nodiscard]] bool is_empty() const { return rows.entry_count == 0; }
 
@@ -43,11 +44,22 @@ struct MergedRows {
   template <class Exec>
   [[nodiscard]] Lease apply(const Exec& exec, const SharedPool& pool, Csr& matrix) const {
     if (is_empty()) return {};
-    Lease sums = borrow_sums(exec, pool, matrix.type);
-    gather_values(label, exec, rows, matrix, sums.data());
+    Lease sums;
+    if (!settled_sums.data()) {
+      sums = borrow_sums(exec, pool, matrix.type);
+      gather_values(label, exec, rows, matrix, sums.data());
+    }
     matrix = in_place_of(matrix);
-    matrix.values = sums.data();
+    matrix.values = sums.data() ? sums.data() : settled_sums.data();
     return sums;
+  }
+
+  /// For values that will not change: sums them now, and frees the larger map that leads to them.
+  template <class Exec>
+  void settle(const Exec& exec, const SharedPool& pool, Csr matrix) {
+    settled_sums = apply(exec, pool, matrix);
+    rows.sources = {};
+    rows.first_sources = {};
   }
 
   template <class Exec>

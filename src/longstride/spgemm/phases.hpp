@@ -77,6 +77,10 @@ SpgemmAnalysis symbolic_phase(const char* function, const Exec& exec, const Shar
   const bool borrows =
       result_offsets && plan.a.entry_count + plan.b.entry_count <= tuning::most_borrowed_entries;
   merge_operands(borrows ? Lifetime::call : Lifetime::plan, exec, a, b, plan);
+  if (result_offsets) {
+    plan.merged_a.settle(exec, plan.pool, a);
+    plan.merged_b.settle(exec, plan.pool, b);
+  }
 
   const Operands operands = operands_of(plan, a, b);
   ProductSize& size = plan;
