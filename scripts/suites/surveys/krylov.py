@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .draws import Case, Draw
-from .sparse import as_cases, grid, grids, power_law
+from .sparse import as_cases, finite_elements, grid, grids, power_law
 
 
 def spmv_cases(draw: Draw) -> list[Case]:
@@ -40,6 +40,7 @@ def spmv_cases(draw: Draw) -> list[Case]:
                 f"roads:{draw.size(1e6, 1e7)}",
                 f"random:{draw.size(3e5, 2e6)}:{draw.whole(300, 10000)}:{draw.whole(4, 16)}",
             ],
+            "finite elements": finite_elements(draw, 1e7, 3e7),
         }
     )
 

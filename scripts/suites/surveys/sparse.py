@@ -24,6 +24,29 @@ def power_law(draw: Draw, scales: range) -> str:
     return f"rmat:{draw.choice(scales) - (4 if draw.on_host else 0)}"
 
 
+def finite_elements(draw: Draw, least: float, most: float, power: int = 1) -> list[str]:
+    """A matrix of each family, with size(least, most) entries, or at power 2 products in its square."""
+
+    def rows(row_length: int) -> float:
+        return draw.size(least, most) / math.pow(row_length, power)
+
+    def side(points: float, dimensions: int) -> int:
+        return max(2, round(math.pow(points, 1 / dimensions)))
+
+    names = []
+    for family in ("mesh", "shuffled_mesh"):
+        neighbours, unknowns = draw.whole(10, 120), draw.choice((1, 2, 3))
+        points = math.ceil(rows(neighbours * unknowns) / unknowns)
+        names.append(f"{family}:{points}:{neighbours}:{unknowns}")
+    faces, block = draw.choice((5, 7)), draw.whole(10, 40)
+    names.append(f"elements{faces}:{side(rows(faces * block) / block, faces // 2)}:{block}")
+    names.append(f"stencil125:{side(rows(125), 3)}")
+    # A saddle point has a few short rows a point, so its entries bound its size before its products.
+    dimensions = draw.choice((2, 3))
+    names.append(f"saddle{2 * dimensions + 1}:{draw.side(1e5, 5e5, dimensions)}")
+    return names
+
+
 def as_cases(families: dict[str, list[str]]) -> list[Case]:
     return [Case(name, [family], {}) for family, names in families.items() for name in names]
 
@@ -57,6 +80,7 @@ def solve_cases(draw: Draw) -> list[Case]:
                 f"arrow:{draw.size(3e5, 2e6)}",
                 f"circuit:{draw.size(5e5, 2e6)}",
             ],
+            "finite elements": finite_elements(draw, 1e7, 3e7),
         }
     )
 
@@ -89,6 +113,7 @@ def ilu_cases(draw: Draw) -> list[Case]:
                 f"arrow:{draw.size(2e4, 1e5)}",
                 f"circuit:{draw.size(2e5, 1e6)}",
             ],
+            "finite elements": finite_elements(draw, 3e6, 1e7),
         }
     )
 
@@ -123,5 +148,6 @@ def spgemm_cases(draw: Draw) -> list[Case]:
                 f"*random:{long_rows}:{columns}:{draw.whole(500, 2000)}",
                 f"longrow:{round(1e6 * draw.scale)}",
             ],
+            "finite elements": finite_elements(draw, 2e8, 1e9, power=2),
         }
     )
