@@ -61,3 +61,7 @@ add_custom_target(longstride_commit BYPRODUCTS build_commit.hpp
 add_dependencies(longstride_trials_host longstride_commit)
 target_include_directories(longstride_trials_host PRIVATE
   ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
+
+add_library(gustavson MODULE ${PROJECT_SOURCE_DIR}/docs/examples/peer.cpp)
+target_include_directories(gustavson PRIVATE peers)
+set_target_properties(gustavson PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -4,6 +4,7 @@
 
 #include "checks/device.hpp"
 #include "common/context.hpp"
+#include "peers/loaded.hpp"
 #include "suite.hpp"
 
 namespace longstride::benchmarks {
@@ -61,6 +62,7 @@ int run(const std::vector<FileInput>& files) {
 int main(int argc, char** argv) {
   namespace benchmarks = longstride::benchmarks;
   const Kokkos::ScopeGuard kokkos(argc, argv);
+  if (!longstride::peers::load_peers(argc, argv)) return 2;
   if (longstride::checks::print_platform_if_asked(argc, argv, benchmarks::context)) return 0;
   benchmark::Initialize(&argc, argv);
   try {

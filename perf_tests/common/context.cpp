@@ -1,7 +1,7 @@
 #include "common/context.hpp"
 
 #include "checks/device.hpp"
-#include "peers/peers.hpp"
+#include "peers/loaded.hpp"
 
 namespace longstride::benchmarks {
 
@@ -17,6 +17,8 @@ Context context() {
 #ifdef LONGSTRIDE_HAS_GRAPHBLAS
   found["graphblas"] = peers::graphblas_version();
 #endif
+  for (const peers::LoadedPeer& peer : peers::loaded_peers())
+    found["peer " + peer.contender] = peer.description;
   return found;
 }
 

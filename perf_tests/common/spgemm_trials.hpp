@@ -5,6 +5,7 @@
 #include <longstride/spgemm.hpp>
 #include "checks/residuals.hpp"
 #include "common/matrices.hpp"
+#include "peers/loaded.hpp"
 #include "peers/peers.hpp"
 #include "peers/plain_loop_spgemm.hpp"
 
@@ -158,9 +159,27 @@ struct Graphblas {
   std::string method;
 };
 
+struct LoadedSpgemm {
+  template <class Value>
+  using First = peers::Narrow<Value>;
+  template <class Value>
+  using Wider = First<Value>;
+
+  template <class Matrix>
+  peers::Multiply<Matrix> operator()(const Matrix& a, const Matrix& b) const {
+    if constexpr (std::is_same_v<Matrix, peers::Matrix>) {
+      return peers::loaded_spgemm(*peer, a, b);
+    } else {
+      throw NotApplicable("a loaded peer takes only real matrices");
+    }
+  }
+
+  const peers::LoadedPeer* peer;
+};
+
 /// Calls visit(operation, contender, library) for each setting of each peer.
 template <class Visit>
-void for_each_spgemm_peer([[maybe_unused]] const Visit& visit) {
+void for_each_spgemm_peer(const Visit& visit) {
 #ifdef KOKKOS_ENABLE_CUDA
   for (const bool keeps_pool : {false, true}) {
     for (const int algorithm : {1, 2, 3}) {
@@ -183,6 +202,8 @@ void for_each_spgemm_peer([[maybe_unused]] const Visit& visit) {
   for (const std::string method : {"default", "gustavson", "hash"})
     visit("product", "graphblas:" + method, Graphblas{method});
 #endif
+  for (const peers::LoadedPeer& peer : peers::loaded_peers())
+    visit("product", peer.contender, LoadedSpgemm{&peer});
 }
 
 /// Calls visit(operation, "longstride", library) for each operation. "warm_pool" is the product

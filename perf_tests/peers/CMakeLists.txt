@@ -1,6 +1,6 @@
-add_library(longstride_peers STATIC)
+add_library(longstride_peers STATIC loaded.cpp)
 target_include_directories(longstride_peers PUBLIC ${PROJECT_SOURCE_DIR}/perf_tests)
-target_link_libraries(longstride_peers PUBLIC longstride)
+target_link_libraries(longstride_peers PUBLIC longstride PRIVATE ${CMAKE_DL_LIBS})
 if(Kokkos_ENABLE_CUDA)
   find_package(CUDAToolkit REQUIRED)
   target_sources(longstride_peers PRIVATE

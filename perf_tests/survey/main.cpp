@@ -10,6 +10,7 @@
 
 #include "checks/device.hpp"
 #include "common/context.hpp"
+#include "peers/loaded.hpp"
 #include "survey/cases.hpp"
 #include "survey/krylov_cases.hpp"
 
@@ -90,10 +91,11 @@ void serve() {
 
 int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
+  if (!longstride::peers::load_peers(argc, argv)) return 2;
   if (longstride::checks::print_platform_if_asked(argc, argv, longstride::benchmarks::context))
     return 0;
   if (argc > 1) {
-    std::cerr << "error: this program serves scripts/survey, and takes no arguments\n";
+    std::cerr << "error: this program serves scripts/survey, and takes only --peer\n";
     return 2;
   }
   longstride::benchmarks::serve();

@@ -6,11 +6,13 @@ import argparse
 import contextlib
 import itertools
 import json
+import math
 import re
 import tempfile
+import time
 from pathlib import Path
 
-from . import command, machine, process
+from . import command, loaded_peers, machine, process
 from .files import Json
 from .measurements import escaped, name_of, shown
 
@@ -49,10 +51,12 @@ class Runner:
         self.inputs = inputs
         self.program = command.built_program(options.build, "longstride_benchmarks")
         self.context = machine.context_of(self.program, options)
+        self.peers = loaded_peers.libraries_of(options)
 
     def names(self) -> list[str]:
         """Those that --only chooses."""
         flags = [flag for flags in self.inputs.values() for flag in flags]
+        flags += loaded_peers.flags_of(self.options)
         listing = process.output_of(
             [self.program, "--benchmark_list_tests", *flags], self.options.timeout
         )
@@ -65,11 +69,25 @@ class Runner:
         inputs = [(key, list(group)) for key, group in itertools.groupby(names, input_of)]
         for number, (key, group) in enumerate(inputs, 1):
             command.progress(f"[{number}/{len(inputs)}] {shown(key)}")
-            entries += self.run_isolating_crashes(group)
+            loaded = [name for name in group if self.flags_of_peer(name)]
+            timeout = self.options.timeout
+            if built_in := [name for name in group if name not in loaded]:
+                start = time.monotonic()
+                entries += self.run_isolating_crashes(built_in, timeout)
+                if loaded:
+                    allowance = math.ceil(3 * (time.monotonic() - start))
+                    timeout = min(timeout, self.options.peer_timeout + allowance)
+            for name in loaded:
+                entries += self.run_isolating_crashes([name], timeout)
         return entries
 
-    def run_isolating_crashes(self, names: list[str]) -> list[Json]:
-        entries, problem = self.run_process(names)
+    def flags_of_peer(self, name: str) -> list[str]:
+        """A loaded peer has a process to itself."""
+        contender = name.rpartition("/")[2]
+        return [f"--peer={contender}={self.peers[contender]}"] if contender in self.peers else []
+
+    def run_isolating_crashes(self, names: list[str], timeout: float) -> list[Json]:
+        entries, problem = self.run_process(names, timeout)
         if problem and len(names) == 1:
             return [
                 {
@@ -80,10 +98,12 @@ class Runner:
                 }
             ]
         if problem:
-            return [entry for name in names for entry in self.run_isolating_crashes([name])]
+            return [
+                entry for name in names for entry in self.run_isolating_crashes([name], timeout)
+            ]
         return entries
 
-    def run_process(self, names: list[str]) -> tuple[list[Json], str]:
+    def run_process(self, names: list[str], timeout: float) -> tuple[list[Json], str]:
         # The process knows no other file, so any character may stand for a special one.
         pattern = "|".join(re.sub(r"[][^$*+?(){}|\\]", ".", name) for name in names)
         runs_blas = any("/openblas:" in name for name in names)
@@ -96,8 +116,9 @@ class Runner:
                     f"--benchmark_repetitions={self.options.repetitions}",
                     f"--benchmark_out={result}",
                     *self.inputs.get(input_of(names[0]), []),
+                    *self.flags_of_peer(names[0]),
                 ],
-                self.options.timeout,
+                timeout,
                 machine.variables_for(self.context, runs_blas),
             )
             if not ending.problem:

@@ -90,6 +90,16 @@ def add_seed(parser: argparse.ArgumentParser, meaning: str) -> None:
     )
 
 
+def add_peer_timeout(parser: argparse.ArgumentParser, seconds: int = 5) -> None:
+    parser.add_argument(
+        "--peer-timeout",
+        type=positive,
+        default=seconds,
+        metavar="SECONDS",
+        help="stop a peer that needs this much more than thrice our time (default: %(default)s)",
+    )
+
+
 def nothing_chosen(only: list[str] | None) -> Refusal:
     return Refusal(f"no case has {' or '.join(map(repr, only or ['']))} in its name")
 

@@ -32,7 +32,8 @@ def as_list(lines: list[str]) -> str:
 
 def setting_table(context: Json) -> tables.Table:
     keys = [key for key in ("host_name", *SETTINGS, *VERSIONS) if key in context]
-    return [["setting", "value"], *([tables.words(key), str(context[key])] for key in keys)]
+    peers = [[key, context[key]] for key in context if key.startswith("peer ")]
+    return [["setting", "value"], *([tables.words(key), str(context[key])] for key in keys), *peers]
 
 
 def render(context: Json, problems: list[str], parts: list[str]) -> str:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import argparse
 import os
 import socket
+from collections.abc import Sequence
 from datetime import datetime, timezone
 from functools import cache
 from pathlib import Path
 
-from . import command, process
+from . import command, loaded_peers, process
 from .files import Json
 
 UNKNOWN = "unknown"
@@ -29,9 +30,11 @@ def processor() -> dict[str, str]:
     return {key.strip(): value.strip() for key, _, value in lines}
 
 
-def platform_of(program: Path, timeout: float, variables: Json | None = None) -> dict[str, str]:
+def platform_of(
+    program: Path, timeout: float, variables: Json | None = None, flags: Sequence[str] = ()
+) -> dict[str, str]:
     """The back end, device, driver and versions that a program reports."""
-    lines = process.output_of([program, "--platform"], timeout, variables).splitlines()
+    lines = process.output_of([program, "--platform", *flags], timeout, variables).split("\n")
     platform = dict(line.split("\t", 2)[1:] for line in lines if line.startswith("platform\t"))
     platform["processor"] = processor().get("Model name", UNKNOWN)
     if platform.get("device") == UNKNOWN and is_host(platform):
@@ -62,10 +65,11 @@ def variables_for(context: Json, runs_blas: bool) -> dict[str, str]:
 
 def context_of(program: Path, options: argparse.Namespace) -> Json:
     """What another person needs to repeat a run."""
-    platform = platform_of(program, options.timeout)
+    peers = loaded_peers.flags_of(options)
+    platform = platform_of(program, options.timeout, flags=peers)
     command.require_backend(platform, options.require_backend)
     if for_blas := blas_variables(platform):
-        platform = platform_of(program, options.timeout, for_blas)
+        platform = platform_of(program, options.timeout, for_blas, peers)
     given = {k: v for k, v in os.environ.items() if k.startswith(("OMP_", "GOMP_", "OPENBLAS_"))}
     binding = " ".join(f"{key}={value}" for key, value in BINDING.items())
     if "OMP_PROC_BIND" in given:

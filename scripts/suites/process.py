@@ -66,6 +66,6 @@ def output_of(
     ending = run(arguments, timeout, variables)
     if ending.problem:
         raise Refusal(
-            f"{arguments[0]} does not start ({ending.problem}): {' '.join(ending.output.split())[:400]}"
+            f"{arguments[0]} does not start ({ending.problem}): {' '.join(ending.output.split())[-400:]}"
         )
     return ending.output

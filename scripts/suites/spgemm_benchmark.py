@@ -6,7 +6,7 @@ import argparse
 import os
 from pathlib import Path
 
-from . import benchmarks, charts, collection, command, files, html_page, tables
+from . import benchmarks, charts, collection, command, files, html_page, loaded_peers, tables
 from .benchmarks import FileInputs, file_input
 from .matrix_folder import matrices_in, short_name
 from .measurements import (
@@ -143,6 +143,8 @@ def parse_options() -> argparse.Namespace:
             metavar=matrices,
             help=f"{meaning}; may be repeated",
         )
+    loaded_peers.add_option(parser)
+    command.add_peer_timeout(parser, seconds=120)
     return parser.parse_args()
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from . import benchmarks, command, files, html_page
+from . import benchmarks, command, files, html_page, loaded_peers
 from .measurements import failures_in
 from .surveys import report, runner
 from .surveys.results import Result, measurements_in, summaries_of
@@ -42,7 +42,8 @@ def main() -> bool:
     parser = benchmarks.benchmark_parser(__doc__, "survey")
     command.add_seed(parser, "seed of the draws")
     parser.add_argument("--no-peers", action="store_true", help="time only Longstride")
-    runner.add_peer_timeout(parser)
+    loaded_peers.add_option(parser)
+    command.add_peer_timeout(parser)
     options = parser.parse_args()
     running = runner.Runner(options, options.seed)
     if not running.cases:

@@ -31,7 +31,7 @@ def parse_options() -> argparse.Namespace:
         help="also solve with and square these Matrix Market files",
     )
     add("--accept", action="store_true", help="make this run the new baseline")
-    runner.add_peer_timeout(parser)
+    command.add_peer_timeout(parser)
     return parser.parse_args()
 
 

@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from .. import command, machine
+from .. import command, loaded_peers, machine
 from ..measurements import BEST_PEER, OURS, Measurement
 from .catalogue import Survey, drawn_cases
 from .draws import Case
@@ -21,16 +21,6 @@ PROGRAM = "longstride_survey"
 # A run this long needs no warm-up, unless it is a library's first, which also loads its code.
 PATIENCE_SECONDS = 1.0
 LOADING_SECONDS = 30
-
-
-def add_peer_timeout(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--peer-timeout",
-        type=command.positive,
-        default=5,
-        metavar="SECONDS",
-        help="stop a survey's peer that needs this much more than thrice our time (default: 5)",
-    )
 
 
 class Runner:
@@ -47,17 +37,21 @@ class Runner:
         words += ["--only", result.name, "--output", self.options.output.resolve() / "replay"]
         if self.options.build != command.DEFAULT_BUILD:
             words += ["--build", self.options.build.resolve()]
+        for contender, path in loaded_peers.libraries_of(self.options).items():
+            name = contender.rpartition(":")[0]
+            words += ["--peer", f"{name}={path}" if name else path]
         return shlex.join(map(str, words))
 
     def run(self, cases: list[tuple[Survey, Case]], with_peers: bool = True) -> Iterator[Result]:
-        worker = Worker(self.program, {})
+        flags = loaded_peers.flags_of(self.options)
+        worker = Worker(self.program, {}, flags)
         try:
             for number, (survey, case) in enumerate(cases, 1):
                 uses_blas = survey.name in ("gemm", "square") or case.input.startswith("gemm:")
                 variables = machine.variables_for(self.context, uses_blas)
                 if variables != worker.variables:
                     worker.stop()
-                    worker = Worker(self.program, variables)
+                    worker = Worker(self.program, variables, flags)
                 start = time.monotonic()
                 result = self.run_case(worker, survey, case, with_peers)
                 command.progress(

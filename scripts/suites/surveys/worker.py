@@ -6,7 +6,7 @@ import os
 import select
 import subprocess
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from .. import process
@@ -21,14 +21,16 @@ class Lost(Exception):
 
 
 class Worker:
-    def __init__(self, program: Path, variables: Mapping[str, str]) -> None:
-        self.program = program
+    def __init__(
+        self, program: Path, variables: Mapping[str, str], flags: Sequence[str] = ()
+    ) -> None:
+        self.arguments = [str(program), *flags]
         self.variables = variables
         self.child: subprocess.Popen[bytes] | None = None
 
     def ask(self, seconds: float, *request: object) -> list[str]:
         self.child = self.child or subprocess.Popen(
-            [self.program],
+            self.arguments,
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
