@@ -20,6 +20,7 @@ add_executable(longstride_survey
   survey/batch.cpp
   survey/calls.cpp
   survey/conjugate_gradient.cpp
+  survey/dense_lu.cpp
   survey/gemm.cpp
   survey/hooks.cpp
   survey/main.cpp

@@ -20,6 +20,7 @@ set(LONGSTRIDE_EMULATED_TEAMS 2 CACHE STRING "How many of the four emulated team
 add_library(longstride_unoptimized_tests OBJECT
   calls_test.cpp
   copy/drop_in_test.cpp
+  dense_lu/dense_lu_test.cpp
   gemm/forms.cpp
   krylov/calls_test.cpp
   krylov/extremes_test.cpp

@@ -55,6 +55,10 @@ struct Application {
     adder = AddPlan(exec, matrix, matrix);
     flip = TransposePlan(exec, matrix);
     turned = flip.transpose(exec, matrix);
+    fill(exec, blocks, 4);
+    invert(exec, blocks, blocks);
+    of_blocks = DenseLu(exec, blocks);
+    of_blocks.update_values(exec, blocks);
   }
 
   /// Gives every plan new values: of `matrix`, which may be unchecked.
@@ -77,6 +81,8 @@ struct Application {
     fill(exec, long_vector, 2);
     solver.solve(exec, left, left);
     ilu.solve(exec, left, left);
+    of_blocks.solve(exec, Kokkos::subview(left, Kokkos::ALL, std::pair(0, 1)),
+                    Kokkos::subview(left, Kokkos::ALL, std::pair(0, 1)));
     deep_copy(exec, right, left);
     deep_copy(exec, strided(narrow.data(), width, 1, size, width), permuted(left, {1, 0}));
     gemm(exec, 1, transposed(left), right, 0, small);
@@ -126,6 +132,8 @@ struct Application {
   SpmvPlan<Matrix> times_transpose;
   AddPlan<Matrix> adder;
   TransposePlan<Matrix> flip;
+  Kokkos::View<double***, Memory> blocks{"blocks", size, 1, 1};
+  DenseLu<decltype(blocks)> of_blocks;
   Workspace workspace;
 };
 

@@ -27,7 +27,7 @@ endif()
 if(LONGSTRIDE_KOKKOS_KERNELS)
   target_sources(longstride_peers PRIVATE
     kokkos_kernels_gemm.cpp kokkos_kernels_ilu.cpp kokkos_kernels_solve.cpp kokkos_kernels_spgemm.cpp
-    kokkos_kernels_spmv.cpp kokkos_kernels_sums.cpp)
+    kokkos_kernels_lu.cpp kokkos_kernels_spmv.cpp kokkos_kernels_sums.cpp)
   set(kokkos_kernels ${LONGSTRIDE_KOKKOS_KERNELS})
   if(TARGET Longstride::kokkos_kernels)
     set(kokkos_kernels Longstride::kokkos_kernels)

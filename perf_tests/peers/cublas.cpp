@@ -1,6 +1,8 @@
 #include <cublas_v2.h>
 
+#include <longstride/core/transfer.hpp>
 #include "peers/cublas_general.hpp"
+#include "peers/dense_lu_peers.hpp"
 
 namespace longstride::peers {
 namespace {
@@ -99,6 +101,31 @@ template Call cublas_gemm(const Gemm<float>&, Routine);
 template Call cublas_gemm(const Gemm<double>&, Routine);
 template Call cublas_gemm(const Gemm<Kokkos::complex<float>>&, Routine);
 template Call cublas_gemm(const Gemm<Complex>&, Routine);
+
+Call cublas_lu(const BatchedLu& batch, bool is_direct) {
+  const int count = batch.count();
+  const int width = batch.width();
+  const auto addresses = [&](double* first) {
+    const Kokkos::View<double**> bytes("peers::addresses", count, 1);
+    std::vector<double*> each(count);
+    for (int i = 0; first != nullptr && i < count; ++i) each[i] = first + Index{i} * width * width;
+    detail::upload(Kokkos::Cuda(), reinterpret_cast<double**>(bytes.data()), each.data(), count);
+    return bytes;
+  };
+  return [=, handle = make_handle(), from = addresses(batch.factors.data()),
+          to = addresses(batch.inverses.data()), info = Kokkos::View<int*>("peers::info", count)] {
+    auto* const* a = reinterpret_cast<double**>(from.data());
+    auto* const* c = reinterpret_cast<double**>(to.data());
+    if (is_direct)
+      return check(
+          cublasDmatinvBatched(handle.get(), width, a, width, c, width, info.data(), count));
+    check(
+        cublasDgetrfBatched(handle.get(), width, a, width, batch.swaps.data(), info.data(), count));
+    if (!batch.inverts()) return;
+    check(cublasDgetriBatched(handle.get(), width, a, width, batch.swaps.data(), c, width,
+                              info.data(), count));
+  };
+}
 
 std::string cublas_version() {
   return std::to_string(CUBLAS_VER_MAJOR) + "." + std::to_string(CUBLAS_VER_MINOR) + "." +

@@ -1,6 +1,15 @@
 #include <cblas.h>
 
-#include "peers/peers.hpp"
+#include <vector>
+
+#include "peers/dense_lu_peers.hpp"
+
+extern "C" {
+void dgetrf_(const int* rows, const int* columns, double* a, const int* leading, int* swaps,
+             int* info);
+void dgetri_(const int* width, double* a, const int* leading, const int* swaps, double* work,
+             const int* room, int* info);
+}
 
 namespace longstride::peers {
 
@@ -41,6 +50,27 @@ template Call openblas_gemm(const Gemm<float>&, Routine);
 template Call openblas_gemm(const Gemm<double>&, Routine);
 template Call openblas_gemm(const Gemm<Kokkos::complex<float>>&, Routine);
 template Call openblas_gemm(const Gemm<Complex>&, Routine);
+
+Call lapack_lu(const BatchedLu& batch) {
+  openblas_set_num_threads(1);
+  return [batch] {
+    using Host = Kokkos::DefaultHostExecutionSpace;
+    const Index threads = Host().concurrency();
+    Kokkos::parallel_for("peers::lapack", Kokkos::RangePolicy<Host>(0, threads), [&](Index thread) {
+      const int width = batch.width();
+      const int room = width * width;
+      std::vector<double> work(room);
+      int info = 0;
+      for (Index i = batch.count() * thread / threads; i < batch.count() * (thread + 1) / threads;
+           ++i) {
+        double* a = &batch.factors(i, 0, 0);
+        dgetrf_(&width, &width, a, &width, &batch.swaps(i, 0), &info);
+        if (!batch.inverts()) continue;
+        dgetri_(&width, a, &width, &batch.swaps(i, 0), work.data(), &room, &info);
+      }
+    });
+  };
+}
 
 std::string openblas_version() { return openblas_get_config(); }
 

@@ -27,6 +27,8 @@ Entrants open_square(const std::string& input);
 Entrants open_mixed(const std::string& input);
 /// Such as float:1000x3x4x5:left, for the count, m, n, k and the layout. With :shared, all share A.
 Entrants open_batch(const std::string& input);
+/// Such as random:1000x8, for the count and the width. The other kinds are hilbert and graded.
+Entrants open_dense_lu(const std::string& input);
 /// Such as 8_bytes:300x200x1250:2,0,1: a row-major array, and the order of its axes in the result.
 Entrants open_permutation(const std::string& input);
 /// A generator, after upper: for the upper triangle.

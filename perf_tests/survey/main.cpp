@@ -25,7 +25,7 @@ const std::map<std::string, Entrants (*)(const std::string&)> surveys = {
     {"mixed", open_mixed},     {"permutation", open_permutation},
     {"solve", open_solve},     {"spgemm", open_spgemm},
     {"spmv", open_spmv},       {"square", open_square},
-    {"vectors", open_vectors},
+    {"vectors", open_vectors}, {"dense_lu", open_dense_lu},
 };
 
 /// Short trials run more often than asked, and long ones less. One whose first run takes more than

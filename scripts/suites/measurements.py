@@ -25,6 +25,7 @@ TITLES = {
     "graphblas": "GraphBLAS",
     "kokkos": "Kokkos",
     "kokkos_kernels": "Kokkos Kernels",
+    "lapack": "LAPACK",
     "one_type": "Longstride in C's type",
     "openblas": "OpenBLAS",
     "plain_loop": "plain parallel loop",

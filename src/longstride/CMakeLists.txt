@@ -3,6 +3,7 @@ add_library(longstride STATIC
   copy/bytes.cpp
   copy/route.cpp
   core/library_pool.cpp
+  dense_lu/dense_lu.cpp
   exp/exp.cpp
   gemm/gemm.cpp
   gemm/selected.cpp
@@ -30,6 +31,7 @@ longstride_add_host_code(longstride
   core/instance_lock.cpp
   core/overlap.cpp
   core/pool.cpp
+  dense_lu/host/kernels.cpp
   elementwise/traversal.cpp
   exp/host/exp.cpp
   gemm/checks.cpp

@@ -35,7 +35,7 @@ class SingularError : public Error {
  public:
   /// About `row`.
   SingularError(const std::string& message, std::int64_t row) : Error(message), row_(row) {}
-  /// The first such row, counted from 0.
+  /// The first such row, or in a batch the first such matrix, counted from 0.
   [[nodiscard]] std::int64_t row() const noexcept { return row_; }
 
  private:

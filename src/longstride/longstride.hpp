@@ -12,6 +12,7 @@
 #include <longstride/complex_exp.hpp>
 #include <longstride/csr_matrix.hpp>
 #include <longstride/deep_copy.hpp>
+#include <longstride/dense_lu.hpp>
 #include <longstride/errors.hpp>
 #include <longstride/exp.hpp>
 #include <longstride/fill.hpp>

@@ -5,6 +5,7 @@
 #include <longstride/add/map.hpp>
 #include <longstride/copy/team/convert.hpp>
 #include <longstride/copy/team/copy.hpp>
+#include <longstride/dense_lu/phases.hpp>
 #include <longstride/gemm/multiply.hpp>
 #include <longstride/ilu/phases.hpp>
 #include <longstride/sparse/team/scan_pattern.hpp>
@@ -82,7 +83,8 @@ std::vector<ListedKernel> common_kernels() {
               spmv::format_for<Team, Exec>, spmv::multiply_planned<Team, Exec>,
               add::count_sum<Team, Exec>, add::refill_sum<Team, Exec>, add::map_addends<Team, Exec>,
               spmv::multiply_unplanned<Team, Exec>, scan_pattern_on_teams<Team, Exec>,
-              vector::sum_columns<Team, Exec>, copy::copy_on_device<Team, Exec>,
+              vector::sum_columns<Team, Exec>, dense_lu::check_and_invert<Team, Exec>,
+              dense_lu::check_and_solve<Team, Exec>, copy::copy_on_device<Team, Exec>,
               copy::convert_on_device<Team, float, double, Exec>,
               copy::convert_on_device<Team, Kokkos::complex<double>, char, Exec>);
   return Team::kernels();

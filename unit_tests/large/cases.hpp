@@ -75,6 +75,17 @@ struct BatchCase {
   [[nodiscard]] Index count_wrong(const Exec& exec) const;
 };
 
+/// Matrices in float whose inverses are exact, `spacing` cells apart: a solve, and then inverses in
+/// place.
+struct BlocksCase {
+  Index count;
+  Index width;
+  Index spacing;
+
+  [[nodiscard]] Index bytes() const;
+  [[nodiscard]] Index count_wrong(const Exec& exec) const;
+};
+
 /// In float and in place, with a unit diagonal. Every `row_step`-th row has `row_length` entries.
 struct SolveCase {
   Index rows;

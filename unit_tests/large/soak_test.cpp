@@ -67,6 +67,16 @@ Job draw_batch(Random& random, Index bytes) {
           [drawn](const Exec& exec) { return drawn.count_wrong(exec); }};
 }
 
+Job draw_blocks(Random& random, Index bytes) {
+  const BlocksCase drawn = fitting(bytes, [&](Index cells) {
+    const Index width = 1 + random.below(one_of<Index>(random, {4, 16, 128}));
+    const Index spacing = width * width + random.below(3);
+    return BlocksCase{toward_a_boundary(random, cells) / spacing + 1, width, spacing};
+  });
+  return {concatenate(drawn.count, " of width ", drawn.width),
+          [drawn](const Exec& exec) { return drawn.count_wrong(exec); }};
+}
+
 Job draw_solve(Random& random, Index bytes) {
   const SolveCase drawn = fitting(bytes, [&](Index cells) {
     const Index length = 1 + random.below(one_of<Index>(random, {8, 40, 300}));
@@ -139,6 +149,7 @@ std::vector<Kernel> all_kernels() {
   kernels.insert(kernels.end(), {{"gemm_batch", draw_batch},
                                  {"spmv", draw_spmv},
                                  {"add", draw_add},
+                                 {"dense_lu", draw_blocks},
                                  {"incomplete_lu", draw_factors}});
   for (const ElementwiseKernel& kernel : elementwise_kernels()) {
     kernels.push_back(

@@ -84,6 +84,13 @@ SURVEYS = {
             by_group=True,
         ),
         Survey(
+            "dense_lu",
+            "Small factorizations",
+            dense.dense_lu_cases,
+            {"factors": "dense LU", "inverses": "inverses"},
+            [("factors", "width"), ("inverses", "width")],
+        ),
+        Survey(
             "permutation",
             "Permutations",
             dense.permutation_cases,

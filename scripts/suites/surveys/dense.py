@@ -156,6 +156,17 @@ def batch_cases(draw: Draw) -> list[Case]:
     return list({case.input: case for case in cases}.values())
 
 
+def dense_lu_cases(draw: Draw) -> list[Case]:
+    """A width from each step of a ladder from 2 to 64, and two kinds that test the accuracy."""
+    ladder = (2, 3, 4, 6, 9, 13, 18, 25, 33, 46, 65)
+    widths = [("random", draw.whole(least, end - 1)) for least, end in zip(ladder, ladder[1:])]
+    widths += [(kind, draw.whole(8, 64)) for kind in ("hilbert", "graded")]
+    return [
+        Case(f"{kind}:{draw.size(3.6e7, 4.4e7) // width**2}x{width}", [kind], {"width": width})
+        for kind, width in widths
+    ]
+
+
 def permutation_case(draw: Draw, element: str | None) -> Case | None:
     """Without an element type, it converts."""
     size = 6e8 * draw.scale / (ELEMENT_BYTES[element] if element else 8)
