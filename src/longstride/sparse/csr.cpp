@@ -18,6 +18,8 @@ Array array_of(void* data, Index bytes, Index count) {
   return {static_cast<std::byte*>(data), bytes, 1, {count}, {bytes}};
 }
 
+}  // namespace
+
 bool shares_memory(const Array& array, const Csr& matrix, Index entries) {
   const Index offset_count = std::min(matrix.offset_count, matrix.row_count + 1);
   return std::ranges::any_of(
@@ -26,8 +28,6 @@ bool shares_memory(const Array& array, const Csr& matrix, Index entries) {
                  array_of(matrix.offsets.data, matrix.offsets.width(), offset_count)},
       [&array](const Array& part) { return overlap(array, part) != Overlap::disjoint; });
 }
-
-}  // namespace
 
 void require_csr_extents(Index row_count, Index column_count, Index offset_count) {
   if (row_count < 0 || column_count < 0) {

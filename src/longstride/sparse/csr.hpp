@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include <longstride/base/scalar_type.hpp>
+#include <longstride/core/array.hpp>
 #include <longstride/core/index_array.hpp>
 
 namespace longstride::detail {
@@ -53,6 +54,9 @@ void require_same_pattern(const char* function, const char* name, const Pattern&
 /// Throws OverflowError unless the index types of `matrix` can hold a result of this size.
 void require_index_range(const char* function, const Csr& matrix, Index column_count,
                          Index entry_count);
+
+/// Whether `array` may share memory with the offsets of `matrix`, or with its first entries.
+bool shares_memory(const Array& array, const Csr& matrix, Index entries);
 
 /// Whether the first `output_entries` columns of `output` share memory with any array of `input`.
 bool shares_columns(const Csr& output, Index output_entries, const Csr& input, Index input_entries);

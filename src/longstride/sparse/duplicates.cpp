@@ -43,8 +43,9 @@ struct RowsLongerThan {
   IndexArray offsets;
   Index length;
 
-  LONGSTRIDE_INLINE Destination operator()(Index row, Index column) const {
-    return offsets[row + 1] - offsets[row] > length ? Destination{row, column} : Destination{};
+  LONGSTRIDE_INLINE Destination operator()(Index row, IndexArray columns, Index entry) const {
+    return offsets[row + 1] - offsets[row] > length ? Destination{row, columns[entry]}
+                                                    : Destination{};
   }
 };
 

@@ -20,14 +20,14 @@ struct AdvanceCursors {
   LONGSTRIDE_INLINE void operator()(Index row, Span entries) const {
     // Neighbours often go to the same group, and then share one atomic operation.
     for (Index begin = entries.begin, end = 0; begin < entries.end; begin = end) {
-      const Index group = rule(row, columns[begin]).group;
+      const Index group = rule(row, columns, begin).group;
       end = begin + 1;
-      while (end < entries.end && rule(row, columns[end]).group == group) ++end;
+      while (end < entries.end && rule(row, columns, end).group == group) ++end;
       if (group < 0) continue;
       if constexpr (Places) {
         Index place = Kokkos::atomic_fetch_add(cursors + group, end - begin);
         for (Index entry = begin; entry < end; ++entry, ++place) {
-          groups.keys.set(place, rule(row, columns[entry]).key);
+          groups.keys.set(place, rule(row, columns, entry).key);
           groups.sources.set(place, entry);
         }
       } else {
@@ -38,7 +38,9 @@ struct AdvanceCursors {
 };
 
 struct SwapRowAndColumn {
-  LONGSTRIDE_INLINE Destination operator()(Index row, Index column) const { return {column, row}; }
+  LONGSTRIDE_INLINE Destination operator()(Index row, IndexArray columns, Index entry) const {
+    return {columns[entry], row};
+  }
 };
 
 struct Grouping {
@@ -92,8 +94,8 @@ Groups group_by_counting(const char* label, const Exec& exec, const Csr& matrix,
   return groups;
 }
 
-/// Sends each entry of a checked matrix to rule(row, column), and sorts the groups. Waits for a
-/// device.
+/// Sends each entry of a checked matrix to rule(row, columns, entry), and sorts the groups. Waits
+/// for a device.
 template <class Exec, class Rule>
 Groups group_entries(const char* label, const Exec& exec, const Csr& matrix, Index entry_count,
                      const Grouping& grouping, const Rule& rule) {

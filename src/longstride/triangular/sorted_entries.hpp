@@ -27,7 +27,8 @@ struct SortRule {
   bool keeps_upper = true;
   bool transposes = false;
 
-  LONGSTRIDE_INLINE Destination operator()(Index row, Index column) const {
+  LONGSTRIDE_INLINE Destination operator()(Index row, IndexArray columns, Index entry) const {
+    const Index column = columns[entry];
     if (!(column < row ? keeps_lower : column == row ? keeps_diagonal : keeps_upper)) return {};
     return transposes ? Destination{column, row} : Destination{row, column};
   }

@@ -10,7 +10,7 @@
 
 namespace longstride::detail {
 
-/// Calls visit(row, column, entry) for some entries of a checked matrix.
+/// Calls visit(row, columns, entry) for some entries of a checked matrix.
 template <class Visit>
 void for_each_entry(const Csr& matrix, Span entries, const Visit& visit) {
   if (entries.size() == 0) return;
@@ -20,7 +20,7 @@ void for_each_entry(const Csr& matrix, Span entries, const Visit& visit) {
   for (Index row = row_of_entry(offsets, {0, matrix.row_count}, entry); entry < entries.end;
        ++row) {
     for (const Index end = smaller(offsets[row + 1], entries.end); entry < end; ++entry) {
-      visit(row, columns[entry], entry);
+      visit(row, columns, entry);
     }
   }
 }
@@ -112,8 +112,9 @@ class CountingSort {
   template <class Visit>
   void for_each_kept(const EntryShare& mine, const Visit& visit) const {
     for_each_entry(matrix_, mine.entries,
-                   [rule = rule_, &visit](Index row, Index column, Index entry) {
-                     if (const Destination to = rule(row, column); to.group >= 0) visit(to, entry);
+                   [rule = rule_, &visit](Index row, IndexArray columns, Index entry) {
+                     if (const Destination to = rule(row, columns, entry); to.group >= 0)
+                       visit(to, entry);
                    });
   }
 
