@@ -27,6 +27,7 @@ add_library(longstride_unoptimized_tests OBJECT
   krylov/forms.cpp
   krylov/property_test.cpp
   primitives/teams_test.cpp
+  sparse/assembly_test.cpp
   sparse/extremes_test.cpp
   sparse/new_values_test.cpp
   spgemm/forms.cpp

@@ -55,7 +55,12 @@ struct Application {
     adder = AddPlan(exec, matrix, matrix);
     flip = TransposePlan(exec, matrix);
     turned = flip.transpose(exec, matrix);
-    fill(exec, blocks, 4);
+    diagonal(exec, matrix, blocks);
+    filled = IncompleteLu(exec, matrix, {.shift = 0.1, .least_pivot = 1e-3});
+    std::ignore = filled.pivots(exec);
+    assembly = AssemblyPlan<Matrix>(exec, size, size, matrix.columns(), matrix.columns());
+    assembled = assembly.assemble(exec, matrix.values());
+    from_triplets<Matrix>(exec, size, size, matrix.columns(), matrix.columns(), matrix.values());
     invert(exec, blocks, blocks);
     of_blocks = DenseLu(exec, blocks);
     of_blocks.update_values(exec, blocks);
@@ -66,6 +71,7 @@ struct Application {
   void update_plans(const Given& given) {
     solver.update_values(exec, given);
     ilu.update_values(exec, given);
+    filled.update_values(exec, given);
     times_transpose.update_values(exec, given);
     adder.add(exec, 1, given, -0.5, given, sum);
     flip.transpose(exec, given, turned);
@@ -81,6 +87,8 @@ struct Application {
     fill(exec, long_vector, 2);
     solver.solve(exec, left, left);
     ilu.solve(exec, left, left);
+    filled.solve(exec, left, left, Operation::transpose);
+    assembly.assemble(exec, matrix.values(), assembled);
     of_blocks.solve(exec, Kokkos::subview(left, Kokkos::ALL, std::pair(0, 1)),
                     Kokkos::subview(left, Kokkos::ALL, std::pair(0, 1)));
     deep_copy(exec, right, left);
@@ -123,6 +131,9 @@ struct Application {
   Selection<> chosen{exec, indices, width};
   TriangularSolver<Matrix> solver;
   IncompleteLu<Matrix> ilu;
+  IncompleteLu<Matrix> filled;
+  AssemblyPlan<Matrix> assembly;
+  Matrix assembled;
   SpgemmPlan<Matrix> plan;
   Matrix product;
   Matrix sum;

@@ -1,9 +1,11 @@
 add_library(longstride STATIC
   add/add.cpp
+  assembly/assembly.cpp
   copy/bytes.cpp
   copy/route.cpp
   core/library_pool.cpp
   dense_lu/dense_lu.cpp
+  diagonal/diagonal.cpp
   exp/exp.cpp
   gemm/gemm.cpp
   gemm/selected.cpp
@@ -15,6 +17,7 @@ add_library(longstride STATIC
   spmv/spmv.cpp
   transpose/transpose.cpp
   triangular/analysis/analysis.cpp
+  ilu/fill.cpp
   ilu/ilu.cpp
   triangular/solve/solve.cpp
   vector/vector.cpp

@@ -7,11 +7,11 @@
 
 namespace longstride {
 
-/// ILU(0): factors L and U with the pattern of a sparse matrix, whose product equals the matrix on
-/// that pattern. There is no pivoting. It keeps its own copy, and is move-only.
-/// Using an empty one, or one of another device, is an Error.
+/// ILU(k): factors L and U whose product equals a sparse matrix on their pattern, which is the
+/// matrix's and its fill up to level k. There is no pivoting. It keeps its own copy, and is
+/// move-only. Using an empty one, or one of another device, is an Error.
 ///
-///     const ls::IncompleteLu ilu(exec, m);
+///     const ls::IncompleteLu ilu(exec, m, {.fill_level = 1});
 ///     ilu.solve(exec, residual, correction);
 template <detail::SparseMatrix Matrix,
           detail::ExecutionSpace Exec =
@@ -27,9 +27,9 @@ class IncompleteLu {
 
   /// Analyses and factors `matrix`, and waits for `exec`. Throws ShapeError if the matrix is not
   /// square, StructureError if it is invalid, SingularError with the first row whose diagonal entry
-  /// is missing, whose pivot is zero or whose factors are not finite, and MemoryError if the
-  /// factors do not fit.
-  IncompleteLu(const Exec& exec, const Matrix& matrix) {
+  /// is missing, whose pivot is zero or whose factors are not finite, OverflowError or
+  /// MemoryError if the factors do not fit, and Error for an option outside its range.
+  IncompleteLu(const Exec& exec, const Matrix& matrix, const IluOptions& options = {}) {
     const detail::ProfilingRegion region("longstride::IncompleteLu");
     const auto allocate_factors = [&](Index entry_count) {
       const Index size = detail::lower_sparse(matrix).row_count;
@@ -37,24 +37,27 @@ class IncompleteLu {
       return detail::lower_sparse(factors_);
     };
     plan_ = {detail::home_of(exec), detail::guard_host_memory("IncompleteLu", [&] {
-               return detail::ilu::make_lu_plan(exec, detail::lower_sparse(matrix),
-                                                allocate_factors);
+               return detail::ilu::make_lu_plan(exec, detail::lower_sparse(matrix), options,
+                                                {detail::lower_sparse(factors_), allocate_factors});
              })};
   }
 
   /// Solves L U x = b for each column of `b`, and does not wait. `b` and `x` are Views of rank 1 or
   /// 2 with any strides, and `x` may be `b`. They may be in double precision for a matrix in
   /// single. Throws ShapeError if their extents do not fit, and OverlapError if they share elements
-  /// in any other way.
+  /// in any other way. With an `operation` it solves with the transpose of L U; the first such call
+  /// analyses the transposed factors, and waits.
   template <detail::triangular::VectorsOf<value_type, Exec> B,
             detail::triangular::VectorsOf<value_type, Exec> X>
     requires(detail::WritableView<X> && detail::SameElementAndRank<B, X>)
-  void solve(const Exec& exec, const B& b, const X& x) const {
+  void solve(const Exec& exec, const B& b, const X& x,
+             Operation operation = Operation::none) const {
     constexpr const char* function = "IncompleteLu::solve";
     const detail::ProfilingRegion region("longstride::IncompleteLu::solve");
-    detail::triangular::solve_with_plans(
-        exec, function, plan_.for_work_in(detail::home_of(exec), function).triangles,
-        detail::lower(b), detail::lower(x));
+    const auto& plan = plan_.for_work_in(detail::home_of(exec), function);
+    detail::triangular::solve_with_plans(exec, function,
+                                         detail::ilu::triangles_for(exec, plan, operation),
+                                         detail::lower(b), detail::lower(x));
   }
 
   /// Factors the values of `matrix` with no new analysis, and waits for `exec`. Throws
@@ -67,6 +70,13 @@ class IncompleteLu {
     detail::ilu::update_lu_plan(
         exec, plan_.for_work_in(detail::home_of(exec), "IncompleteLu::update_values"),
         detail::lower_sparse(matrix));
+  }
+
+  /// The least pivot, and how many are negative or were replaced. Waits for `exec`.
+  [[nodiscard]] PivotReport pivots(const Exec& exec) const {
+    const detail::ProfilingRegion region("longstride::IncompleteLu::pivots");
+    return detail::ilu::report_pivots(
+        exec, plan_.for_work_in(detail::home_of(exec), "IncompleteLu::pivots"));
   }
 
   /// One matrix with sorted rows and no duplicates: U, and below its diagonal L without its ones.
@@ -84,6 +94,6 @@ class IncompleteLu {
 
 /// Takes the types from the arguments.
 template <class Exec, class Matrix>
-IncompleteLu(const Exec&, const Matrix&) -> IncompleteLu<Matrix, Exec>;
+IncompleteLu(const Exec&, const Matrix&, const IluOptions& = {}) -> IncompleteLu<Matrix, Exec>;
 
 }  // namespace longstride

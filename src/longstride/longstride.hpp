@@ -9,10 +9,12 @@
 /// Kokkos kernels that are right at every size and stride.
 
 #include <longstride/add.hpp>
+#include <longstride/assembly.hpp>
 #include <longstride/complex_exp.hpp>
 #include <longstride/csr_matrix.hpp>
 #include <longstride/deep_copy.hpp>
 #include <longstride/dense_lu.hpp>
+#include <longstride/diagonal.hpp>
 #include <longstride/errors.hpp>
 #include <longstride/exp.hpp>
 #include <longstride/fill.hpp>

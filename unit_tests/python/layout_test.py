@@ -12,7 +12,7 @@ KERNELS = len(LAYERS)
 # Public headers that the layers below the kernels are built on.
 FOUNDATIONS = {"errors.hpp": "base", "loops.hpp": "core", "csr_matrix.hpp": "sparse"}
 # They define names of a lower layer, or public ones.
-ELSEWHERE = {"copy/bytes.cpp", "triangular/options.hpp"}
+ELSEWHERE = {"copy/bytes.cpp", "ilu/options.hpp", "triangular/options.hpp"}
 SOURCES = {str(path.relative_to(LIBRARY)): path.read_text() for path in LIBRARY.rglob("*.[ch]pp")}
 
 
@@ -57,7 +57,7 @@ class Layout(Test):
         crossings = {
             (folder(a), folder(b)) for a, b in edges() if {folder(a), folder(b)} <= kernels
         }
-        self.assertEqual({(a, b) for a, b in crossings if a != b}, {("ilu", "triangular")})
+        self.assertEqual({(a, b) for a, b in crossings if a != b}, {("ilu", other) for other in ("add", "spgemm", "triangular")})
 
     def test_the_solve_and_its_analysis_are_independent(self):
         for one, other in (("/analysis/", "/solve/"), ("/solve/", "/analysis/")):

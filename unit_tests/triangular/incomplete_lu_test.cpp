@@ -13,14 +13,32 @@ namespace {
 using detail::lower_sparse;
 using Matrix = CsrMatrix<double, int, int>;
 
-/// The textbook's loop, on the entries summed.
-Rows serial_factors(const Rows& matrix) {
+/// Saad's ILU(k), on the entries summed: each row first finds its levels, and then its values.
+Rows serial_factors(const Rows& matrix, const IluOptions& options = {}) {
   std::vector<std::map<Index, Complex>> rows;
+  std::vector<std::map<Index, int>> all_levels;
   Rows factors{matrix.column_count, {}};
   for (const auto& given : matrix.rows) {
     const Index row = std::ssize(rows);
     auto& own = rows.emplace_back();
+    auto& levels = all_levels.emplace_back();
     for (const auto& [column, value] : given) own[column] += value;
+    if (own.contains(row) || options.least_pivot > 0) own[row] *= 1 + options.shift;
+    double floor = 0;
+    for (const auto& [column, value] : own) {
+      levels[column] = 0;
+      floor = std::max(floor, options.least_pivot * abs(value));
+    }
+    for (auto by = levels.begin(); options.fill_level > 0 && by != levels.lower_bound(row); ++by) {
+      const auto& other = all_levels[by->first];
+      for (auto from = other.upper_bound(by->first); from != other.end(); ++from) {
+        const int level = by->second + from->second + 1;
+        if (level > options.fill_level) continue;
+        int& least = levels.try_emplace(from->first, level).first->second;
+        least = std::min(least, level);
+        own.try_emplace(from->first);
+      }
+    }
     for (auto& [earlier, factor] : own) {
       if (earlier >= row) break;
       const auto& other = rows[earlier];
@@ -31,6 +49,8 @@ Rows serial_factors(const Rows& matrix) {
         }
       }
     }
+    if (Complex& pivot = own.at(row); abs(pivot) < floor)
+      pivot = pivot == 0 ? Complex(floor) : pivot / abs(pivot) * floor;
     auto& finished = factors.rows.emplace_back();
     for (const auto& [column, value] : own) finished.push_back({column, value});
   }
@@ -64,24 +84,28 @@ Rows made_dominant(Rows matrix, Random& random, bool is_complex) {
 /// Factors in one form, and keeps the matrix of the factors.
 template <class Sparse>
 struct Factored {
-  Factored(Form form, const Sparse& matrix)
-      : plan(solver_in(form).factor(Exec(), lower_sparse(matrix), [&](Index entries) {
-          const Index size = matrix.row_count();
-          factors = detail::allocate_csr<Sparse>("test", Exec(), size, size, entries);
-          return lower_sparse(factors);
-        })) {}
+  Factored(Form form, const Sparse& matrix, const IluOptions& options = {})
+      : plan(solver_in(form).factor(Exec(), lower_sparse(matrix), options,
+                                    {lower_sparse(factors), [&](Index entries) {
+                                       const Index size = matrix.row_count();
+                                       factors = detail::allocate_csr<Sparse>("test", Exec(), size,
+                                                                              size, entries);
+                                       return lower_sparse(factors);
+                                     }})) {}
 
   Sparse factors;
   detail::ilu::LuPlan plan;
 };
 
 template <class Sparse>
-void expect_serial_factors(Form form, Rows rows) {
+void expect_serial_factors(Form form, Rows rows, const IluOptions& options = {}) {
   using Value = typename Sparse::value_type;
   const double tolerance = 200 * std::numeric_limits<detail::RealOf<Value>>::epsilon();
   const auto matrix = rows.as<Sparse>();
-  Factored lu(form, matrix);
-  expect_close(Rows::of(lu.factors), serial_factors(rows), tolerance);
+  Factored lu(form, matrix, options);
+  const auto& transposed =
+      solver_in(form).triangles(Exec(), lu.plan, Operation::conjugate_transpose);
+  expect_close(Rows::of(lu.factors), serial_factors(rows, options), tolerance);
   const auto first_values = to_vector(lu.factors.values());
 
   for (std::size_t row = 0; row < rows.rows.size(); row += 2) {
@@ -89,7 +113,7 @@ void expect_serial_factors(Form form, Rows rows) {
   }
   const auto changed = rows.as<Sparse>();
   solver_in(form).factor_again(Exec(), lu.plan, lower_sparse(changed));
-  expect_close(Rows::of(lu.factors), serial_factors(rows), tolerance);
+  expect_close(Rows::of(lu.factors), serial_factors(rows, options), tolerance);
 
   // Both triangles must have taken the new values.
   const auto b = to_device(std::vector<Value>(rows.rows.size(), Value(1)));
@@ -102,6 +126,17 @@ void expect_serial_factors(Form form, Rows rows) {
                            detail::lower(between)),
             tolerance);
   EXPECT_LT(backward_error(lower_sparse(lu.factors), {.triangle = Triangle::upper},
+                           detail::lower(between), detail::lower(x)),
+            tolerance);
+
+  solver_in(form).solve(Exec(), "test", {transposed.data(), 1}, detail::lower(b),
+                        detail::lower(between));
+  solver_in(form).solve(Exec(), "test", transposed, detail::lower(b), detail::lower(x));
+  constexpr auto operation = Operation::conjugate_transpose;
+  EXPECT_LT(backward_error(lower_sparse(lu.factors), {Triangle::upper, Diagonal::stored, operation},
+                           detail::lower(b), detail::lower(between)),
+            tolerance);
+  EXPECT_LT(backward_error(lower_sparse(lu.factors), {Triangle::lower, Diagonal::unit, operation},
                            detail::lower(between), detail::lower(x)),
             tolerance);
 
@@ -130,6 +165,30 @@ TEST_P(LuForms, FactorRandomMatrices) {
       const Rows rows = Rows::random(random, size, size, one_of<Index>(random, {2, 8, 20}),
                                      is_slow ? 60 : 300, is_complex);
       expect_serial_factors<Sparse>(GetParam(), made_dominant(rows, random, is_complex));
+    });
+  }
+}
+
+TEST_P(LuForms, FillInShiftAndRaisePivots) {
+  const bool is_slow = GetParam() != Form::native;
+  for (Index seed = 0; seed < (is_slow ? 4 : 48); ++seed) {
+    SCOPED_TRACE(seed);
+    with_matrix_type(seed, [&]<class Sparse>(const Sparse&) {
+      constexpr bool is_complex = detail::is_complex<typename Sparse::value_type>;
+      Random random(seed, 1);
+      const Index size = 1 + random.below(is_slow ? 20 : 90);
+      Rows rows =
+          made_dominant(Rows::random(random, size, size, 4, 12, is_complex), random, is_complex);
+      const IluOptions options{one_of(random, {0, 1, 2, 3, INT32_MAX}), one_of(random, {0.0, 0.25}),
+                               is_slow || random.below(2) == 0 ? 0.9 : 0};
+      for (Index row = 0; options.least_pivot > 0 && row < size; row += 3) {
+        auto& entries = rows.rows[row];
+        const auto is_off = [row](const auto& entry) { return entry.column != row; };
+        if (std::ranges::count_if(entries, is_off) != 1) continue;
+        std::erase_if(entries, std::not_fn(is_off));
+        entries[0].value = 2;
+      }
+      expect_serial_factors<Sparse>(GetParam(), rows, options);
     });
   }
 }
@@ -225,6 +284,78 @@ TEST(IncompleteLu, IsExactWhereNothingIsDropped) {
   const IncompleteLu empty(Exec(), Matrix{});
   empty.solve(Exec(), Vector<double>(), Vector<double>());
   EXPECT_EQ(empty.factors().entry_count(), 0);
+}
+
+/// Solves with the factors of a matrix whose zeros are not stored.
+std::vector<double> solution(const std::vector<std::vector<double>>& dense,
+                             const std::vector<double>& b, const IluOptions& options,
+                             Operation operation = Operation::none) {
+  Rows rows{std::ssize(b), {}};
+  for (const auto& given : dense) {
+    auto& row = rows.rows.emplace_back();
+    for (Index j = 0; j < rows.column_count; ++j) {
+      if (given[j] != 0) row.push_back({j, given[j]});
+    }
+  }
+  const auto x = to_device(b);
+  IncompleteLu(Exec(), rows.as<Matrix>(), options).solve(Exec(), x, x, operation);
+  return to_vector(x);
+}
+
+TEST(IncompleteLu, SolvesWhatLevelZeroCannot) {
+  const auto ones = [](double tolerance) {
+    return testing::Each(testing::DoubleNear(1, tolerance));
+  };
+  EXPECT_THAT(solution({{4, 1, 1}, {1, 4, 0}, {1, 0, 4}}, {6, 5, 5}, {.fill_level = 1}),
+              ones(1e-15));
+  EXPECT_THAT(solution({{2, 1}, {1, 0}}, {3, 1}, {.least_pivot = 1e-10}), ones(0));
+  EXPECT_THAT(solution({{2, 1}, {1, 0}}, {3, 1}, {.fill_level = 1}), ones(0));
+  EXPECT_THROW(solution({{2, 1}, {1, 0}}, {3, 1}, {}), SingularError);
+  EXPECT_THAT(solution({{1, 1, 0}, {1, 1, 1}, {0, 1, 1}}, {2, 3, 2}, {.least_pivot = 1e-8}),
+              ones(1e-7));
+  EXPECT_THAT(solution({{2, 1}, {4, 5}}, {6, 6}, {}, Operation::transpose), ones(0));
+  EXPECT_THAT(solution({{2, 1}, {0, 4}}, {4, 6}, {.shift = 0.5}), ones(0));
+  EXPECT_THROW(solution({{1, 1}, {0, 0}}, {1, 1}, {2, 0, 0.1}), SingularError);
+  EXPECT_THROW(solution({{0}}, {1}, {.fill_level = 1}), SingularError);
+  EXPECT_THAT(solution({}, {}, {1, 1, 1}, Operation::transpose), testing::IsEmpty());
+}
+
+TEST(IncompleteLu, ReportsThePivotsOfItsPresentFactors) {
+  const auto matrix = [](double middle, double last = 1) {
+    return Rows{3, {{{0, 1}, {1, 1}}, {{0, 1}, {1, middle}, {2, 1}}, {{1, 1}, {2, last}}}}
+        .as<Matrix>();
+  };
+  IncompleteLu ilu(Exec(), matrix(1), {.least_pivot = 1e-8});
+  EXPECT_THAT(ilu.pivots(Exec()), testing::FieldsAre(1e-8, 1, 1, 1));
+  EXPECT_THROW(ilu.update_values(Exec(), matrix(3, HUGE_VAL)), SingularError);
+  EXPECT_THAT(ilu.pivots(Exec()), testing::FieldsAre(1e-8, 1, 1, 1));
+  ilu.update_values(Exec(), unchecked(matrix(3)));
+  EXPECT_THAT(ilu.pivots(Exec()), testing::FieldsAre(0.5, 2, 0, 0));
+  ilu.update_values(Exec(), matrix(1 - 1e-12));
+  EXPECT_THAT(ilu.pivots(Exec()), testing::FieldsAre(1e-8, 1, 1, 1));
+  EXPECT_EQ(to_vector(ilu.factors().values())[3], -1e-8);
+}
+
+TEST(IncompleteLu, RefusesBadOptionsAndFillThatDoesNotFit) {
+  const auto refusal = [](const Rows& rows, const IluOptions& options) {
+    return message_of<Error>([&] { IncompleteLu(Exec(), rows.as<Matrix>(), options); });
+  };
+  EXPECT_THAT(refusal({}, {.fill_level = -1}), HasSubstr("fill_level is -1"));
+  EXPECT_THAT(refusal({}, {.shift = HUGE_VAL}), HasSubstr("shift is inf"));
+  EXPECT_THAT(refusal({}, {.least_pivot = 2}), HasSubstr("least_pivot is 2"));
+
+  // A full first row and column fill everything.
+  const auto arrow = [](Index size) {
+    Rows rows{size, {{{0, 4}}}};
+    for (Index i = 1; i < size; ++i) {
+      rows.rows[0].push_back({i, 1});
+      rows.rows.push_back({{0, 1}, {i, 4}});
+    }
+    return rows;
+  };
+  EXPECT_THAT(refusal(arrow(46'342), {.fill_level = 1}), HasSubstr("has 2147488281 entries"));
+  const ScopedVariable limit("LONGSTRIDE_MAX_MEMORY", "100M");
+  EXPECT_THAT(refusal(arrow(3000), {.fill_level = 1}), HasSubstr("IncompleteLu's fill"));
 }
 
 TEST(IncompleteLu, SurvivesBadValuesAndArguments) {

@@ -1,10 +1,12 @@
 #include <longstride/ilu/phases.hpp>
+#include <longstride/ilu/pivots.hpp>
 
 namespace longstride::detail::ilu {
 
 template <class Exec>
-LuPlan make_lu_plan(const Exec& exec, const Csr& matrix, const AllocateFactors& allocate_factors) {
-  return analyse_and_factor<FormOf<Exec>>(exec, matrix, allocate_factors);
+LuPlan make_lu_plan(const Exec& exec, const Csr& matrix, const IluOptions& options,
+                    const FactorStorage& storage) {
+  return analyse_and_factor<FormOf<Exec>>(exec, matrix, options, storage);
 }
 
 template <class Exec>
@@ -12,8 +14,15 @@ void update_lu_plan(const Exec& exec, LuPlan& plan, const Csr& matrix) {
   factor_again<FormOf<Exec>>(exec, plan, matrix);
 }
 
-#define LONGSTRIDE_INSTANTIATE(Exec)                                             \
-  template LuPlan make_lu_plan(const Exec&, const Csr&, const AllocateFactors&); \
+template <class Exec>
+const TrianglePair& triangles_for(const Exec& exec, const LuPlan& plan, Operation operation) {
+  return find_or_plan_triangles<FormOf<Exec>>(exec, plan, operation);
+}
+
+#define LONGSTRIDE_INSTANTIATE(Exec)                                                              \
+  template LuPlan make_lu_plan(const Exec&, const Csr&, const IluOptions&, const FactorStorage&); \
+  template const TrianglePair& triangles_for(const Exec&, const LuPlan&, Operation);              \
+  template PivotReport report_pivots(const Exec&, const LuPlan&);                                 \
   template void update_lu_plan(const Exec&, LuPlan&, const Csr&);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 

@@ -2,7 +2,11 @@
 
 // The steps of IncompleteLu that both forms share.
 
+#include <cmath>
+
+#include <longstride/ilu/fill.hpp>
 #include <longstride/ilu/host/factor.hpp>
+#include <longstride/ilu/start.hpp>
 #include <longstride/ilu/team/factor.hpp>
 #include <longstride/triangular/analysis/analysis.hpp>
 
@@ -50,11 +54,13 @@ struct FindSingularRow {
 template <class Form, class Exec>
 void factor(const Exec& exec, const LuPlan& plan, const Csr& matrix) {
   with_scalar(matrix.type, [&]<class Scalar>(Scalar) {
-    const SourceValues<Scalar> given(plan.sorted, matrix.values);
-    if constexpr (TeamForm<Form>) {
-      factor_on_teams<Form>(exec, plan, given);
-    } else {
+    const SourceValues<Scalar> given = starting_values<Scalar>(exec, plan, matrix);
+    if constexpr (!TeamForm<Form>) {
       factor_on_threads(KokkosHostExecutor<Exec>(exec), plan, given);
+    } else if (plan.options.least_pivot > 0) {
+      factor_on_teams<Form, true>(exec, plan, given);
+    } else {
+      factor_on_teams<Form, false>(exec, plan, given);
     }
   });
 }
@@ -86,61 +92,121 @@ template <class Exec>
 void accept_factors(const Exec& exec, const LuPlan& plan) {
   copy_contiguous(exec, plan.factors.values, plan.work.data(),
                   plan.entry_count * element_bytes(plan.factors.type));
+  if (auto* counts = plan.start.replaced.data<Index>())
+    copy_contiguous(exec, counts + 1, counts, bytes_of<Index>);
 }
 
 template <class Form, class Exec>
-void load_triangles(const Exec& exec, const LuPlan& plan) {
-  for (const triangular::TriangularPlan& triangle : plan.triangles)
+void load_pair(const Exec& exec, const LuPlan& plan, const TrianglePair& pair) {
+  for (const triangular::TriangularPlan& triangle : pair)
     triangular::load_values<Form>(exec, plan.factors, triangle);
 }
 
 template <class Form, class Exec>
-LuPlan analyse_and_factor(const Exec& exec, const Csr& given,
-                          const AllocateFactors& allocate_factors) {
-  constexpr const char* function = "IncompleteLu";
-  constexpr const char* label = "longstride::incomplete_lu::pattern";
-  Csr matrix = given;
-  const Index size = matrix.row_count;
-  LuPlan plan;
-  plan.pattern = triangular::inspect_square(function, exec, matrix);
-  const Lease own_offsets = rebase(exec, matrix, plan.pattern);
-  plan.entry_count = plan.pattern.entry_count;
-  IndexArray offsets = matrix.offsets;
-  IndexArray columns = matrix.columns;
-  if (size > 0 && !plan.pattern.is_ascending) {
-    plan.sorted = triangular::sort_and_merge(label, exec, matrix, plan.entry_count, {});
-    plan.entry_count = plan.sorted.entry_count;
-    offsets = plan.sorted.offsets.array;
-    columns = plan.sorted.keys.array;
+void load_triangles(const Exec& exec, const LuPlan& plan) {
+  load_pair<Form>(exec, plan, plan.triangles);
+  for (const auto& pair : plan.transposes->pairs) {
+    if (pair) load_pair<Form>(exec, plan, *pair);
   }
-  plan.factors = allocate_factors(plan.entry_count);
-  if (size == 0) {
+}
+
+template <class Form, class Exec>
+triangular::TriangularPlan plan_factor(const Exec& exec, const LuPlan& plan, Triangle triangle,
+                                       Operation operation = Operation::none) {
+  const Index size = plan.factors.row_count;
+  return triangular::plan_triangle<Form>(
+      "IncompleteLu", exec, plan.factors,
+      {.row_count = size,
+       .column_count = size,
+       .entry_count = plan.entry_count,
+       .is_ascending = true},
+      {triangle, triangle == Triangle::lower ? Diagonal::unit : Diagonal::stored, operation});
+}
+
+template <class Form, class Exec>
+const TrianglePair& find_or_plan_triangles(const Exec& exec, const LuPlan& plan,
+                                           Operation operation) {
+  if (operation == Operation::none) return plan.triangles;
+  const bool conjugates =
+      operation == Operation::conjugate_transpose && is_complex_type(plan.factors.type);
+  const std::scoped_lock lock(plan.transposes->mutex);
+  std::unique_ptr<TrianglePair>& pair = plan.transposes->pairs[conjugates ? 1 : 0];
+  if (!pair) {
+    TrianglePair made{plan_factor<Form>(exec, plan, Triangle::upper, operation),
+                      plan_factor<Form>(exec, plan, Triangle::lower, operation)};
+    load_pair<Form>(exec, plan, made);
+    exec.fence("longstride::IncompleteLu::solve");  // Another instance may be the next to use them.
+    pair = std::make_unique<TrianglePair>(std::move(made));
+  }
+  return *pair;
+}
+
+inline void require_valid_options(const IluOptions& options) {
+  const auto refuse = [](const char* name, auto value, const char* range) {
+    throw Error(message("IncompleteLu", name, " is ", value, ", but must be ", range));
+  };
+  if (options.fill_level < 0) refuse("fill_level", options.fill_level, "at least 0");
+  if (!std::isfinite(options.shift)) refuse("shift", options.shift, "finite");
+  if (!(options.least_pivot >= 0 && options.least_pivot <= 1))
+    refuse("least_pivot", options.least_pivot, "from 0 to 1");
+}
+
+/// Gives `plan` the pattern of its factors, and the way there from a checked matrix with rows.
+template <class Exec>
+void plan_pattern(const Exec& exec, const Csr& matrix, const FactorStorage& storage, LuPlan& plan) {
+  constexpr const char* label = "longstride::incomplete_lu::pattern";
+  const Index size = matrix.row_count;
+  Csr given = matrix;
+  given.offset_count = size + 1;
+  given.capacity = plan.pattern.entry_count;
+  if (!plan.pattern.is_ascending) {
+    plan.sorted = triangular::sort_and_merge(label, exec, matrix, given.capacity, {});
+    given = plan.sorted.as_rows(size, matrix.type);
+  }
+  plan.given_count = given.capacity;
+  const bool may_grow = plan.options.fill_level > 0 || plan.options.least_pivot > 0;
+  const LevelledPattern filled =
+      may_grow ? fill_in(exec, given, plan.options, storage.types) : LevelledPattern();
+  const Csr& whole = may_grow ? filled.matrix : given;
+
+  plan.entry_count = whole.capacity;
+  plan.factors = storage.allocate(plan.entry_count);
+  plan.diagonals = IndexBuffer(Lifetime::plan, label, exec, size, plan.entry_count);
+  for_each_index(
+      label, exec, size + 1,
+      CopyRows{whole.offsets, whole.columns, size, plan.factors.offsets, plan.diagonals.array});
+  for_each_index(label, exec, plan.entry_count, CopyIndices{plan.factors.columns, whole.columns});
+  plan.start = plan_start(exec, plan, given);
+  plan.sorted.offsets = {};
+  plan.sorted.keys = {};
+}
+
+template <class Form, class Exec>
+LuPlan analyse_and_factor(const Exec& exec, const Csr& given, const IluOptions& options,
+                          const FactorStorage& storage) {
+  constexpr const char* function = "IncompleteLu";
+  require_valid_options(options);
+  Csr matrix = given;
+  LuPlan plan;
+  plan.options = options;
+  plan.pattern = triangular::inspect_square(function, exec, matrix);
+  if (matrix.row_count == 0) {
+    plan.factors = storage.allocate(0);
     set_bytes(exec, plan.factors.offsets.data, plan.factors.offsets.width(), 0);
     return plan;
   }
-
-  plan.diagonals = IndexBuffer(Lifetime::plan, label, exec, size, plan.entry_count);
-  for_each_index(label, exec, size + 1,
-                 CopyRows{offsets, columns, size, plan.factors.offsets, plan.diagonals.array});
-  for_each_index(label, exec, plan.entry_count, CopyIndices{plan.factors.columns, columns});
-  plan.sorted.offsets = {};
-  plan.sorted.keys = {};
+  const Lease own_offsets = rebase(exec, matrix, plan.pattern);
+  plan_pattern(exec, matrix, storage, plan);
 
   auto& [lower, upper] = plan.triangles;
-  const Pattern pattern{.row_count = size,
-                        .column_count = size,
-                        .entry_count = plan.entry_count,
-                        .is_ascending = true};
-  lower = triangular::plan_triangle<Form>(function, exec, plan.factors, pattern,
-                                          {.diagonal = Diagonal::unit});
+  lower = plan_factor<Form>(exec, plan, Triangle::lower);
   if constexpr (TeamForm<Form>) plan.order = order_entries<Form>(exec, plan);
   plan.work = allocate("longstride::incomplete_lu::work", exec,
                        status_offset(plan) + bytes_of<FactorStatus>);
   factor<Form>(exec, plan, matrix);
   require_no_fault(function, first_fault(exec, plan));
   accept_factors(exec, plan);
-  upper = triangular::plan_triangle<Form>(function, exec, plan.factors, pattern,
-                                          {.triangle = Triangle::upper});
+  upper = plan_factor<Form>(exec, plan, Triangle::upper);
   load_triangles<Form>(exec, plan);
   exec.fence("longstride::IncompleteLu");
   return plan;

@@ -2,7 +2,10 @@
 
 #include <array>
 #include <functional>
+#include <memory>
+#include <mutex>
 
+#include <longstride/ilu/options.hpp>
 #include <longstride/triangular/plan.hpp>
 
 namespace longstride::detail::ilu {
@@ -15,18 +18,39 @@ struct EntryOrder {
   Groups upper_columns;        ///< For each column, the rows and entries above its diagonal.
 };
 
+/// What the options need. Empty without them.
+struct Start {
+  Buffer values;       ///< The shifted matrix, in the pattern of the factors.
+  IndexBuffer places;  ///< Of the matrix's entries there. Empty if nothing is filled in.
+  Buffer floors;       ///< Each row's least pivot.
+  Buffer replaced;     ///< Two counts: for the work buffer, and for the factors.
+};
+
+/// Two solves that follow one another.
+using TrianglePair = std::array<triangular::TriangularPlan, 2>;
+
+/// Few programs need these, so the first solve that does makes them.
+struct Transposes {
+  std::mutex mutex;
+  std::array<std::unique_ptr<TrianglePair>, 2> pairs;  ///< Plain, and conjugated.
+};
+
 struct LuPlan {
+  IluOptions options;
   Pattern pattern;
-  /// Where the factors' entries lie in the matrix. Empty if its rows are sorted.
+  /// Where the sorted entries lie in the matrix. Empty if its rows are sorted.
   Groups sorted;
   Csr factors;
   Index entry_count = 0;
+  Index given_count = 0;  ///< The matrix's entries, without duplicates.
+  Start start;
   /// The first entry of each row that is not left of the diagonal.
   IndexBuffer diagonals;
   EntryOrder order;
   /// New values are made here, so that a bad pivot leaves the old ones.
   Buffer work;
-  std::array<triangular::TriangularPlan, 2> triangles;  ///< L and U.
+  TrianglePair triangles;  ///< L and U.
+  std::unique_ptr<Transposes> transposes = std::make_unique<Transposes>();
 };
 
 /// The end of the work buffer. Both start as all ones.
@@ -43,13 +67,25 @@ inline FactorStatus* status_of(const LuPlan& plan) {
   return reinterpret_cast<FactorStatus*>(plan.work.data() + status_offset(plan));
 }
 
-/// Makes the matrix for so many entries of the factors. It outlives the plan.
-using AllocateFactors = std::function<Csr(Index entry_count)>;
+/// The matrix of the factors, which outlives the plan.
+struct FactorStorage {
+  Csr types;
+  std::function<Csr(Index entry_count)> allocate;
+};
 
 template <class Exec>
-LuPlan make_lu_plan(const Exec& exec, const Csr& matrix, const AllocateFactors& allocate_factors);
+LuPlan make_lu_plan(const Exec& exec, const Csr& matrix, const IluOptions& options,
+                    const FactorStorage& storage);
 
 template <class Exec>
 void update_lu_plan(const Exec& exec, LuPlan& plan, const Csr& matrix);
+
+/// Waits for `exec` the first time that it is asked for a transposed pair.
+template <class Exec>
+const TrianglePair& triangles_for(const Exec& exec, const LuPlan& plan, Operation operation);
+
+/// Waits for `exec`.
+template <class Exec>
+PivotReport report_pivots(const Exec& exec, const LuPlan& plan);
 
 }  // namespace longstride::detail::ilu

@@ -26,6 +26,24 @@ struct LuRows {
   }
 };
 
+/// Raises pivots that are too small, and counts them.
+template <class Scalar>
+struct PivotFloors {
+  const RealOf<Scalar>* floors;
+  Index* replaced;
+
+  explicit PivotFloors(const LuPlan& plan)
+      : floors(plan.start.floors.data<RealOf<Scalar>>()),
+        replaced(plan.start.replaced.data<Index>()) {}
+
+  [[nodiscard]] LONGSTRIDE_INLINE Scalar raised(const Scalar& pivot, Index row) const {
+    const auto size = Kokkos::abs(pivot);
+    if (!(size < floors[row])) return pivot;
+    Kokkos::atomic_add(replaced, Index{1});
+    return size == 0 ? Scalar(floors[row]) : pivot / size * floors[row];
+  }
+};
+
 template <class Scalar>
 LONGSTRIDE_INLINE void note_unless_finite(const Scalar& value, Index entry, FactorStatus* status) {
   if (!is_finite(value))

@@ -1,6 +1,6 @@
 #pragma once
 
-// ILU(0) on host threads: each row subtracts the rows that it needs, in the order of the solve
+// ILU on host threads: each row subtracts the rows that it needs, in the order of the solve
 // with L. Both are sorted, so a merge finds their common columns and a thread needs no memory.
 
 #include <longstride/base/divide.hpp>
@@ -22,6 +22,7 @@ struct FactorRows {
   SourceValues<Scalar> given;
   Scalar* values;
   FactorStatus* status;
+  PivotFloors<Scalar> least;
 
   void open(Span) const {}
   /// Apart from the rows' own loops, which a test of each value slows down.
@@ -49,6 +50,8 @@ struct FactorRows {
       values[entry] = divide(values[entry], values[pivot]);
       subtract(values[entry], {pivot + 1, rows.offsets[earlier + 1]}, {entry + 1, own.end});
     }
+    if (least.floors != nullptr)
+      values[rows.diagonals[row]] = least.raised(values[rows.diagonals[row]], row);
   }
 
   void subtract(Scalar multiple, Span from, Span to) const {
@@ -79,7 +82,8 @@ void factor_on_threads(const HostExecutor& host, const LuPlan& plan,
     triangular::run_pipeline(
         "longstride::incomplete_lu::factor", host, lower.pipeline,
         FactorRows<Scalar, Column>{LuRows(plan), columns, lower.triangle.row_at_position, given,
-                                   plan.work.data<Scalar>(), status_of(plan)});
+                                   plan.work.data<Scalar>(), status_of(plan),
+                                   PivotFloors<Scalar>(plan)});
   };
   if (plan.factors.columns.wide)
     return factor(static_cast<const Index*>(plan.factors.columns.data));

@@ -1,6 +1,6 @@
 #pragma once
 
-// The analysis and the launches of ILU(0) on teams.
+// The analysis and the launches of ILU on teams.
 
 #include <longstride/core/ranges.hpp>
 #include <longstride/ilu/team/factor_entries.hpp>
@@ -58,10 +58,10 @@ EntryOrder order_entries(const Exec& exec, const LuPlan& plan) {
   return order;
 }
 
-template <class Team, class Scalar, class Exec>
+template <class Team, bool RaisesPivots, class Scalar, class Exec>
 void factor_on_teams(const Exec& exec, const LuPlan& plan, const SourceValues<Scalar>& given) {
   constexpr const char* label = "longstride::incomplete_lu::factor";
-  using Kernel = FactorEntries<Team, Scalar>;
+  using Kernel = FactorEntries<Team, Scalar, RaisesPivots>;
   const triangular::TriangularPlan& lower = plan.triangles[0];
   Kernel kernel{LuRows(plan),
                 plan.order.upper_columns.arrays(),
@@ -73,7 +73,8 @@ void factor_on_teams(const Exec& exec, const LuPlan& plan, const SourceValues<Sc
                 plan.work.data<typename Kernel::Value>(),
                 status_of(plan),
                 nullptr,
-                0};
+                0,
+                PivotFloors<Scalar>(plan)};
   set_bytes(exec, plan.work.data(), plan.work.bytes(), 0xff);
   if constexpr (Team::may_wait) {
     launch_teams<Team>(label, exec, ceil_div(plan.entry_count, Kernel::threads), kernel);

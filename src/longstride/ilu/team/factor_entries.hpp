@@ -10,13 +10,13 @@
 
 namespace longstride::detail::ilu {
 
-/// ILU(0) with a lane for each entry. Entry (i, j) is the matrix's, less L(i, k) U(k, j) for each k
+/// ILU with a lane for each entry. Entry (i, j) is the matrix's, less L(i, k) U(k, j) for each k
 /// before i and j, and in L it is then divided by U(j, j). All of these have lower ranks. A lane
 /// never waits: it looks again in its warp's next round.
 ///
 /// If teams may wait, one launch takes all ranks. Otherwise it takes `slices` of one level of L,
 /// and a warp works through the rows of its slice.
-template <class Team, class Scalar>
+template <class Team, class Scalar, bool RaisesPivots>
 struct FactorEntries {
   using Mask = typename Team::Mask;
   using Value = triangular::Pack<Scalar, 1>;
@@ -38,6 +38,7 @@ struct FactorEntries {
   FactorStatus* status;
   const triangular::Slice* slices;
   Index slice_count;
+  PivotFloors<Scalar> least;
 
   /// A value that may not be there yet. One that is not needed is zero.
   struct Operand {
@@ -222,10 +223,12 @@ struct FactorEntries {
   }
 
   LONGSTRIDE_INLINE void finish(const Team& team, const Entry& entry, Value* near) const {
-    const Value value = Value{
-        {entry.divides
-             ? divide(entry.sum, entry.pivot.value.value[0])
-             : entry.sum}}.marked_solved();
+    Scalar result = entry.divides ? divide(entry.sum, entry.pivot.value.value[0]) : entry.sum;
+    if constexpr (RaisesPivots) {
+      const Index column = rows.columns[entry.place];
+      if (rows.diagonals[column] == entry.place) result = least.raised(result, column);
+    }
+    const Value value = Value{{result}}.marked_solved();
     near[team.lane()] = value;
     if constexpr (Team::may_wait) {
       team.publish(values + entry.place, value);
