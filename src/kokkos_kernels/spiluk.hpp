@@ -2,6 +2,9 @@
 
 // Kokkos Kernels keeps two matrices with sorted rows: L with its ones, and U with the diagonal.
 
+#include <climits>
+
+#include <longstride/add.hpp>
 #include <longstride/incomplete_lu.hpp>
 #include "handle.hpp"
 #include "spiluk_schedule.hpp"
@@ -82,17 +85,19 @@ class Spiluk {
     return Arrays<Handle>::matrix(rows_, rows_, views...);
   }
 
-  Outcome analyse(const Matrix& a, const Matrix& l, const Matrix& u) const {
+  Outcome analyse(int fill_level, const Matrix& a, const Matrix& l, const Matrix& u) const {
     if (handle_.is_block_enabled()) return Outcome::option;
     if (rows_ == 0) return Outcome::empty;
     const auto values = Arrays<Handle>::stand_in_values(exec_, a.columns().size());
     const Matrix identity = square(a.offsets(), a.columns(), values);
     for_each_index(label, exec_, rows_, WriteIdentity<Matrix>{identity});
-    const auto ilu = std::make_shared<Factors>(exec_, identity);
+    const auto ilu = std::make_shared<Factors>(exec_, identity, IluOptions{fill_level});
     const Matrix factors = ilu->factors();
     // Kokkos Kernels does not sum duplicates.
     const Index entries = factors.entry_count();
-    if (entries != a.entry_count()) return Outcome::pattern;
+    const Index distinct =
+        fill_level == 0 ? entries : AddPlan(exec_, identity, identity).entry_count();
+    if (distinct != a.entry_count()) return Outcome::pattern;
     Index in_l = 0;
     reduce_indices(label, exec_, rows_, CountEntriesOfL<Matrix>{factors}, in_l);
     const Index in_u = entries + rows_ - in_l;
@@ -153,9 +158,10 @@ void spiluk_symbolic(
   const auto serve = [&] {
     if constexpr (hooks::Arrays<Handle>::template can_serve<AOffsets, AColumns, LOffsets, LColumns,
                                                             UOffsets, UColumns>) {
-      if (fill_level != 0 || streams != 1) return hooks::Outcome::option;
+      if (fill_level < 0 || streams != 1) return hooks::Outcome::option;
       const hooks::Spiluk ilu(*handle);
-      return ilu.analyse(ilu.square(a_offsets, a_columns), ilu.square(l_offsets, l_columns),
+      return ilu.analyse(static_cast<int>(std::min<longstride::Index>(fill_level, INT_MAX)),
+                         ilu.square(a_offsets, a_columns), ilu.square(l_offsets, l_columns),
                          ilu.square(u_offsets, u_columns));
     } else {
       return hooks::Outcome::types;
@@ -181,7 +187,6 @@ void spiluk_numeric(
     if constexpr (hooks::Arrays<Handle>::template can_serve<AOffsets, AColumns, AValues, LOffsets,
                                                             LColumns, LValues, UOffsets, UColumns,
                                                             UValues>) {
-      if (fill_level != 0) return hooks::Outcome::option;
       const hooks::Spiluk ilu(*handle);
       return ilu.factor(ilu.square(a_offsets, a_columns, a_values),
                         ilu.square(l_offsets, l_columns, l_values),

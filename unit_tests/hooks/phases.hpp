@@ -36,8 +36,8 @@ struct Phases {
   void (*multiply)(Handle&, const Square& a, const Square& b, Square& c);
   void (*analyse_sum)(Handle&, const Square& a, const Square& b, Square& c);
   void (*add)(Handle&, const Square& a, const Square& b, Square& c);  ///< 2 A - B.
-  void (*analyse_factors)(Handle&, const Square& a, Square& l, Square& u);
-  void (*factor)(Handle&, const Square& a, Square& l, Square& u);
+  void (*analyse_factors)(Handle&, int level, const Square& a, Square& l, Square& u);
+  void (*factor)(Handle&, int level, const Square& a, Square& l, Square& u);
   void (*analyse_triangle)(Handle&, const Square&);
   void (*solve)(Handle&, const Square&, const Array<double>& b, const Array<double>& x);
 };
@@ -60,12 +60,12 @@ constexpr Phases phases_here{
       sparse::spadd_numeric(Exec(), &handle, a.size, a.size, a.offsets, a.columns, a.values, 2.0,
                             b.offsets, b.columns, b.values, -1.0, c.offsets, c.columns, c.values);
     },
-    [](Handle& handle, const Square& a, Square& l, Square& u) {
-      sparse::spiluk_symbolic(&handle, 0, a.offsets, a.columns, l.offsets, l.columns, u.offsets,
+    [](Handle& handle, int level, const Square& a, Square& l, Square& u) {
+      sparse::spiluk_symbolic(&handle, level, a.offsets, a.columns, l.offsets, l.columns, u.offsets,
                               u.columns);
     },
-    [](Handle& handle, const Square& a, Square& l, Square& u) {
-      sparse::spiluk_numeric(&handle, 0, a.offsets, a.columns, a.values, l.offsets, l.columns,
+    [](Handle& handle, int level, const Square& a, Square& l, Square& u) {
+      sparse::spiluk_numeric(&handle, level, a.offsets, a.columns, a.values, l.offsets, l.columns,
                              l.values, u.offsets, u.columns, u.values);
     },
     [](Handle& handle, const Square& a) {

@@ -156,15 +156,15 @@ TEST(HooksSparse, SpaddLeavesDuplicates) {
 }
 
 struct Factored {
-  Factored(const Rows& rows, const Phases& first, std::size_t room = 999)
-      : a(square(rows)), l(with_room(room, a.size)), u(with_room(room, a.size)) {
+  Factored(const Rows& rows, const Phases& first, std::size_t room = 9999, int fill_level = 0)
+      : level(fill_level), a(square(rows)), l(with_room(room, a.size)), u(with_room(room, a.size)) {
     handle.create_spiluk_handle(SPILUKAlgorithm::SEQLVLSCHD_TP1, a.size, room, room);
-    first.analyse_factors(handle, a, l, u);
+    first.analyse_factors(handle, level, a, l, u);
   }
 
   /// The sizes, patterns and values.
   std::vector<double> by(const Phases& second) {
-    second.factor(handle, a, l, u);
+    second.factor(handle, level, a, l, u);
     const auto& sizes = *handle.get_spiluk_handle();
     std::vector<double> all;
     const auto append = [&](const auto& numbers) {
@@ -182,6 +182,7 @@ struct Factored {
     return all;
   }
 
+  int level;
   Square a;
   Square l;
   Square u;
@@ -193,9 +194,9 @@ const auto expect_near = [](const auto& found, const auto& expected) {
 };
 
 TEST(HooksSparse, Spiluk) {
-  for (const bool is_sorted : {false, true}) {
+  for (const int level : {0, 1, 2, 3}) {
     const auto work = [&](const Phases& first, const Phases& second) {
-      Factored ilu(drawn(1, is_sorted), first);
+      Factored ilu(drawn(1, level % 2 == 1), first, 9999, level);
       ilu.by(second);
       double_in_place(ilu.a);
       return ilu.by(second);
@@ -212,6 +213,9 @@ TEST(HooksSparse, SpilukLeavesWhatKokkosKernelsTreatsOtherwise) {
               factor({2, {{{0, 1}, {1, 1}}, {{0, 1}, {1, 1}}}}));
   expect_same(Call::spiluk_symbolic, Outcome::singular, factor({2, {{{0, 2}, {1, 1}}, {{0, 1}}}}));
   expect_same(Call::spiluk_symbolic, Outcome::pattern, factor({2, {{{0, 2}, {0, 2}}, {{1, 1}}}}));
+  expect_outcome(Call::spiluk_symbolic, Outcome::pattern, [] {
+    Factored({3, {{{0, 2}, {0, 2}, {2, 1}}, {{0, 1}, {1, 1}}, {{2, 1}}}}, phases_here, 99, 1);
+  });
   // Ifpack2 tries again with more room.
   expect_outcome(Call::spiluk_symbolic, Outcome::extents, [] {
     EXPECT_THROW(Factored(drawn(1, true), phases_here, 70), std::runtime_error);
