@@ -137,8 +137,8 @@ if(LONGSTRIDE_BUILD_TOOL)
 endif()
 
 # What the sanitizers and kokkos-kernels presets run, and what the threads preset does.
-add_custom_target(small_tests DEPENDS longstride_tests example_conjugate_gradient example_gmres
-  example_gram_schmidt example_mesh_derivative example_multigrid example_quick_start)
+add_custom_target(small_tests DEPENDS longstride_tests example_conjugate_gradient example_elasticity
+  example_gmres example_gram_schmidt example_mesh_derivative example_multigrid example_quick_start)
 add_custom_target(thread_tests DEPENDS longstride_thread_tests)
 add_dependencies(small_tests thread_tests)
 if(LONGSTRIDE_KOKKOS_KERNELS)

@@ -17,7 +17,7 @@ function(add_example name)
   target_link_libraries(example_${name} PRIVATE Longstride::longstride ${ARGN})
 endfunction()
 
-foreach(name quick_start gram_schmidt mesh_derivative multigrid)
+foreach(name quick_start gram_schmidt mesh_derivative multigrid elasticity)
   add_example(${name})
   add_test(NAME Example.${name} COMMAND example_${name})
 endforeach()
@@ -27,6 +27,12 @@ foreach(name conjugate_gradient gmres)
   add_test(NAME Example.${name} COMMAND example_${name})
   add_test(NAME Example.${name}_on_a_file COMMAND example_${name} ${CMAKE_CURRENT_SOURCE_DIR}/plate.mtx)
 endforeach()
+
+add_test(NAME Example.gmres_with_settings
+         COMMAND example_gmres --fill-level 2 --shift 0.01 --least-pivot 1e-8 --restart 5)
+add_test(NAME Example.gmres_that_fails COMMAND example_gmres --shift -0.9 --restart 1)
+set_tests_properties(Example.gmres_that_fails PROPERTIES
+  PASS_REGULAR_EXPRESSION "did not converge.*residual.*pivots: the least is")
 
 if(LONGSTRIDE_KOKKOS_KERNELS)
   add_example(kokkos_kernels ${LONGSTRIDE_KOKKOS_KERNELS})

@@ -1,10 +1,8 @@
-// Restarted GMRES with an ILU(0) preconditioner on the right, for any square matrix.
-// Usage: example_gmres [FILE.mtx]
+// Restarted GMRES with an ILU preconditioner on the right. linear_system.hpp has the arguments.
 #include <cmath>
 
 #include "linear_system.hpp"
 
-constexpr int restart = 30;
 using HostVector = Kokkos::View<double*, Kokkos::HostSpace>;
 
 /// The small least-squares problem of one cycle, which Givens rotations keep triangular.
@@ -47,18 +45,21 @@ class LeastSquares {
   std::vector<double> right_side_;
 };
 
-int gmres(const Exec& exec, const Matrix& a, const Vector& b, const Vector& x) {
-  const ls::IncompleteLu ilu(exec, a);
+int gmres(const Exec& exec, const Matrix& a, const ls::IncompleteLu<Matrix>& ilu, const Vector& b,
+          const Vector& x, int restart) {
   const ls::SpmvPlan product(exec, a);
   const Kokkos::View<double**, Kokkos::LayoutLeft> basis("basis", b.size(), restart);
   const Vector w("w", b.size()), z("z", b.size()), first("first", restart), h("h", restart);
-  const double goal = 1e-8 * ls::norm2(exec, b);
+  const double goal = tolerance * ls::norm2(exec, b);
 
+  double last_length = HUGE_VAL;
   for (int iterations = 0;;) {
     ls::deep_copy(exec, w, b);
     product.multiply(exec, -1, x, 1, w);
     double length = ls::norm2(exec, w);
-    if (!(length > goal) || iterations >= 10'000) return iterations;
+    // After a cycle that gains nothing, the next would start from the same residual.
+    const bool stagnates = std::abs(std::exchange(last_length, length) - length) < 1e-9 * length;
+    if (!(length > goal) || stagnates || iterations >= most_iterations) return iterations;
 
     LeastSquares small(length);
     for (int j = 0; j < restart && small.residual() > goal; ++j, ++iterations) {
@@ -97,4 +98,4 @@ Matrix convection_diffusion() {
   });
 }
 
-int main(int argc, char** argv) { return run_solver(argc, argv, gmres, convection_diffusion); }
+int main(int argc, char** argv) { return run_solver(argc, argv, 30, gmres, convection_diffusion); }

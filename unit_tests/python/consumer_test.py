@@ -114,8 +114,8 @@ class Consumer(Test):
         self.assertIn(QUICK_START.read_text(), (ROOT / "README.md").read_text())
 
     def test_the_readme_shows_the_tested_solver(self):
-        example = (ROOT / "docs/examples/conjugate_gradient.cpp").read_text()
-        solver = example[example.index("int conjugate_gradient") : example.index("\nint main")]
+        example = (ROOT / "docs/examples/conjugate_gradient.hpp").read_text()
+        solver = example[example.index("template <") :]
         self.assertIn(solver, (ROOT / "README.md").read_text())
 
 

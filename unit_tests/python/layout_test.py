@@ -57,7 +57,10 @@ class Layout(Test):
         crossings = {
             (folder(a), folder(b)) for a, b in edges() if {folder(a), folder(b)} <= kernels
         }
-        self.assertEqual({(a, b) for a, b in crossings if a != b}, {("ilu", other) for other in ("add", "spgemm", "triangular")})
+        self.assertEqual(
+            {(a, b) for a, b in crossings if a != b},
+            {("ilu", other) for other in ("add", "spgemm", "triangular")},
+        )
 
     def test_the_solve_and_its_analysis_are_independent(self):
         for one, other in (("/analysis/", "/solve/"), ("/solve/", "/analysis/")):
