@@ -17,6 +17,7 @@ target_link_libraries(longstride_benchmarks PRIVATE
 add_executable(longstride_survey
   common/sampled_product.cpp
   survey/add.cpp
+  survey/assembly.cpp
   survey/batch.cpp
   survey/calls.cpp
   survey/conjugate_gradient.cpp

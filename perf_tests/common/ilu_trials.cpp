@@ -57,9 +57,22 @@ bool agree(const Vector<double>& found, const Vector<double>& expected) {
              largest_of(size, KOKKOS_LAMBDA(Index i) { return Kokkos::abs(expected(i)); });
 }
 
-Factor longstride_ilu(const peers::Matrix& matrix, bool checks) {
-  return [matrix, checks] {
-    const auto ilu = std::make_shared<IncompleteLu<peers::Matrix>>(Exec(), matrix);
+/// `host` with zeros where our factors have fill. Kokkos Kernels finds its own, and must agree.
+detail::HostCsr with_fill(const detail::HostCsr& host, const peers::Matrix& matrix, int level) {
+  detail::HostCsr filled = detail::matrix_io::to_host(
+      "benchmarks", Exec(), IncompleteLu(Exec(), matrix, {level}).factors());
+  for (Index row = 0, from = 0; row < host.row_count; ++row) {
+    for (Index i = filled.offsets[row]; i < filled.offsets[row + 1]; ++i) {
+      const bool is_given = from < host.offsets[row + 1] && host.columns[from] == filled.columns[i];
+      filled.values[i] = is_given ? host.values[from++] : 0;
+    }
+  }
+  return filled;
+}
+
+Factor longstride_ilu(const IluSystem& system, bool checks) {
+  return [matrix = system.matrix, options = IluOptions{system.fill.level}, checks] {
+    const auto ilu = std::make_shared<IncompleteLu<peers::Matrix>>(Exec(), matrix, options);
     return Preconditioner{[ilu, size = matrix.row_count()](const double* b, double* x) {
                             ilu->solve(Exec(), Vector<const double>(b, size),
                                        Vector<double>(x, size));
@@ -91,12 +104,14 @@ Trial make_trial(const IluSystem& system, Phase phase, const Factor& factor) {
 
 }  // namespace
 
-IluSystem::IluSystem(const std::string& source) {
+IluSystem::IluSystem(const std::string& source, int fill_level) {
   detail::HostCsr host =
       detail::matrix_io::with_host_threads(Exec(), [&](const detail::HostExecutor& threads) {
         return generators::with_dominant_diagonal(threads, load_square(source));
       });
   matrix = on_device<peers::Matrix>(host);
+  if (fill_level > 0) host = with_fill(host, matrix, fill_level);
+  fill = {fill_level, host.entry_count()};
   std::vector<double> vector(static_cast<std::size_t>(host.row_count));
   for (Index i = 0; i < host.row_count; ++i) vector[i] = generators::Random(i).signed_fraction();
   b = copied_to_device(vector);
@@ -105,27 +120,35 @@ IluSystem::IluSystem(const std::string& source) {
   expected = copied_to_device(vector);
 }
 
-std::vector<std::pair<std::string, PrepareIlu>> ilu_contenders(Phase phase) {
+std::vector<std::pair<std::string, PrepareIlu>> ilu_contenders(Phase phase,
+                                                               [[maybe_unused]] int fill_level) {
   std::vector<std::pair<std::string, PrepareIlu>> contenders;
   const auto add = [&](const std::string& name, const auto& library, auto... settings) {
     contenders.emplace_back(name, [=](const IluSystem& system) {
-      return make_trial(system, phase, library(system.matrix, settings...));
+      return make_trial(system, phase, library(system, settings...));
     });
   };
   add("longstride", &longstride_ilu, phase != Phase::update_unchecked);
   if (phase == Phase::update_unchecked) return contenders;
 #ifdef KOKKOS_ENABLE_CUDA
-  add("cusparse:USE_LEVEL", &peers::cusparse_ilu, true);
-  if (phase != Phase::solve) add("cusparse:NO_LEVEL", &peers::cusparse_ilu, false);
-#elif defined(LONGSTRIDE_HAS_KOKKOS_KERNELS)
+  const auto cusparse = [](const IluSystem& system, bool uses_levels) {
+    return peers::cusparse_ilu(system.matrix, uses_levels);
+  };
+  if (fill_level == 0) add("cusparse:USE_LEVEL", cusparse, true);
+  if (fill_level == 0 && phase != Phase::solve) add("cusparse:NO_LEVEL", cusparse, false);
+#endif
+#ifdef LONGSTRIDE_HAS_KOKKOS_KERNELS
   using peers::LevelSchedule;
-  add("kokkos_kernels:SEQLVLSCHD_RP", &peers::kokkos_kernels_ilu, LevelSchedule::thread_a_row, 0);
+  const auto spiluk = [](const IluSystem& system, LevelSchedule schedule, int chain_width) {
+    return peers::kokkos_kernels_ilu(system.matrix, schedule, chain_width, system.fill);
+  };
+  add("kokkos_kernels:SEQLVLSCHD_RP", spiluk, LevelSchedule::thread_a_row, 0);
   // The schedules differ only in the solves.
   if (phase != Phase::solve) return contenders;
-  add("kokkos_kernels:SEQLVLSCHD_TP1", &peers::kokkos_kernels_ilu, LevelSchedule::team_a_row, 0);
+  add("kokkos_kernels:SEQLVLSCHD_TP1", spiluk, LevelSchedule::team_a_row, 0);
   for (const int width : {32, 256}) {
-    add(concatenate("kokkos_kernels:SEQLVLSCHD_TP1CHAIN_", width), &peers::kokkos_kernels_ilu,
-        LevelSchedule::chained, width);
+    add(concatenate("kokkos_kernels:SEQLVLSCHD_TP1CHAIN_", width), spiluk, LevelSchedule::chained,
+        width);
   }
 #endif
   return contenders;

@@ -1,6 +1,7 @@
 #include "common/sampled_product.hpp"
 
 #include <longstride/gemm/each_element.hpp>
+#include "common/memory.hpp"
 #include "generators/random.hpp"
 
 namespace longstride::benchmarks {
@@ -80,6 +81,15 @@ Trial sampled_trial(const detail::gemm::Operands& product, const Call& multiply)
   const double flops = (product.c.type >= ScalarType::complex64 ? 8 : 2) *
                        static_cast<double>(product.c.size() * product.k());
   return {{{"flops", flops}}, multiply, [product] { return is_product(product); }};
+}
+
+Trial ceiling_of(Index bytes) {
+  const Index count = bytes / 16;
+  const auto from = random_values(detail::ScalarType::float64, count, 4);
+  const auto to = make_vector<double>(count);
+  Trial trial = (on_host ? memcpy_ceiling : copy_ceiling)(to.data(), from.data(), 8 * count);
+  trial.run = [from, to, run = trial.run] { run(); };
+  return trial;
 }
 
 }  // namespace longstride::benchmarks

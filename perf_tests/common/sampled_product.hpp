@@ -9,6 +9,9 @@ namespace longstride::benchmarks {
 /// Memory for `count` random values of `type`, each at most 2 in size.
 Vector<std::byte> random_values(detail::ScalarType type, Index count, std::uint64_t salt);
 
+/// A contiguous copy that reads and writes `bytes` in all.
+Trial ceiling_of(Index bytes);
+
 /// `multiply` sets C to A B. One element of each row is checked, and none may stay unwritten.
 Trial sampled_trial(const detail::gemm::Operands& product, const Call& multiply);
 

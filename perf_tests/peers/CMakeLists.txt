@@ -5,7 +5,7 @@ if(Kokkos_ENABLE_CUDA)
   find_package(CUDAToolkit REQUIRED)
   target_sources(longstride_peers PRIVATE
     cublas.cpp cusparse_formats.cpp cusparse_ilu.cpp cusparse_krylov.cpp cusparse_solve.cpp
-    cusparse_spgemm.cpp)
+    cub_assembly.cpp cusparse_spgemm.cpp)
   target_link_libraries(longstride_peers PRIVATE CUDA::cublas CUDA::cusparse)
 else()
   find_package(OpenBLAS REQUIRED CONFIG)

@@ -57,10 +57,12 @@ struct Triangle {
 
 }  // namespace
 
-Factor kokkos_kernels_ilu(const Matrix& matrix, LevelSchedule schedule, int chain_width) {
-  if (detail::runs_on_host<DefaultSpace>) require_host_table(matrix);
+Factor kokkos_kernels_ilu(const Matrix& matrix, LevelSchedule schedule, int chain_width,
+                          Fill fill) {
+  // With fill the levels are narrower than the matrix shows.
+  if (detail::runs_on_host<DefaultSpace> && fill.level == 0) require_host_table(matrix);
   const Index size = matrix.row_count();
-  const Index room = matrix.entry_count();
+  const Index room = std::max(matrix.entry_count(), fill.entry_count);
   return [=] {
     const auto handle = std::make_shared<Handle<Matrix>>();
     handle->create_spiluk_handle(KokkosSparse::Experimental::SPILUKAlgorithm::SEQLVLSCHD_TP1,
@@ -68,13 +70,14 @@ Factor kokkos_kernels_ilu(const Matrix& matrix, LevelSchedule schedule, int chai
                                  static_cast<int>(room));
     Triangle l(size, room);
     Triangle u(size, room);
-    spiluk::spiluk_symbolic(handle.get(), 0, matrix.offsets(), matrix.columns(), l.offsets,
+    spiluk::spiluk_symbolic(handle.get(), fill.level, matrix.offsets(), matrix.columns(), l.offsets,
                             l.columns, u.offsets, u.columns);
     l.shrink(handle->get_spiluk_handle()->get_nnzL());
     u.shrink(handle->get_spiluk_handle()->get_nnzU());
     Call factor = [=]() mutable {
-      spiluk::spiluk_numeric(handle.get(), 0, matrix.offsets(), matrix.columns(), matrix.values(),
-                             l.offsets, l.columns, l.values, u.offsets, u.columns, u.values);
+      spiluk::spiluk_numeric(handle.get(), fill.level, matrix.offsets(), matrix.columns(),
+                             matrix.values(), l.offsets, l.columns, l.values, u.offsets, u.columns,
+                             u.values);
     };
     factor();
     const Apply lower = kokkos_kernels_substitution(l.matrix(size), false, schedule, chain_width);

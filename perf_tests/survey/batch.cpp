@@ -1,4 +1,3 @@
-#include "common/memory.hpp"
 #include "common/sampled_product.hpp"
 #include "peers/cublas_general.hpp"
 #include "survey/dense_cases.hpp"
@@ -24,16 +23,6 @@ Batch<T> batch_at(std::byte* data, Index count, Index rows, Index columns, bool 
                                     rows, batch_first ? step : columns, columns,
                                     batch_first ? step * rows : 1);
   return Batch<T>(reinterpret_cast<T*>(data), layout);
-}
-
-/// A contiguous copy that reads and writes `bytes` in all.
-Trial ceiling_of(Index bytes) {
-  const Index count = bytes / 16;
-  const auto from = random_values(detail::ScalarType::float64, count, 4);
-  const auto to = make_vector<double>(count);
-  Trial trial = (on_host ? memcpy_ceiling : copy_ceiling)(to.data(), from.data(), 8 * count);
-  trial.run = [from, to, run = trial.run] { run(); };
-  return trial;
 }
 
 template <class T>

@@ -35,6 +35,11 @@ Entrants open_permutation(const std::string& input);
 Entrants open_solve(const std::string& input);
 /// A generator.
 Entrants open_ilu(const std::string& input);
+/// A level of fill, a colon and a generator.
+Entrants open_fill(const std::string& input);
+/// Such as hexahedra:40:3:shuffled, for the cells along a side and the unknowns of a node. The
+/// other kind is tetrahedra, and the other order is ordered.
+Entrants open_assembly(const std::string& input);
 /// One generator to square, or two with * between them. ^T after one transposes it.
 Entrants open_spgemm(const std::string& input);
 

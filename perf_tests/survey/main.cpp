@@ -18,14 +18,15 @@ namespace longstride::benchmarks {
 namespace {
 
 const std::map<std::string, Entrants (*)(const std::string&)> surveys = {
-    {"add", open_add},         {"batch", open_batch},
-    {"calls", open_calls},     {"cg", open_conjugate_gradient},
-    {"gemm", open_gemm},       {"half", open_mixed},
-    {"hooks", open_hooks},     {"ilu", open_ilu},
-    {"mixed", open_mixed},     {"permutation", open_permutation},
-    {"solve", open_solve},     {"spgemm", open_spgemm},
-    {"spmv", open_spmv},       {"square", open_square},
-    {"vectors", open_vectors}, {"dense_lu", open_dense_lu},
+    {"add", open_add},           {"batch", open_batch},
+    {"calls", open_calls},       {"cg", open_conjugate_gradient},
+    {"gemm", open_gemm},         {"half", open_mixed},
+    {"hooks", open_hooks},       {"ilu", open_ilu},
+    {"mixed", open_mixed},       {"permutation", open_permutation},
+    {"solve", open_solve},       {"spgemm", open_spgemm},
+    {"spmv", open_spmv},         {"square", open_square},
+    {"vectors", open_vectors},   {"ilu_k", open_fill},
+    {"assembly", open_assembly}, {"dense_lu", open_dense_lu},
 };
 
 /// Short trials run more often than asked, and long ones less. One whose first run takes more than

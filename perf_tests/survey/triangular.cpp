@@ -44,4 +44,13 @@ Entrants open_ilu(const std::string& input) {
   return entrants;
 }
 
+Entrants open_fill(const std::string& input) {
+  const int level = std::stoi(input);
+  const auto system = std::make_shared<IluSystem>(input.substr(input.find(':') + 1), level);
+  Entrants entrants;
+  enter(entrants, "set_up", system, ilu_contenders(Phase::analysis, level));
+  enter(entrants, "update_values", system, ilu_contenders(Phase::update_values, level));
+  return entrants;
+}
+
 }  // namespace longstride::benchmarks

@@ -19,6 +19,7 @@ TITLES = {
     BEST_PEER: "the best peer",
     OWN_TIME: "one solve of ours",
     "contiguous": "contiguous copy",
+    "cub": "CUB",
     "cublas": "cuBLAS",
     "cusparse": "cuSPARSE",
     "cusparse_formats": "cuSPARSE's other formats",

@@ -1,4 +1,5 @@
 add_executable(longstride_large_tests
+  assembly.cpp
   dense_lu.cpp
   elementwise.cpp
   elementwise_test.cpp

@@ -147,6 +147,17 @@ struct AddCase {
   [[nodiscard]] Index count_wrong(const Exec& exec) const;
 };
 
+/// Triplets in float that go round `entries` places of a matrix with `rows` rows, and the diagonal
+/// of what they make.
+struct AssemblyCase {
+  Index triplets;
+  Index entries;
+  Index rows;
+
+  [[nodiscard]] Index bytes() const;
+  [[nodiscard]] Index count_wrong(const Exec& exec) const;
+};
+
 template <class Case>
 struct NamedCase {
   std::string name;

@@ -139,6 +139,17 @@ Job draw_add(Random& random, Index bytes) {
           [drawn](const Exec& exec) { return drawn.count_wrong(exec); }};
 }
 
+Job draw_assembly(Random& random, Index bytes) {
+  const AssemblyCase drawn = fitting(bytes, [&](Index cells) {
+    const Index triplets = toward_a_boundary(random, std::min<Index>(cells, INT32_MAX));
+    const Index entries = triplets / (1 + random.below(one_of<Index>(random, {2, 30, 500})));
+    return AssemblyCase{triplets, entries,
+                        1 + entries / (2 + random.below(one_of<Index>(random, {8, 100, 5000})))};
+  });
+  return {concatenate(drawn.triplets, " onto ", drawn.entries, " in ", drawn.rows, " rows"),
+          [drawn](const Exec& exec) { return drawn.count_wrong(exec); }};
+}
+
 struct Kernel {
   std::string name;
   std::function<Job(Random&, Index bytes)> draw;
@@ -149,6 +160,7 @@ std::vector<Kernel> all_kernels() {
   kernels.insert(kernels.end(), {{"gemm_batch", draw_batch},
                                  {"spmv", draw_spmv},
                                  {"add", draw_add},
+                                 {"assembly", draw_assembly},
                                  {"dense_lu", draw_blocks},
                                  {"incomplete_lu", draw_factors}});
   for (const ElementwiseKernel& kernel : elementwise_kernels()) {

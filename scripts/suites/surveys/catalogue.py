@@ -128,6 +128,21 @@ SURVEYS = {
             stand_ins={"update_unchecked": "update_values"},
         ),
         Survey(
+            "ilu_k",
+            "ILU(k)",
+            sparse.fill_cases,
+            {"set_up": "ILU(k)", "update_values": "ILU(k), new values"},
+            [("set_up", "entries")],
+            by_group=True,
+        ),
+        Survey(
+            "assembly",
+            "Assembly",
+            sparse.assembly_cases,
+            {"triplets": "from_triplets", "again": "assembling again"},
+            [("triplets", "entries")],
+        ),
+        Survey(
             "spgemm",
             "SpGEMM",
             sparse.spgemm_cases,

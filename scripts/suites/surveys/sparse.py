@@ -1,4 +1,4 @@
-"""The cases of the solve, ILU and SpGEMM surveys: a matrix of each family, named by its generator."""
+"""The cases of the solve, ILU, assembly and SpGEMM surveys: a matrix of each family."""
 
 from __future__ import annotations
 
@@ -114,6 +114,37 @@ def ilu_cases(draw: Draw) -> list[Case]:
                 f"circuit:{draw.size(2e5, 1e6)}",
             ],
             "finite elements": finite_elements(draw, 3e6, 1e7),
+        }
+    )
+
+
+def fill_cases(draw: Draw) -> list[Case]:
+    def matrices() -> list[str]:
+        return [
+            *(grid(draw, "stencil", 1e5, 1e6, dimensions) for dimensions in (2, 3)),
+            grid(draw, "shuffled", 1e5, 1e6),
+            f"nodes:{draw.side(1e4, 3e4, 3)}:{draw.choice((1, 2, 3))}",
+            f"mesh:{draw.size(3e4, 2e5)}:{draw.whole(10, 30)}:1",
+            f"saddle5:{draw.side(3e4, 3e5, 2)}",
+        ]
+
+    return as_cases({f"level {k}": [f"{k}:{name}" for name in matrices()] for k in (1, 2)})
+
+
+def assembly_cases(draw: Draw) -> list[Case]:
+    def mesh(kind: str, in_cell: int, unknowns: int, order: str) -> str:
+        cells_per_triplet = 1 / (in_cell * unknowns**2)
+        side = draw.side(1e7 * cells_per_triplet, 2e8 * cells_per_triplet, 3)
+        return f"{kind}:{side}:{unknowns}:{order}"
+
+    return as_cases(
+        {
+            order: [
+                mesh(kind, in_cell, unknowns, order)
+                for kind, in_cell in (("hexahedra", 64), ("tetrahedra", 96))
+                for unknowns in (1, 3)
+            ]
+            for order in ("ordered", "shuffled")
         }
     )
 
