@@ -62,7 +62,8 @@ int gmres(const Exec& exec, const Matrix& a, const ls::IncompleteLu<Matrix>& ilu
     if (!(length > goal) || stagnates || iterations >= most_iterations) return iterations;
 
     LeastSquares small(length);
-    for (int j = 0; j < restart && small.residual() > goal; ++j, ++iterations) {
+    const int steps = std::min(restart, most_iterations - iterations);
+    for (int j = 0; j < steps && small.residual() > goal; ++j, ++iterations) {
       const auto newest = Kokkos::subview(basis, Kokkos::ALL, j);
       ls::axpby(exec, 1 / length, w, 0, newest);
       ilu.solve(exec, newest, z);
