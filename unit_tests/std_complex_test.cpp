@@ -45,6 +45,20 @@ TEST(StdComplex, GoesThroughGemmAndExp) {
   EXPECT_EQ(c.values[3], 1.0);
 }
 
+TEST(StdComplex, GoesThroughSmallFactorsAndAssembly) {
+  Misaligned a(0, i, 2, 0);
+  Misaligned x(1, 2, 4, 0);
+  DenseLu(Host(), a.square()).solve(Host(), x.first(2), x.first(2));
+  EXPECT_THAT(x.values, ElementsAre(1.0, -i, 4.0, 0.0));
+  invert(Host(), a.square(), a.square());
+  EXPECT_THAT(a.values, ElementsAre(0.0, 0.5, -i, 0.0));
+
+  int places[] = {1, 1, 0};
+  const OnHost<int> indices(places, 3);
+  diagonal(Host(), from_triplets<Matrix>(Host(), 2, 2, indices, indices, x.first(3)), a.first(2));
+  EXPECT_THAT(a.values, ElementsAre(4.0, Z(1, -1), -i, 0.0));
+}
+
 TEST(StdComplex, GoesThroughTheSparseKernelsAndFiles) {
   int offsets[] = {0, 1, 3};
   int columns[] = {0, 0, 1};

@@ -104,6 +104,19 @@ INSTANTIATE_TEST_SUITE_P(, Threads,
                                          Sharing::separate_instances),
                          [](const auto& sharing) { return name_of(sharing.param); });
 
+TEST_P(Threads, ShareTheFirstTransposedSolveAndDenseFactors) {
+  const Matrix matrix = generated("stencil5:40");
+  const Index size = matrix.row_count();
+  const IncompleteLu ilu(Exec(), matrix);
+  const Kokkos::View<double***, Memory> blocks("blocks", size / 4, 4, 4);
+  diagonal(Exec(), matrix, blocks);
+  const DenseLu lu(Exec(), blocks);
+  expect_as_alone(size, size, [&](const Exec& exec, const auto& b, const auto& x) {
+    ilu.solve(exec, b, x, Operation::transpose);
+    lu.solve(exec, columns_in(x, size / 4, 4), columns_in(x, size / 4, 4));
+  });
+}
+
 TEST_P(Threads, ShareASolver) {
   const Matrix matrix = generated("stencil5:200");
   expect_solves_as_alone(TriangularSolver(Exec(), matrix), matrix.row_count());

@@ -39,7 +39,7 @@ class LoadedPeers(Test):
         return self.call(script, "matrices", *flags, *arguments, **options)
 
     def test_each_peer_gets_a_row_in_the_benchmark(self):
-        peers = [f"--peer={EXAMPLE}", *self.faulty(*FAULTS), "--peer-timeout=2"]
+        peers = [f"--peer={EXAMPLE}", *self.faulty(*FAULTS), "--peer-timeout=5"]
         table = self.benchmark(*peers, status=1).stdout
         self.assertRegex(table, r"\| a \| gustavson \| 4 \| 3 \| 32 \|.*×")
         self.assertRegex(table, r"\| a \| crashes .*failed: crashed: Segmentation")

@@ -92,6 +92,8 @@ TEST(Assembly, NamesWhatIsWrong) {
   EXPECT_THAT(refusal(-2, indices), HasSubstr("negative"));
   EXPECT_THAT(refusal(Index{1} << 40, indices), HasSubstr("use 64-bit columns"));
 
+  EXPECT_THROW(from_triplets<Matrix>(Exec(), INT64_MAX, 2, indices, indices, values), MemoryError);
+
   const AssemblyPlan<Matrix> plan(Exec(), 2, 2, indices, indices);
   const auto same = Rows{2, {{{0, 0}}, {{1, 0}}}}.as<Matrix>();
   const auto other = Rows{2, {{{1, 0}}, {{1, 0}}}}.as<Matrix>();

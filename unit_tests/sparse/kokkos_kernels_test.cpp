@@ -63,6 +63,18 @@ Vector<double> small_integers(Index count) {
   return to_device(values);
 }
 
+TEST(KokkosKernels, MatricesAreAssembledAndGiveTheirDiagonal) {
+  const auto indices = to_device<int>({1, 0, 1});
+  const auto values = to_device<double>({1, 2, 4});
+  const Vector<double> line("line", 2);
+  diagonal(Exec(), from_triplets<Crs>(Exec(), 2, 2, indices, indices, values), line);
+  EXPECT_THAT(to_vector(line), ElementsAre(2, 5));
+  const AssemblyPlan<Crs> plan(Exec(), 2, 2, indices, indices);
+  const Crs matrix = plan.assemble(Exec(), values);
+  plan.assemble(Exec(), to_device<double>({1, 7, 1}), matrix);
+  EXPECT_THAT(to_vector(matrix.values), ElementsAre(7, 2));
+}
+
 TEST(KokkosKernels, GemmAgrees) {
   using Dense = Kokkos::View<double**, Kokkos::LayoutLeft, Memory>;
   const auto cells = small_integers(7000);
