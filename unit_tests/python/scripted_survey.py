@@ -22,6 +22,9 @@ OPERATIONS |= {
     "cg": "solution",
     "ilu": "set_up",
     "hooks": "spadd",
+    "ilu_k": "set_up",
+    "assembly": "triplets",
+    "dense_lu": "factors",
 }
 OPERATIONS |= {name: name for name in ("square", "half", "mixed", "batch")}
 CONTENDERS = ("longstride", "peer:slow", "peer:fast")

@@ -51,7 +51,10 @@ class Draws(Test):
                 self.assertNotEqual(order.split(","), sorted(order.split(",")))
 
     def test_a_whole_name_chooses_nothing_else(self):
-        self.assertEqual({survey.name for survey, _ in drawn_cases(3, True, ["gemm"])}, {"gemm"})
+        for name in SURVEYS:
+            self.assertLessEqual(
+                {survey.name for survey, _ in drawn_cases(3, True, [name])}, {name}
+            )
         for name in inputs("spgemm"):
             self.assertEqual(inputs(f"spgemm/{name}"), [name])
 
@@ -75,12 +78,12 @@ class ScriptedSurvey(Test):
         slow = inputs("solve", on_host=True)[5]
         result = self.survey("--only", "solve", SLOW_CASE=slow, SLOW_TIME="8")
         summary = result["summaries"][0]
-        self.assertEqual((summary["cases"], summary["tenth_percentile"]), (18, 2))
-        self.assertAlmostEqual(summary["geometric_mean"], 2 * 8 ** (-1 / 18))
+        self.assertEqual((summary["cases"], summary["tenth_percentile"]), (23, 2))
+        self.assertAlmostEqual(summary["geometric_mean"], 2 * 8 ** (-1 / 23))
         self.assertEqual(summary["least"], 0.25)
         commands = re.findall(r"× peer \(fast\), \d ms: (.*)", self.done.stdout)
         self.assertEqual(len(commands), 10)
-        self.assertIn("[18/18] solve/", self.done.stderr)
+        self.assertIn("[23/23] solve/", self.done.stderr)
 
         self.assertIn("PASSED: 1 cases", self.call(*shlex.split(commands[0])).stdout)
         replayed = json.loads((self.folder / "out/replay/survey.json").read_text())
@@ -109,7 +112,7 @@ class ScriptedSurvey(Test):
 
     def test_a_run_that_is_cut_off_keeps_its_cases_but_makes_no_page(self):
         result = self.survey("--only", "solve", faults={"longstride": "end the run"}, status=1)
-        self.assertEqual((len(result["cases"]), result["unfinished_cases"]), (1, 17))
+        self.assertEqual((len(result["cases"]), result["unfinished_cases"]), (1, 22))
         refusal = self.call(ROOT / "scripts/performance-page", "out/survey.json", status=1)
         self.assertIn("cut off", refusal.stderr)
 
@@ -139,7 +142,7 @@ class ScriptedSurvey(Test):
         self.assertTrue(page.read_text().endswith(other))
         self.assertRegex(readme.read_text(), r"(?s)\AA.*\| GEMM \| 2.00× peer \(least 2.00×\).*B\Z")
         chart = ElementTree.parse(self.folder / "docs/speed.svg")
-        self.assertEqual(len(chart.findall(".//{*}circle")), 300 + 120 + 18 + 18 + 22 + 6 + 60)
+        self.assertEqual(len(chart.findall(".//{*}circle")), 300 + 120 + 23 + 23 + 27 + 6 + 60)
 
 
 class Calibrate(Test):
@@ -184,6 +187,9 @@ class RealSurvey(Test):
             ],
             "solve": ["ilu7:6:1", "upper:cholesky:20"],
             "ilu": ["nodes:4:3", "arrow:50"],
+            "ilu_k": ["1:saddle5:5", "2:mesh:90:12:1"],
+            "assembly": ["hexahedra:3:1:ordered", "tetrahedra:2:3:shuffled"],
+            "dense_lu": ["random:9x2", "hilbert:5x9", "graded:3x35"],
             "spgemm": ["multigrid_r:7*multigrid_ap:7", "random:90:20:3^T*random:90:20:3"],
             "spmv": ["stencil7:9", "multigrid_p:9", "arrow:3000"],
             "vectors": ["double:5001x1", "complex64:700x3:row_major"],

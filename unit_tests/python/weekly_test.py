@@ -130,7 +130,7 @@ class Weekly(Test):
             r"FAILED.*\nsolve survey/arrow:\d+/solve/longstride: takes 1.50 times",
         )
         for _ in range(2):
-            self.assertRegex(verdict(OUR_TIME="1.1", status=1), "mean of 18 cases.* 1.09 times")
+            self.assertRegex(verdict(OUR_TIME="1.1", status=1), "mean of 23 cases.* 1.09 times")
         verdict("--accept", OUR_TIME="1.1")
         verdict(OUR_TIME="1.1")
         report = (self.folder / "out/report.html").read_text()

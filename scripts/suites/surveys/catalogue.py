@@ -239,6 +239,8 @@ def drawn_cases(seed: int, on_host: bool, only: list[str] | None) -> list[tuple[
     }
 
     def chooses(text: str, name: str) -> bool:
+        if text in SURVEYS:
+            return name.startswith(f"{text}/")
         if text.partition("/")[0] in SURVEYS:
             return name == text if text in cases else name.startswith(text)
         return text in name
