@@ -64,8 +64,8 @@ class WorkingCopy {
     for (int k = 0; k < width_; ++k) {
       const int pivot_row = find_pivot(k);
       const Scalar pivot = at(pivot_row, k);
-      if (pivot == Scalar{} || pivot - pivot != Scalar{})
-        return false;  // NOLINT(misc-redundant-expression)
+      if (pivot == Scalar{} || !std::isfinite(std::real(pivot)) || !std::isfinite(std::imag(pivot)))
+        return false;
       if (pivot_row != k) {
         for (int j = 0; j < width_; ++j) std::swap(at(k, j), at(pivot_row, j));
         std::swap(order_[k], order_[pivot_row]);
