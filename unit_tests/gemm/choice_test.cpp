@@ -197,8 +197,7 @@ std::vector<calibration::Timings> timings_of_another_device(Index seed) {
 
 TEST(GemmCalibration, LearnsToChooseForAnotherDevice) {
   const calibration::FittedCosts fitted = calibration::fit_costs(timings_of_another_device(1));
-  const calibration::FittedCosts counting_steps{std::vector(rate_groups, CostTerms{.step = 1}),
-                                                {}};
+  const calibration::FittedCosts counting_steps{std::vector(rate_groups, CostTerms{.step = 1}), {}};
   const std::vector<calibration::Timings> unseen = timings_of_another_device(2);
   EXPECT_GT(calibration::mean_regret(counting_steps, unseen), 1.2);
   EXPECT_LT(calibration::mean_regret(fitted, unseen), 1.05);
