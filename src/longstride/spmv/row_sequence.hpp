@@ -1,6 +1,7 @@
 #pragma once
 
 #include <longstride/core/index_array.hpp>
+#include <longstride/primitives/merge_path.hpp>
 
 namespace longstride::detail::spmv {
 
@@ -22,6 +23,10 @@ class RowSequence {
     return offsets_[row] - first_entry_ + row;
   }
   [[nodiscard]] LONGSTRIDE_INLINE Index size() const { return first_item(row_count_); }
+
+  [[nodiscard]] LONGSTRIDE_INLINE Index row_of(Index item) const {
+    return row_of_item([&](Index row) { return offsets_[row] - first_entry_; }, row_count_, item);
+  }
 
   /// Before `item`, which lies in `row`. A row of up to `longest_whole` entries goes whole to the
   /// later share.

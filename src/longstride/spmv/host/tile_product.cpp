@@ -6,7 +6,6 @@
 
 #include <longstride/arch/host/vectors.hpp>
 #include <longstride/elementwise/host/widen.hpp>
-#include <longstride/primitives/search.hpp>
 
 namespace longstride::detail::spmv {
 namespace {
@@ -370,8 +369,7 @@ TileMarks::TileMarks(const Csr& rows, Index first_tile)
       row_count_(rows.row_count),
       item_count_(sequence_.size()),
       item_(first_tile * tuning::host_tile_items),
-      row_(last_where(Index{0}, row_count_ + 1,
-                      [&](Index row) { return sequence_.first_item(row) <= item_; })) {}
+      row_(sequence_.row_of(item_)) {}
 
 Mark TileMarks::next() {
   const Index item = smaller(item_, item_count_);

@@ -5,7 +5,6 @@
 #include <longstride/core/allocate.hpp>
 #include <longstride/core/teams.hpp>
 #include <longstride/loops.hpp>
-#include <longstride/primitives/search.hpp>
 #include <longstride/sparse/offsets.hpp>
 #include <longstride/spmv/plan.hpp>
 #include <longstride/spmv/tuning.hpp>
@@ -20,8 +19,7 @@ struct MarkWarpTiles {
     constexpr Index size = tuning::tile_items;
     const RowSequence sequence(rows.offsets, rows.row_count);
     const Index item = tile == tiles.count ? sequence.size() : tile * size;
-    const Index row = last_where(Index{0}, rows.row_count + 1,
-                                 [&](Index r) { return sequence.first_item(r) <= item; });
+    const Index row = sequence.row_of(item);
     const Mark mark = sequence.mark_at(item, row, tuning::tile_entries - size);
     const bool is_first_split = mark.splits_row && mark.entry - rows.offsets[row] <= size;
     const Index carries = is_first_split ? (rows.offsets[row + 1] - mark.entry) / size + 1 : 0;
