@@ -78,7 +78,7 @@ Vector<std::byte> random_values(ScalarType type, Index count, std::uint64_t salt
 
 Trial sampled_trial(const detail::gemm::Operands& product, const Call& multiply) {
   poison_result(product.c);
-  const double flops = (product.c.type >= ScalarType::complex64 ? 8 : 2) *
+  const double flops = (is_complex_type(product.c.type) ? 8 : 2) *
                        static_cast<double>(product.c.size() * product.k());
   return {{{"flops", flops}}, multiply, [product] { return is_product(product); }};
 }

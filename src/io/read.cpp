@@ -85,7 +85,7 @@ HostCsr read(const HostExecutor& host, const std::filesystem::path& path, Scalar
              const std::function<void(const std::string&)>& warn) {
   io::InputFile file(path);
   const io::Header header = io::read_header(file);
-  if (header.field == io::Field::complex && type < ScalarType::complex64) {
+  if (header.field == io::Field::complex && !is_complex_type(type)) {
     file.fail(1, "the file is complex, but the matrix asked for is real");
   }
   refuse_false_promises(file, header);

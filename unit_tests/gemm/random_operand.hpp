@@ -38,7 +38,7 @@ class RandomOperand {
       randomize(random, &cells[offset(i / rows / columns, i % rows, i / rows % columns)]);
   }
 
-  [[nodiscard]] bool is_complex() const { return type_ >= detail::ScalarType::complex64; }
+  [[nodiscard]] bool is_complex() const { return is_complex_type(type_); }
   [[nodiscard]] Index offset(Index matrix, Index row, Index column) const {
     const std::vector<Index>& strides = place_.strides;
     return bytes_ * (place_.first + rows_.chosen[row] * strides[0] +

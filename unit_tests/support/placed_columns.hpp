@@ -23,7 +23,7 @@ class PlacedColumns {
 
   static Complex draw(Random& random, detail::ScalarType type) {
     const auto integer = [&] { return static_cast<double>(random.below(7) - 3); };
-    return {integer(), type >= detail::ScalarType::complex64 ? integer() : 0};
+    return {integer(), is_complex_type(type) ? integer() : 0};
   }
 
   /// The host's copy, which a test changes to what it expects.

@@ -75,9 +75,7 @@ LONGSTRIDE_INLINE bool is_zero(const Parts& value) {
   return value.real == 0 && value.imaginary == 0;
 }
 
-inline bool has_imaginary_part(const Operand& operand) {
-  return operand.type >= ScalarType::complex64;
-}
+inline bool has_imaginary_part(const Operand& operand) { return is_complex_type(operand.type); }
 
 /// C may be A itself only if B is square with at most this many columns.
 inline constexpr Index widest_in_place = 64;

@@ -261,7 +261,7 @@ class Configurations {
     if (inputs_ <= ScalarType::bfloat16) return tuning::half_multiply_add_units;
     const bool is_double = inputs_ == ScalarType::float64 || inputs_ == ScalarType::complex128;
     const bool uses_mma = has_double_mma_ && shape_.method < Method::direct;
-    return (inputs_ >= ScalarType::complex64 ? 4 : 1) *
+    return (is_complex_type(inputs_) ? 4 : 1) *
            (is_double && !uses_mma ? tuning::simt_double_units : 1);
   }
 
