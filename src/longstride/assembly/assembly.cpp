@@ -111,19 +111,21 @@ Groups group_triplets(const char* function, Lifetime lifetime, const Exec& exec,
         message(function, "the size is negative: ", rows.extent, " x ", columns.extent));
 
   const Lease words = temporary<Index>("longstride::assembly::words", exec, 2);
-  Index pair[] = {0, count};
+
   Index stray = largest_index;
   reduce_indices("longstride::assembly::check", exec, count, FindStrayTriplet{rows, columns},
                  Kokkos::Min<Index>(stray));
   if (stray < count) {
     for_each_index(label, exec, 2, ReadTriplet{place, stray, words.data<Index>()});
+    Index pair[2];
     download(exec, pair, words.data<Index>(), 2);
     throw ShapeError(message(function, "triplet ", stray, " (counted from 0) has row ",
                              rows.text(pair[0]), " and column ", columns.text(pair[1]),
                              ", but the matrix is ", rows.extent, " x ", columns.extent));
   }
 
-  upload(exec, words.data<Index>(), pair, 2);
+  const Index offsets[] = {0, count};
+  upload(exec, words.data<Index>(), offsets, 2);
   Csr one_row;
   one_row.row_count = 1;
   one_row.offsets = IndexArray::of(words.data<Index>());

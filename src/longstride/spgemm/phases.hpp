@@ -107,8 +107,8 @@ SpgemmAnalysis symbolic_phase(const char* function, const Exec& exec, const Shar
 }
 
 /// Writes the values of C, and whatever else `target` lacks. The operands are rebased, and the
-/// product has entries. Only teams
-/// are told that C has the right columns: host threads check them as they go.
+/// product has entries. Only teams are told that C has the right columns: host threads check them
+/// as they go.
 template <class Form, class Exec>
 void numeric_phase(const Exec& exec, const SpgemmAnalysis& plan, Csr a, Csr b, const Csr& c,
                    Target target, [[maybe_unused]] bool knows_columns = false) {

@@ -2,10 +2,8 @@
 
 // The products of a warp's tiles. They come from a PlannedTile or a TileWalk, which have in common:
 //
-// run(team, warp, rows, pass, shared, use, sum)  for each tile of the warp, calls use(tile,
-// entries)
-//                                                with the lane's TileEntries, and after a barrier
-//                                                sum(tile)
+// run(team, warp, rows, pass, shared, use, sum)  for each tile of the warp, calls
+//     use(tile, entries) with the lane's TileEntries, and after a barrier sum(tile)
 // pieces(), bound(piece)  its parts of rows, and where each begins. Those beyond the last are empty
 // finish(pass, piece, vector, sum)  takes the sum of a piece
 
