@@ -21,9 +21,10 @@ void add_shape(Suite& suite, const std::string& name, const std::string& operati
   input.add(operation, "regular_matrix", [prepare](const auto& both) { return prepare(both[1]); });
 }
 
+template <class Matrix = peers::Matrix>
 Trial product_of(const Sources& sources) {
   Factors factors(sources);
-  return product_trial<peers::Matrix>(factors, false, LongstrideOnce());
+  return product_trial<Matrix>(factors, false, LongstrideOnce());
 }
 
 bool is_transpose_of(const peers::Matrix& result, const MatrixSource& source) {
@@ -69,13 +70,23 @@ void add_hostile(Suite& suite) {
   const MatrixSource nearly_nothing{"scattered:1000000:1000"};
   const MatrixSource pairs{"blocks:500000:2"};
   add_shape(suite, "full_row_squared", "product", {full_row}, {{"chain:1000000"}, diagonal},
-            product_of);
+            product_of<>);
   add_shape(suite, "row_over_2_31_columns", "product", {full_row, {"random:1000000:2147483647:1"}},
-            {pairs, diagonal}, product_of);
+            {pairs, diagonal}, product_of<>);
   add_shape(suite, "full_row_times_nearly_nothing", "product", {full_row, nearly_nothing},
-            {pairs, nearly_nothing}, product_of);
+            {pairs, nearly_nothing}, product_of<>);
   add_shape(suite, "fibonacci_spacing", "product", {{"uniform:4096:4"}, {"spaced:4096:256:46368"}},
-            {{"chain:1400000"}, {"diagonal:1400000"}}, product_of);
+            {{"chain:1400000"}, {"diagonal:1400000"}}, product_of<>);
+  for (const Index length : {4, 16, 40}) {
+    const auto factors = [&](Index columns) {
+      const std::string rows = std::to_string(20'000'000 / (length * length));
+      const std::string each = ":" + std::to_string(length);
+      return Sources{{"uniform:" + rows + each},
+                     {"random:" + rows + ":" + std::to_string(columns) + each}};
+    };
+    add_shape(suite, "2_40_columns_in_rows_of_" + std::to_string(length * length), "product",
+              factors(Index{1} << 40), factors(INT32_MAX), product_of<peers::Widest<double>>);
+  }
   for (const bool refreshes : {false, true}) {
     add_shape(suite, "full_column", refreshes ? "refreshed_transpose" : "transpose",
               {{full_row.name, true}}, {pairs}, [refreshes](const Sources& sources) {

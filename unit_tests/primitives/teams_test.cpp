@@ -92,7 +92,8 @@ struct RunTask {
     Index* mine = values + Index{4} * team.thread();
     std::uint32_t keys[4];
     for (int i = 0; i < 4; ++i) keys[i] = static_cast<std::uint32_t>(mine[i]);
-    sort_in_registers(group, keys, team.template scratch<Chunk>() + group.first_thread());
+    sort_in_registers(group, keys,
+                      team.template scratch<FourKeys<std::uint32_t>>() + group.first_thread());
     for (int i = 0; i < 4; ++i) mine[i] = keys[i];
   }
 

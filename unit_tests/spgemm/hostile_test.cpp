@@ -1,5 +1,6 @@
 #include <longstride/spgemm/host/phases.hpp>
 #include "spgemm/products.hpp"
+#include "support/emulator.hpp"
 
 // Shapes in which one row holds much of the work, or columns lie far apart or collide.
 namespace longstride::tests {
@@ -100,6 +101,109 @@ TEST_P(SpgemmHostile, MergeRowsOfEveryShortLength) {
     a.drop_duplicates();
     expect_product<CsrMatrix<Complex, Index, Index>>(GetParam(), a, b);
   }
+}
+
+/// Of a first product. New values must have the same bits.
+template <class Sparse>
+auto values_of_product(Form form, const Sparse& a, const Sparse& b) {
+  const detail::Csr left = detail::lower_sparse(a);
+  const detail::Csr right = detail::lower_sparse(b);
+  const SpgemmForm steps = spgemm_in(form);
+  const auto plan = steps.analyse("test", Exec(), {}, left, right, {});
+  const auto c = detail::allocate_csr<Sparse>("test", Exec(), a.row_count(), b.column_count(),
+                                              plan.entry_count);
+  steps.write(Exec(), plan, left, right, detail::lower_sparse(c), detail::spgemm::Target::fresh);
+  const auto values = to_vector(c.values());
+  plan.on_teams.product_hash.learn(detail::scan_pattern(Exec(), detail::lower_sparse(c)).hash);
+  Kokkos::deep_copy(c.values(), 77);
+  steps.refresh(Exec(), plan, left, right, detail::lower_sparse(c));
+  EXPECT_EQ(
+      std::memcmp(to_vector(c.values()).data(), values.data(), values.size() * sizeof(values[0])),
+      0);
+  return values;
+}
+
+TEST_P(SpgemmHostile, RepeatBitForBitInAnyOrderOfTheTeams) {
+  struct Shape {
+    const char* reaches;
+    Index a_length;
+    Index b_length;
+    Index columns;
+    Index like_rows;
+  };
+  Random random(0);
+  for (const Shape shape : {Shape{"merged rows", 8, 6, 12, 1},
+                            {"part of a warp", 20, 3, 16, 1},
+                            {"several warps", 70, 30, 600, 1},
+                            {"repeated rows", 70, 30, 600, 3},
+                            {"tiles", 12, 900, 3000, 1},
+                            {"tiles of repeated rows", 12, 900, 3000, 2},
+                            {"a short spilled row", 9000, 2, 5, 1},
+                            {"a long spilled row", 9000, 2, 3000, 1}}) {
+    SCOPED_TRACE(shape.reaches);
+    const Index step = shape.columns / shape.b_length;
+    Rows b = rows_of(shape.a_length, shape.columns, shape.b_length, [&](Index row, Index i) {
+      return i * step + Random(row / shape.like_rows * shape.b_length + i).below(step);
+    });
+    Rows a = full(GetParam() == Form::native && shape.a_length < 100 ? 500 : 1, shape.a_length);
+    for (Rows* rows : {&a, &b}) {
+      for (Row& row : rows->rows) {
+        for (Rows::Entry& entry : row)
+          entry.value = std::ldexp(random.signed_fraction(), static_cast<int>(random.below(20)));
+      }
+    }
+    const auto left = a.as<Matrix>();
+    const auto right = b.as<Matrix>();
+    const std::vector<double> first = values_of_product(GetParam(), left, right);
+    emulated_order = 1 + random.below(1000);
+    EXPECT_TRUE(values_of_product(GetParam(), left, right) == first);
+    emulated_order = 0;
+
+    a.rows.resize(1);
+    const Row expected = reference_product(a, b).rows[0];
+    for (Rows* rows : {&a, &b}) {
+      for (Row& row : rows->rows) {
+        for (Rows::Entry& entry : row) entry.value = std::abs(entry.value.real());
+      }
+    }
+    const Row sizes = reference_product(a, b).rows[0];
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+      ASSERT_NEAR(first[i], expected[i].value.real(),
+                  0x1p-52 * static_cast<double>(shape.a_length) * sizes[i].value.real());
+    }
+  }
+}
+
+TEST_P(SpgemmHostile, SumTheWholeRangeOfValuesInALongRow) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  constexpr double least = std::numeric_limits<double>::denorm_min();
+  constexpr Index length = 9000;
+  Rows a = full(1, length);
+  for (Rows::Entry& entry : a.rows[0]) entry.value = 1;
+  Rows b{7, std::vector<Row>(length, Row{{0, least}, {1, 0x1p1000}})};
+  b.rows[5].insert(b.rows[5].end(),
+                   {{2, infinity}, {3, -infinity}, {4, infinity}, {5, 3}, {6, 0x1p1023}});
+  b.rows[8000].insert(b.rows[8000].end(),
+                      {{2, -1}, {3, -infinity}, {4, -infinity}, {5, std::nan("")}, {6, 0x1p1023}});
+  const std::vector<double> sums = values_of_product(GetParam(), a.as<Matrix>(), b.as<Matrix>());
+  EXPECT_EQ(sums[0], length * least);
+  EXPECT_EQ(sums[1], length * 0x1p1000);
+  EXPECT_EQ(sums[2], infinity);
+  EXPECT_EQ(sums[3], -infinity);
+  EXPECT_TRUE(std::isnan(sums[4]) && std::isnan(sums[5]));
+  EXPECT_EQ(sums[6], infinity);
+}
+
+TEST(SpgemmHostileSizes, AddMoreSumsThanOnePassHolds) {
+  if (on_host) GTEST_SKIP() << "emulated teams are too slow for this";
+  constexpr int length = 1'500'000;
+  std::vector<int> columns(std::size_t{2} * length);
+  for (int i = 0; i < 2 * length; ++i) columns[i] = i % length;
+  const Matrix b(2, length, to_device<int>({0, length, 2 * length}), to_device(columns),
+                 to_device(std::vector<double>(columns.begin(), columns.end())));
+  const Rows a{2, {{{0, 1}, {1, 2}}, {{1, 3}}, {{0, 2}, {1, 1}}, {{0, 4}, {1, -1}}}};
+  const std::vector<double> sums = values_of_product(Form::native, a.as<Matrix>(), b);
+  for (int i = 0; i < 4 * length; ++i) ASSERT_EQ(sums[i], 3.0 * (i % length)) << i;
 }
 
 TEST(SpgemmHostileSizes, TakeMoreColumnsThanOneTableOfTheDevice) {

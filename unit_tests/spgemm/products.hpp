@@ -22,6 +22,12 @@ inline Rows reference_product(const Rows& a, const Rows& b) {
   return c;
 }
 
+inline Rows identity_rows(Index size) {
+  Rows rows{size, {}};
+  for (Index row = 0; row < size; ++row) rows.rows.push_back({{row, 1}});
+  return rows;
+}
+
 /// Makes the product, and then refreshes it: at last with columns that the plan knows.
 template <class Sparse>
 void expect_product(Form form, const Rows& left, const Rows& right) {

@@ -90,23 +90,52 @@ TEST_P(SpgemmForms, TakeColumnsBeyond32Bits) {
     for (Index i = 1; i < 4000; ++i) b.rows[1].push_back({columns - i % 2 * columns / 3 - i, 1});
     expect_product<CsrMatrix<double, Index>>(GetParam(), {2, {{{0, 1}}, {{1, 1}, {0, 1}}}}, b);
   }
+  // These columns are all alike in their low 32 bits.
+  Rows b{Index{1} << 45, {}};
+  Rows a{40, {}};
+  for (Index row = 0; row < 40; ++row) {
+    b.rows.emplace_back();
+    for (Index i = 0; i < (row < 8 ? 5 : 13 * row); ++i)
+      b.rows.back().push_back({(row % 3 + i) << 32, static_cast<double>(i % 7)});
+  }
+  for (const Index length : {1, 7, 9, 12, 30, 39, 40}) {
+    a.rows.emplace_back();
+    for (Index i = 0; i < length; ++i) a.rows.back().push_back({i, static_cast<double>(i % 3 + 1)});
+  }
+  expect_product<CsrMatrix<double, Index>>(GetParam(), a, b);
+  expect_product<CsrMatrix<Complex, Index>>(GetParam(), a, b);
 }
 
-TEST(Spgemm, TakesRowsWithTheColumnsOfTheRowBefore) {
+/// Gives each row up to `most` unknowns, with the same columns and values of their own.
+Rows with_unknowns(Random& random, const Rows& nodes, Index most) {
+  Rows rows{nodes.column_count, {}};
+  for (const auto& node : nodes.rows) {
+    for (Index copies = random.below(most); copies >= 0; --copies) {
+      rows.rows.push_back(node);
+      for (Rows::Entry& entry : rows.rows.back())
+        entry.value = static_cast<double>(random.below(9) - 4);
+    }
+  }
+  return rows;
+}
+
+TEST_P(SpgemmForms, TakeRowsWithTheColumnsOfTheRowBefore) {
   Random random(0);
-  for (const Index columns : {50, 5'000'000}) {
-    Rows distinct = Rows::random(random, 200, 30, 4, 20, false);
-    Rows b = Rows::random(random, 30, columns, 5, 40, false);
-    distinct.drop_duplicates();
-    b.drop_duplicates();
-    Rows a{30, {}};
-    for (const auto& row : distinct.rows) {
-      for (Index copy = 0; copy < 4; ++copy) {
-        a.rows.emplace_back();
-        if (random.below(4) > 0) a.rows.back() = row;
+  for (const auto& [columns, length] :
+       {std::pair<Index, Index>{50, 30}, {5'000'000, 30}, {9000, 1500}}) {
+    SCOPED_TRACE(columns);
+    Rows b_nodes = Rows::random(random, length > 30 ? 8 : 30, columns, length, 40, false);
+    b_nodes.drop_duplicates();
+    if (columns != 50)
+      b_nodes = reference_product(identity_rows(std::ssize(b_nodes.rows)), b_nodes);
+    const Rows b = with_unknowns(random, b_nodes, length > 30 ? 4 : 12);
+    Rows a_nodes{std::ssize(b.rows), std::vector<std::vector<Rows::Entry>>(length > 30 ? 2 : 8)};
+    for (auto& node : a_nodes.rows) {
+      for (Index k = random.below(a_nodes.column_count / 2); k < a_nodes.column_count; ++k) {
+        if (random.below(8) > 0) node.push_back({k, 1});
       }
     }
-    expect_product<Matrix>(Form::native, a, b);
+    expect_product<Matrix>(GetParam(), with_unknowns(random, a_nodes, 4), b);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <cstring>
 #include <stdexcept>
 #include <utility>
@@ -94,18 +95,14 @@ class EmulatedTeam : public arch::BasicTeam<Lanes> {
     return value;
   }
 
-  static std::uint32_t peek(const std::uint32_t* word) { return *word; }
-
-  /// Outside scratch memory it flushes subnormal floats to zero, as NVIDIA's devices do.
-  template <class T>
-  T add(T* sum, T term) const {
-    const auto flushed = [&](T value) {
-      if constexpr (std::is_same_v<T, float>) {
-        if (std::fpclassify(value) == FP_SUBNORMAL && !self_.is_in_scratch(sum)) return T{};
-      }
-      return value;
-    };
-    return std::exchange(*sum, flushed(flushed(*sum) + flushed(term)));
+  template <class Word>
+  static Word peek(const Word* word) {
+    return *word;
+  }
+  /// A floating-point sum would depend on the order of the threads.
+  template <std::integral Word>
+  static Word add(Word* sum, Word term) {
+    return std::exchange(*sum, *sum + term);
   }
   static std::uint32_t set_bits(std::uint32_t* word, std::uint32_t bits) {
     return std::exchange(*word, *word | bits);
@@ -113,8 +110,8 @@ class EmulatedTeam : public arch::BasicTeam<Lanes> {
   static std::uint32_t minimize(std::uint32_t* word, std::uint32_t value) {
     return std::exchange(*word, std::min(*word, value));
   }
-  static std::uint32_t compare_and_swap(std::uint32_t* word, std::uint32_t expected,
-                                        std::uint32_t desired) {
+  template <class Word>
+  static Word compare_and_swap(Word* word, Word expected, Word desired) {
     return std::exchange(*word, *word == expected ? desired : *word);
   }
 
@@ -123,7 +120,7 @@ class EmulatedTeam : public arch::BasicTeam<Lanes> {
     requires HasTraits
   {
     if (!wanted) return;
-    const Offer mine{{a_top, a_bottom, b}};
+    const Offer mine{{a_top, a_bottom, b, 0}};
     const Offer* offers = self_.exchange(&mine, sizeof(mine));
     const auto given = [offers](int group, int k) {
       return offers[Lanes == 64 ? k * Fragments::side + group : group * 4 + k].part;

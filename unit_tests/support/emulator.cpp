@@ -2,10 +2,13 @@
 
 #include <ucontext.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <deque>
 #include <memory>
+#include <numeric>
+#include <random>
 #include <stdexcept>
 #include <vector>
 
@@ -138,7 +141,7 @@ class Scheduler {
   }
 
   const Kernel& kernel_;
-  generators::Random random_{0};
+  generators::Random random_{emulated_order};
   ucontext_t own_context_{};
   Index rank_ = 0;
   int current_ = 0;
@@ -146,12 +149,6 @@ class Scheduler {
 };
 
 void* EmulatedThread::scratch() const { return scheduler_.scratch.data(); }
-
-bool EmulatedThread::is_in_scratch(const void* address) const {
-  const detail::Chunk* start = scheduler_.scratch.data();
-  return !std::less<const void*>()(address, start) &&
-         std::less<const void*>()(address, start + scheduler_.scratch.size());
-}
 
 void EmulatedThread::barrier() const {
   scheduler_.meet(scheduler_.team_meeting, static_cast<int>(scheduler_.threads.size()));
@@ -185,7 +182,10 @@ void EmulatedThread::finish_copies(std::size_t pending) const {
 
 void emulate_teams(const EmulatedLaunch& launch, const Scheduler::Kernel& kernel) {
   Scheduler scheduler(launch, kernel);
-  for (Index rank = launch.teams - 1; rank >= 0; --rank) scheduler.run_team(rank);
+  std::vector<Index> ranks(launch.teams);
+  std::iota(ranks.rbegin(), ranks.rend(), 0);
+  if (emulated_order != 0) std::ranges::shuffle(ranks, std::mt19937_64(emulated_order));
+  for (const Index rank : ranks) scheduler.run_team(rank);
 }
 
 }  // namespace longstride::tests

@@ -17,13 +17,12 @@ class Scheduler;
 class EmulatedThread {
  public:
   struct Offer {
-    double part[3];
+    double part[4];
   };
 
   explicit EmulatedThread(Scheduler& scheduler) : scheduler_(scheduler) {}
 
   [[nodiscard]] void* scratch() const;
-  [[nodiscard]] bool is_in_scratch(const void* address) const;
   void barrier() const;
   /// Waits for the whole warp, and returns what each lane gave.
   const Offer* exchange(const void* mine, std::size_t bytes) const;
@@ -43,6 +42,9 @@ struct EmulatedLaunch {
   int lanes;
   int scratch_bytes;
 };
+
+/// Seeds the order of a team's threads. Unless it is 0, it also shuffles the teams of a launch.
+inline Index emulated_order = 0;
 
 /// Calls kernel(self, rank, thread) for the teams, one after another. Throws std::logic_error if
 /// their threads wait for each other for ever.

@@ -9,8 +9,8 @@
 //   scratch<T>()                                        the team's memory, 16-byte aligned
 //   barrier(), warp_barrier()
 //   ballot(), shuffle()                                 every lane of the warp must take part
-//   add(), set_bits(), minimize(), compare_and_swap()   atomics within a team; return the old value
-//   peek()                                              a read that may meet those atomics
+//   add(), set_bits(), minimize(), compare_and_swap()   integer atomics in a team; give the old
+//   value peek()                                              a read that may meet those atomics
 //   prefetch()                                          a hint that may do nothing
 //
 // The rest are optional traits. A kernel that uses one has a stand-in for it.

@@ -3,8 +3,6 @@
 // Batcher's bitonic network, in the form in which every comparison ascends, so that no length needs
 // padding. A step orders each place that lacks `bit` with the one that differs in `partner_bits`.
 
-#include <cstdint>
-
 #include <longstride/arch/bits.hpp>
 #include <longstride/base/index.hpp>
 #include <longstride/primitives/lane_group.hpp>
@@ -44,21 +42,26 @@ LONGSTRIDE_INLINE void order_in_scratch(const Team& team, Item* items, int count
   team.barrier();
 }
 
+template <class Key>
+struct alignas(16) FourKeys {
+  Key word[4];
+};
+
 /// One step among the keys of a lane.
-template <int N>
-LONGSTRIDE_INLINE void order_within_lane(std::uint32_t (&keys)[N], int bit, int partner_bits) {
+template <class Key, int N>
+LONGSTRIDE_INLINE void order_within_lane(Key (&keys)[N], int bit, int partner_bits) {
   LONGSTRIDE_UNROLL
   for (int i = 0; i < N; ++i) {
     if ((i & bit) != 0) continue;
-    const std::uint32_t least = smaller(keys[i], keys[i ^ partner_bits]);
+    const Key least = smaller(keys[i], keys[i ^ partner_bits]);
     keys[i ^ partner_bits] = larger(keys[i], keys[i ^ partner_bits]);
     keys[i] = least;
   }
 }
 
 /// As finish_bitonic_merge(), but unrolled, so that the keys stay in registers.
-template <int N>
-LONGSTRIDE_INLINE void finish_within_lane(std::uint32_t (&keys)[N], int half) {
+template <class Key, int N>
+LONGSTRIDE_INLINE void finish_within_lane(Key (&keys)[N], int half) {
   LONGSTRIDE_UNROLL
   for (int bit = N / 2; bit > 0; bit /= 2) {
     if (bit < half) order_within_lane(keys, bit, bit);
@@ -66,15 +69,15 @@ LONGSTRIDE_INLINE void finish_within_lane(std::uint32_t (&keys)[N], int half) {
 }
 
 /// One step whose bits number lanes. The first step of a merge Mirrors the keys within a lane too.
-template <bool Mirrors, class Team, int N>
-LONGSTRIDE_INLINE void order_across_lanes(const LaneGroup<Team>& group, std::uint32_t (&keys)[N],
-                                          int bit, int partner_bits, Chunk* exchange) {
+template <bool Mirrors, class Team, class Key, int N>
+LONGSTRIDE_INLINE void order_across_lanes(const LaneGroup<Team>& group, Key (&keys)[N], int bit,
+                                          int partner_bits, FourKeys<Key>* exchange) {
   const Team& team = group.team();
   const bool leaves_warp = partner_bits >= Team::lanes;
-  Chunk theirs[N / 4];
+  FourKeys<Key> theirs[N / 4];
   LONGSTRIDE_UNROLL
   for (int c = 0; c < N / 4; ++c) {
-    const Chunk mine{{keys[4 * c], keys[4 * c + 1], keys[4 * c + 2], keys[4 * c + 3]}};
+    const FourKeys<Key> mine{{keys[4 * c], keys[4 * c + 1], keys[4 * c + 2], keys[4 * c + 3]}};
     if (leaves_warp) {
       exchange[c * group.size() + group.lane()] = mine;
     } else {
@@ -91,16 +94,16 @@ LONGSTRIDE_INLINE void order_across_lanes(const LaneGroup<Team>& group, std::uin
   LONGSTRIDE_UNROLL
   for (int i = 0; i < N; ++i) {
     const int place = Mirrors ? N - 1 - i : i;
-    const std::uint32_t other = theirs[place / 4].word[place % 4];
+    const Key other = theirs[place / 4].word[place % 4];
     keys[i] = (group.lane() & bit) != 0 ? larger(keys[i], other) : smaller(keys[i], other);
   }
 }
 
 /// Sorts the keys of a group, N consecutive ones a lane. `exchange` is scratch memory with room for
 /// all of them. Every thread of the team must call this.
-template <class Team, int N>
-LONGSTRIDE_INLINE void sort_in_registers(const LaneGroup<Team>& group, std::uint32_t (&keys)[N],
-                                         Chunk* exchange) {
+template <class Team, class Key, int N>
+LONGSTRIDE_INLINE void sort_in_registers(const LaneGroup<Team>& group, Key (&keys)[N],
+                                         FourKeys<Key>* exchange) {
   LONGSTRIDE_UNROLL
   for (int half = 1; half < N; half *= 2) {
     order_within_lane(keys, half, 2 * half - 1);

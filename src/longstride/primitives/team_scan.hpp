@@ -1,6 +1,7 @@
 #pragma once
 
 #include <longstride/core/teams.hpp>
+#include <longstride/primitives/lane_group.hpp>
 #include <longstride/primitives/warp.hpp>
 
 namespace longstride::detail {
@@ -21,6 +22,30 @@ LONGSTRIDE_INLINE TeamScan<T> scan_over_team(const Team& team, T mine, T* warp_t
 
   TeamScan<T> scan{through_me - mine, 0};
   for (int warp = 0; warp < Threads / Team::lanes; ++warp) {
+    if (warp == team.warp()) scan.before += scan.total;
+    scan.total += warp_totals[warp];
+  }
+  return scan;
+}
+
+/// The same within each group. A group of at most a warp has only that warp's barrier.
+template <class Team, class T>
+LONGSTRIDE_INLINE TeamScan<T> scan_over_group(const LaneGroup<Team>& group, T mine,
+                                              T* warp_totals) {
+  const Team& team = group.team();
+  const int lanes = smaller(group.size(), int{Team::lanes});
+  const int head = team.lane() & -lanes;
+  const T through_me = scan_over_segments<Team::lanes>(
+      team, mine, head, [](T& sum, T earlier, int) { sum += earlier; });
+  if (group.size() <= Team::lanes) {
+    team.warp_barrier();
+    return {through_me - mine, team.shuffle(through_me, head + lanes - 1)};
+  }
+  if (team.lane() == Team::lanes - 1) warp_totals[team.warp()] = through_me;
+  team.barrier();
+  TeamScan<T> scan{through_me - mine, 0};
+  const int first = group.first_thread() / Team::lanes;
+  for (int warp = first; warp < first + group.size() / Team::lanes; ++warp) {
     if (warp == team.warp()) scan.before += scan.total;
     scan.total += warp_totals[warp];
   }

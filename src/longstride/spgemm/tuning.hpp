@@ -15,6 +15,17 @@ inline constexpr int merged_ways = 8;
 inline constexpr int few_merged_ways = 4;
 inline constexpr Index most_merged_products = 96;
 
+/// With fewer rows a processor the device is idle, and one thread's chain of loads is the slowest
+/// way. Merging then pays only where it serves all rows, and saves a wait.
+inline constexpr Index fewest_merged_rows = 256;
+
+/// Nothing is merged if B is this large, rows are this long on average, and most of the sampled
+/// rows of A go to other parts of B than their neighbours.
+inline constexpr Index cached_entries = Index{1} << 21;
+inline constexpr Index least_scattered_length = 4;
+inline constexpr Index scatter_samples = 256;
+inline constexpr Index near_rows = 128;
+
 /// Up to this length, one thread adds up the work of a row of A.
 inline constexpr Index longest_walked_row = 32;
 
@@ -22,19 +33,36 @@ inline constexpr Index longest_walked_row = 32;
 inline constexpr int fewest_lanes_shift = 2;
 inline constexpr int most_lanes_shift = 8;
 inline constexpr Index counted_work_per_lane = 12;
-/// A lane multiplies 2^4 to 2^8 products: few if the product could not fill the device otherwise.
-inline constexpr int least_work_shift = 4;
-inline constexpr int most_work_shift = 8;
+/// A lane multiplies 2^5 to 2^12 products: few if the product could not fill the device otherwise.
+inline constexpr int least_work_shift = 5;
+inline constexpr int most_work_shift = 12;
 inline constexpr Index lanes_per_resident_thread = 4;
+
+/// Rows that repeat the one before are looked for where rows are this long on average. Those of B
+/// are multiplied together if they have this part of its entries.
+inline constexpr Index least_repeated_length = 8;
+inline constexpr Index least_repeated_entries = Index{1} << 16;
+inline constexpr Index repeated_parts = 4;
+inline constexpr Index longest_repeated_row = 4096;
+inline constexpr Index most_like_rows = 120;
+
+/// Longer rows are multiplied in tiles.
+inline constexpr int tile_entries = 2048;
+inline constexpr Index most_unsorted_tiles = 8;
+inline constexpr Index most_searches_per_product = 4;
 
 /// A row leaves its team for the whole device if it has more than this part of a processor's work,
 /// and is worth the launches; or if it needs too many passes.
 inline constexpr Index team_shares = 2;
 inline constexpr Index least_spilled_work = Index{1} << 16;
+inline constexpr Index least_spilled_entries = Index{1} << 13;
 inline constexpr int most_window_passes = 16;
 inline constexpr Index least_piece_products = 2048;
 inline constexpr Index most_pieces = Index{1} << 20;
 inline constexpr Index most_table_words = Index{1} << 24;
+/// A pass has room for this many sums, or for that part of all.
+inline constexpr Index sums_of_a_pass = Index{1} << 21;
+inline constexpr Index most_sum_passes = 32;
 
 // Host threads.
 

@@ -214,14 +214,15 @@ class CudaTeam : public BasicTeam<32> {
   }
 
   /// Reads scratch memory that other threads are changing with atomics.
-  LONGSTRIDE_INLINE std::uint32_t peek(const std::uint32_t* word) const {
-    return is_racechecked ? set_bits(const_cast<std::uint32_t*>(word), 0)
-                          : *static_cast<const volatile std::uint32_t*>(word);
+  template <class Word>
+  LONGSTRIDE_INLINE Word peek(const Word* word) const {
+    return is_racechecked ? add(const_cast<Word*>(word), Word{0})
+                          : *static_cast<const volatile Word*>(word);
   }
 
   // Kokkos' atomics test at run time which memory they are given; these know.
-  template <class T>
-  LONGSTRIDE_INLINE T add(T* sum, T term) const { LONGSTRIDE_DEVICE_ONLY(return atomicAdd(sum, term);) }
+  template <class Word>
+  LONGSTRIDE_INLINE Word add(Word* sum, Word term) const { LONGSTRIDE_DEVICE_ONLY(return atomicAdd(sum, term);) }
 
   LONGSTRIDE_INLINE std::uint32_t set_bits(std::uint32_t* word, std::uint32_t bits) const {
     LONGSTRIDE_DEVICE_ONLY(return atomicOr(word, bits);)
@@ -231,8 +232,8 @@ class CudaTeam : public BasicTeam<32> {
     LONGSTRIDE_DEVICE_ONLY(return atomicMin(word, value);)
   }
 
-  LONGSTRIDE_INLINE std::uint32_t compare_and_swap(std::uint32_t* word, std::uint32_t expected,
-                                                   std::uint32_t desired) const {
+  template <class Word>
+  LONGSTRIDE_INLINE Word compare_and_swap(Word* word, Word expected, Word desired) const {
     LONGSTRIDE_DEVICE_ONLY(return atomicCAS(word, expected, desired);)
   }
 

@@ -82,12 +82,13 @@ class HipTeam : public BasicTeam<Kokkos::Impl::HIPTraits::WarpSize> {
     return detail::bit_cast<T>(words);
   }
 
-  __device__ std::uint32_t peek(const std::uint32_t* word) const {
+  template <class Word>
+  __device__ Word peek(const Word* word) const {
     return __hip_atomic_load(word, __ATOMIC_RELAXED, scope);
   }
 
-  template <class T>
-  __device__ T add(T* sum, T term) const {
+  template <class Word>
+  __device__ Word add(Word* sum, Word term) const {
     return __hip_atomic_fetch_add(sum, term, __ATOMIC_RELAXED, scope);
   }
 
@@ -99,8 +100,8 @@ class HipTeam : public BasicTeam<Kokkos::Impl::HIPTraits::WarpSize> {
     return __hip_atomic_fetch_min(word, value, __ATOMIC_RELAXED, scope);
   }
 
-  __device__ std::uint32_t compare_and_swap(std::uint32_t* word, std::uint32_t expected,
-                                            std::uint32_t desired) const {
+  template <class Word>
+  __device__ Word compare_and_swap(Word* word, Word expected, Word desired) const {
     __hip_atomic_compare_exchange_strong(word, &expected, desired, __ATOMIC_RELAXED,
                                          __ATOMIC_RELAXED, scope);
     return expected;

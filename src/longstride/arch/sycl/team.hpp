@@ -110,13 +110,14 @@ class SyclTeam : public BasicTeam<32> {
     return detail::bit_cast<T>(words);
   }
 
-  std::uint32_t peek(const std::uint32_t* word) const {
-    return Atomic<std::uint32_t>(*const_cast<std::uint32_t*>(word)).load();
+  template <class Word>
+  Word peek(const Word* word) const {
+    return Atomic<Word>(*const_cast<Word*>(word)).load();
   }
 
-  template <class T>
-  T add(T* sum, T term) const {
-    return Atomic<T>(*sum).fetch_add(term);
+  template <class Word>
+  Word add(Word* sum, Word term) const {
+    return Atomic<Word>(*sum).fetch_add(term);
   }
 
   std::uint32_t set_bits(std::uint32_t* word, std::uint32_t bits) const {
@@ -127,9 +128,9 @@ class SyclTeam : public BasicTeam<32> {
     return Atomic<std::uint32_t>(*word).fetch_min(value);
   }
 
-  std::uint32_t compare_and_swap(std::uint32_t* word, std::uint32_t expected,
-                                 std::uint32_t desired) const {
-    Atomic<std::uint32_t>(*word).compare_exchange_strong(expected, desired);
+  template <class Word>
+  Word compare_and_swap(Word* word, Word expected, Word desired) const {
+    Atomic<Word>(*word).compare_exchange_strong(expected, desired);
     return expected;
   }
 

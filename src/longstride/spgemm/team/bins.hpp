@@ -4,6 +4,7 @@
 
 #include <longstride/primitives/last_arrival.hpp>
 #include <longstride/primitives/team_scan.hpp>
+#include <longstride/sparse/team/sort_tiles.hpp>
 #include <longstride/spgemm/team/hashed_rows.hpp>
 #include <longstride/spgemm/team/merged_rows.hpp>
 #include <longstride/spgemm/team/tile_sums.hpp>
@@ -24,6 +25,49 @@ struct CountLongRows {
   }
 };
 
+/// Counts the sampled rows of A whose first and last columns are far from those of the next row.
+struct SampleDistantRows {
+  Entries a;
+  Index row_count;
+
+  KOKKOS_FUNCTION void operator()(Index sample, Index& distant) const {
+    const auto row = static_cast<Index>(arch::multiply_high(mix_bits(sample), row_count - 1));
+    const Span mine = a.row(row);
+    const Span next = row + 1 < row_count ? a.row(row + 1) : Span{};
+    if (mine.size() == 0 || next.size() == 0) return;
+    const auto is_far = [&](Index one, Index other) {
+      return Kokkos::abs(a.columns[one] - a.columns[other]) > tuning::near_rows;
+    };
+    distant += is_far(mine.begin, next.begin) && is_far(mine.end - 1, next.end - 1) ? 1 : 0;
+  }
+};
+
+inline constexpr int no_bin = -1;
+
+/// The bin of a row with so much work, or with one of the marks of RowArrays.
+struct Binning {
+  bool has_wide_columns;
+  int work_shift;  ///< A lane multiplies up to 2^work_shift products.
+
+  [[nodiscard]] LONGSTRIDE_INLINE int to_count(Key work) const {
+    return work == RowArrays::merged    ? no_bin
+           : work == RowArrays::spilled ? spilled_bin
+                                        : bin_for(ceil_div(work, tuning::counted_work_per_lane));
+  }
+
+  [[nodiscard]] LONGSTRIDE_INLINE int to_multiply(Key work, Index length) const {
+    if (work == RowArrays::merged || work == RowArrays::spilled) return to_count(work);
+    return bin_for(larger(ceil_div(length, hashed_entries_per_lane(has_wide_columns)),
+                          smaller<Index>(work >> work_shift, hashed_row_threads)));
+  }
+
+ private:
+  [[nodiscard]] LONGSTRIDE_INLINE int bin_for(Index lanes) const {
+    return smaller(larger(arch::ceil_log2(lanes), int{tuning::fewest_lanes_shift}),
+                   window_bin - (has_wide_columns ? 1 : 0));
+  }
+};
+
 /// What the kernels with a thread for each row share.
 struct RowTile {
   static constexpr int threads = 256;
@@ -37,28 +81,8 @@ struct RowTile {
   };
   static constexpr int scratch_bytes = sizeof(Scratch);
 
-  static constexpr int no_bin = -1;
-
   /// There is a thread for the last offset too.
   LONGSTRIDE_INLINE static Index tiles_for(Index row_count) { return row_count / threads + 1; }
-
-  LONGSTRIDE_INLINE static int bin_for(Index lanes) {
-    return smaller(larger(arch::ceil_log2(lanes), int{tuning::fewest_lanes_shift}),
-                   int{window_bin});
-  }
-
-  LONGSTRIDE_INLINE static int bin_to_count(Key work) {
-    return work == RowArrays::merged    ? no_bin
-           : work == RowArrays::spilled ? spilled_bin
-                                        : bin_for(ceil_div(work, tuning::counted_work_per_lane));
-  }
-
-  /// A lane takes up to 2^work_shift products.
-  LONGSTRIDE_INLINE static int bin_to_multiply(Key work, Index length, int work_shift) {
-    if (work == RowArrays::merged || work == RowArrays::spilled) return bin_to_count(work);
-    return bin_for(larger(ceil_div(length, hashed_entries_per_lane),
-                          smaller<Index>(work >> work_shift, hashed_row_threads)));
-  }
 
   /// Adds the team's rows to `counters`, and returns how many came before this one in its bin. A
   /// team reserves room for all at once, so neighbouring rows, which share rows of B, stay
@@ -116,7 +140,7 @@ struct RowTile {
 };
 
 /// Finds the work of each row, and already the length of those that one thread can merge.
-template <int Ways>
+template <class Column, int Ways>
 struct MeasureRows : RowTile {
   static constexpr int teams_per_processor = Ways < tuning::merged_ways ? 8 : 5;
 
@@ -136,10 +160,11 @@ struct MeasureRows : RowTile {
     if (row < row_count) {
       const Span mine = in.a.row(row);
       if (merges && mine.size() <= Ways) {
-        RowMerger<NoValue, Ways> merger(in.a, in.b, mine);
+        RowMerger<NoValue, Column, Ways> merger(in.a, in.b, mine);
         products = merger.products();
         if (products <= tuning::most_merged_products) {
-          for (Key column = 0; (column = merger.least()) != no_key; ++length) merger.take(column);
+          for (Column column = 0; (column = merger.least()) != no_column<Column>; ++length)
+            merger.take(column);
         }
       } else if (mine.size() <= tuning::longest_walked_row) {
         for (Index i = mine.begin; i < mine.end; ++i) products += in.b.row(in.a.columns[i]).size();
@@ -148,8 +173,7 @@ struct MeasureRows : RowTile {
       }
       if (length == 0 && products > 0) {
         const Index needed = larger(products, mine.size());
-        work = in.column_count > no_key || needed > INT32_MAX ? RowArrays::spilled
-                                                              : static_cast<Key>(needed);
+        work = needed > INT32_MAX ? RowArrays::spilled : static_cast<Key>(needed);
       }
       in.arrays.offsets.set(row, length > 0 ? length : products);
       if (in.arrays.work != nullptr) in.arrays.work[row] = work;
@@ -158,13 +182,16 @@ struct MeasureRows : RowTile {
     if (in.arrays.work == nullptr) {
       add_entries(team, length, tally, entries);
     } else {
-      join_bin(team, bin_to_count(work), tally->rows, false);
+      const Binning binning{sizeof(Column) > sizeof(Key), 0};
+      const bool counts = row < row_count && !in.arrays.repeats(row);
+      join_bin(team, counts ? binning.to_count(work) : no_bin, tally->rows, false);
     }
     report(team, row_count, tally, on_host);
   }
 };
 
-/// Counts the entries of C, and the rows of each bin of the numeric phase.
+/// Counts the entries of C, and the rows of each bin of the numeric phase. A row that repeats
+/// another gets its length here.
 struct TallyRows : RowTile {
   static constexpr int teams_per_processor = 8;
 
@@ -173,14 +200,26 @@ struct TallyRows : RowTile {
   Tally* on_host;
   Index row_count;
   Sums entries;
-  int work_shift;
+  Binning binning;
 
   template <class Team>
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
     const Index row = team.rank() * threads + team.thread();
-    const Index length = row < row_count ? arrays.offsets[row] : 0;
-    const int bin =
-        row < row_count ? bin_to_multiply(arrays.work[row], length, work_shift) : no_bin;
+    Index length = 0;
+    int bin = no_bin;
+    if (row < row_count) {
+      Index counted = row;
+      while (arrays.repeats(counted)) --counted;
+      length = arrays.offsets[counted];
+      const Key work = arrays.work[counted];
+      if (counted != row) {
+        arrays.offsets.set(row, length);
+        arrays.work[row] = work;
+      }
+      bin = binning.to_multiply(work, length);
+    }
+    if (bin == window_bin)
+      Kokkos::atomic_add(&tally->tiles, ceil_div(length, tuning::tile_entries));
     join_bin(team, bin, tally->rows, false);
     add_up(team, bin != no_bin ? length : 0, &tally->binned_entries);
     add_entries(team, length, tally, entries);
@@ -197,7 +236,8 @@ struct ListRows : RowTile {
   Tally* tally;
   Index row_count;
   Sums entries;
-  int work_shift;
+  Binning binning;
+  GroupTile* tiles;  ///< Null until the offsets are set.
   bool bins_by_length;
   bool sets_offsets;
 
@@ -206,14 +246,20 @@ struct ListRows : RowTile {
     const Index row = team.rank() * threads + team.thread();
     const Index length =
         row < row_count && (bins_by_length || sets_offsets) ? arrays.offsets[row] : 0;
-    const Key work = row < row_count ? arrays.work_of(row) : RowArrays::merged;
-    const int bin = bins_by_length ? bin_to_multiply(work, length, work_shift) : bin_to_count(work);
+    const bool is_listed = row < row_count && (bins_by_length || !arrays.repeats(row));
+    const Key work = is_listed ? arrays.work_of(row) : RowArrays::merged;
+    const int bin = bins_by_length ? binning.to_multiply(work, length) : binning.to_count(work);
     Index place = join_bin(team, bin, tally->listed, true);
     if (bin != no_bin) {
       for (int later = bin + 1; later < bin_count; ++later) place += tally->rows[later];
       arrays.binned.set(place, row);
     }
     if (!sets_offsets) return;
+    if (bin == window_bin) {
+      const Index count = ceil_div(length, tuning::tile_entries);
+      GroupTile* own = tiles + Kokkos::atomic_fetch_add(&tally->listed_tiles, count);
+      for (Index i = 0; i < count; ++i) own[i] = {row, i * tuning::tile_entries};
+    }
     const Index offset = scan(team, entries.share_before(team.rank(), team.thread())).total +
                          scan(team, length, 1).before;
     if (row <= row_count) arrays.offsets.set(row, offset);

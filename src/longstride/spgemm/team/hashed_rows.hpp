@@ -6,11 +6,16 @@
 #include <longstride/primitives/bitonic_sort.hpp>
 #include <longstride/primitives/lane_group.hpp>
 #include <longstride/primitives/warp.hpp>
+#include <longstride/spgemm/team/ordered_sums.hpp>
 #include <longstride/spgemm/team/scratch_table.hpp>
 
 namespace longstride::detail::spgemm {
 
 inline constexpr int hashed_row_threads = 1 << tuning::most_lanes_shift;
+
+LONGSTRIDE_INLINE constexpr int hashed_entries_per_lane(bool has_wide_columns) {
+  return has_wide_columns ? 2 : 4;
+}
 
 /// The rows of all hashed bins. They are listed from the longest down, so that those start first.
 struct HashedBins {
@@ -48,144 +53,150 @@ struct HashedBins {
   }
 };
 
-/// Sets `per_thread` chunks for each lane of a group to `word`.
-template <class Group>
-LONGSTRIDE_INLINE void fill_chunks(const Group& group, void* start, int per_thread, Key word) {
-  LONGSTRIDE_UNROLL
-  for (int i = 0; i < per_thread; ++i) {
-    static_cast<Chunk*>(start)[(i * group.size()) + group.lane()] = {{word, word, word, word}};
-  }
-}
-
+/// Wide columns have no windows, so their longer rows try the largest table.
+template <class Column>
 struct CountHashedRows {
   static constexpr int threads = hashed_row_threads;
   static constexpr int teams_per_processor = 6;
   static constexpr int slots_shift = 4;
-  static constexpr int scratch_bytes = 4 * ((threads << slots_shift) + threads);
+  static constexpr int scratch_bytes =
+      (sizeof(Column) * threads << slots_shift) + sizeof(Key) * threads;
   static_assert(tuning::counted_work_per_lane < 1 << slots_shift);
 
   Inputs in;
   HashedBins bins;
+  TeamShare share;
 
   template <class Team>
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
+    constexpr bool is_wide = sizeof(Column) > sizeof(Key);
+    constexpr Key longest = threads * hashed_entries_per_lane(is_wide);
     const auto [lanes_shift, row] = bins.choose(team, in.arrays.binned);
     const LaneGroup group(team, lanes_shift);
     const RowWork mine = row >= 0 ? in.work_of(row) : RowWork{};
-    Key* scratch = team.template scratch<Key>();
-    const ScratchTable table{scratch + (group.first_thread() << slots_shift),
-                             {lanes_shift + slots_shift, in.seed}};
-    Key* total = scratch + ((threads << slots_shift) + group.number());
+    auto* keys = team.template scratch<Column>();
+    const ScratchTable<Column> table{keys + (group.first_thread() << slots_shift),
+                                     {lanes_shift + slots_shift, in.seed}};
+    Key* total = reinterpret_cast<Key*>(keys + (threads << slots_shift)) + group.number();
 
-    fill_chunks(group, table.keys, (1 << slots_shift) / 4, no_key);
+    fill_scratch<1 << slots_shift>(group, table.keys, no_key);
     if (group.lane() == 0) *total = 0;
     group.barrier();
+    const bool is_too_much = is_wide && !share.allows(mine);
     Key added = 0;
-    in.for_each_product<NoValue, 4, Pace::in_step>(
-        team, mine, lanes_shift,
-        [&](Key column, NoValue) { table.insert_in_step(team, column, added); });
+    in.for_each_column<Column, Pace::in_step>(team, is_too_much ? RowWork{} : mine, lanes_shift,
+                                              [&](Column column) {
+                                                if (is_wide && team.peek(total) > longest)
+                                                  column = no_column<Column>;
+                                                table.insert_in_step(team, column, added);
+                                                if (is_wide && added != 0) {
+                                                  team.add(total, added);
+                                                  added = 0;
+                                                }
+                                              });
     added = sum_over_lanes(team, added, smaller(group.size(), Team::lanes));
     if (group.lane() % Team::lanes == 0) team.add(total, added);
     group.barrier();
-    if (row >= 0 && group.lane() == 0) in.arrays.wide_offsets()[row] = *total;
+    if (row < 0 || group.lane() > 0) return;
+    if (is_too_much || (is_wide && *total > longest)) {
+      in.arrays.work[row] = RowArrays::spilled;
+    } else {
+      in.arrays.wide_offsets()[row] = *total;
+    }
   }
 };
 
-inline constexpr int hashed_entries_per_lane = 4;
-
-template <class Scalar>
+template <class Team, class Scalar, class Column, bool Deep>
 struct MultiplyHashedRows {
   static constexpr int threads = hashed_row_threads;
-  static constexpr int teams_per_processor = sizeof(Scalar) > 8 ? 4 : 6;
-  static constexpr int slots_shift = 3;
-  static constexpr int most_copies_shift = 6;
-  static constexpr int slots_per_lane = 1 << slots_shift;
-  static constexpr int slots = threads * slots_per_lane;
-  static constexpr int scratch_bytes =
-      slots * static_cast<int>(sizeof(Scalar) + sizeof(Key)) +
-      4 * (threads * hashed_entries_per_lane + (threads >> tuning::fewest_lanes_shift));
+  static constexpr int teams_per_processor = Deep ? 4 : 5;
+  static constexpr bool is_wide = sizeof(Column) > sizeof(Key);
+  static constexpr int entries_per_lane = hashed_entries_per_lane(is_wide);
+  static constexpr int slots_per_lane = 2 * entries_per_lane;
+  static constexpr int slots_shift = slots_per_lane == 8 ? 3 : 2;
+  using Sums = OrderedSums<Team, threads, Scalar, Column, Deep>;
+  using Four = FourKeys<Column>;
+
+  struct alignas(16) Scratch {
+    Scalar sums[threads * slots_per_lane];
+    Column keys[threads * slots_per_lane];
+    typename Sums::Scratch walk;
+    Four wide_lists[is_wide ? threads : 1];  ///< Narrow ones take the place of the stretches.
+    Key listed[threads >> tuning::fewest_lanes_shift];
+  };
+  static constexpr int scratch_bytes = sizeof(Scratch);
 
   Inputs in;
   HashedBins bins;
   Entries c;
 
-  template <class Team>
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
     const auto [lanes_shift, row] = bins.choose(team, in.arrays.binned);
     const LaneGroup group(team, lanes_shift);
     const RowWork mine = row >= 0 ? in.work_of(row) : RowWork{};
-    Scalar* sums = team.template scratch<Scalar>() + (group.first_thread() << slots_shift);
-    Key* words = reinterpret_cast<Key*>(team.template scratch<Scalar>() + slots);
-    Key* list = words + (slots + group.first_thread() * hashed_entries_per_lane);
-    Key* listed = words + (slots + threads * hashed_entries_per_lane + group.number());
     const Index first_entry = row >= 0 ? in.arrays.wide_offsets()[row] : 0;
     const auto length =
         static_cast<int>(row >= 0 ? in.arrays.wide_offsets()[row + 1] - first_entry : 0);
-    // Many lanes would wait for each other at the few sums of a short row. So its table is smaller,
-    // and neighbouring lanes have their own copy of the sums.
-    const int copies_shift = larger(smaller(lanes_shift + slots_shift - 2 - arch::ceil_log2(length),
-                                            smaller(lanes_shift, int{most_copies_shift})),
-                                    0);
-    const int table_shift = lanes_shift + slots_shift - copies_shift;
-    const ScratchTable table{words + (group.first_thread() << slots_shift), {table_shift, in.seed}};
-    Scalar* own_sums = sums + (group.lane() >> (lanes_shift - copies_shift) << table_shift);
+    auto& scratch = *team.template scratch<Scratch>();
+    Scalar* sums = scratch.sums + (group.first_thread() << slots_shift);
+    const ScratchTable<Column> table{scratch.keys + (group.first_thread() << slots_shift),
+                                     {lanes_shift + slots_shift, in.seed}};
 
-    fill_chunks(group, sums, slots_per_lane * static_cast<int>(sizeof(Scalar)) / 16, 0);
-    fill_chunks(group, table.keys, slots_per_lane / 4, no_key);
-    fill_chunks(group, list, 1, no_key);
-    if (group.lane() == 0) *listed = 0;
-    group.barrier();
-    in.for_each_product<Scalar, 1, Pace::in_step>(
-        team, mine, lanes_shift, [&](Key column, Scalar term) {
-          Key added = 0;
-          const Key slot = table.insert_in_step(team, column, added);
-          if (column != no_key) add_atomically<false>(team, own_sums + slot, term);
-        });
-    if (in.knows_columns) {
-      LONGSTRIDE_UNROLL
-      for (int i = 0; i < hashed_entries_per_lane; ++i) {
-        const int place = i * group.size() + group.lane();
-        if (place < length) list[place] = c.key(first_entry + place);
-      }
-    }
-    group.barrier();
-    if (!in.knows_columns) {
-      list_columns(team, group, table, list, listed);
-      group.barrier();
-      auto* chunks = reinterpret_cast<Chunk*>(list);
-      Chunk keys = chunks[group.lane()];
-      sort_in_registers(group, keys.word, chunks);
-      chunks[group.lane()] = keys;
-      group.barrier();
-    }
+    fill_scratch<slots_per_lane>(group, sums, 0);
+    fill_scratch<slots_per_lane>(group, table.keys, no_key);
+    Sums(group, scratch.walk, in, mine.a_entries, mine.work, mine.work == static_cast<Key>(length))
+        .add_to(
+            sums, [](Span entries) { return entries; },
+            [&](Column column) {
+              Key added = 0;
+              const int slot = table.insert_in_step(team, column, added);
+              return column != no_column<Column> ? slot : -1;
+            });
+    const Column* list = in.knows_columns ? nullptr : sorted_columns(group, scratch, table);
 
     LONGSTRIDE_UNROLL
-    for (int i = 0; i < hashed_entries_per_lane; ++i) {
+    for (int i = 0; i < entries_per_lane; ++i) {
       const int place = i * group.size() + group.lane();
       if (place >= length) break;
-      const Key column = list[place];
-      if (!in.knows_columns) c.set_column(first_entry + place, column);
-      const Scalar* copies = sums + table.find(column);
-      Scalar sum = copies[0];
-      LONGSTRIDE_NO_UNROLL
-      for (int copy = 1; copy < 1 << copies_shift; ++copy) sum += copies[copy << table_shift];
-      static_cast<Scalar*>(c.values)[first_entry + place] = sum;
+      const Column column = in.knows_columns ? c.column<Column>(first_entry + place) : list[place];
+      if (!in.knows_columns) c.set_column(first_entry + place, static_cast<Index>(column));
+      static_cast<Scalar*>(c.values)[first_entry + place] = sums[table.find(column)];
     }
   }
 
-  template <class Team, class Group>
-  LONGSTRIDE_INLINE static void list_columns(const Team& team, const Group& group,
-                                             const ScratchTable& table, Key* list, Key* listed) {
-    const auto* chunks = reinterpret_cast<const Chunk*>(table.keys) + group.lane();
-    const Chunk mine[] = {chunks[0], chunks[group.size()]};
+  LONGSTRIDE_INLINE static const Column* sorted_columns(const LaneGroup<Team>& group,
+                                                        Scratch& scratch,
+                                                        const ScratchTable<Column>& table) {
+    constexpr Column none = no_column<Column>;
+    const Team& team = group.team();
+    static_assert(is_wide || sizeof(scratch.walk.stretches) == threads * sizeof(Four));
+    Four* fours = (is_wide ? scratch.wide_lists : reinterpret_cast<Four*>(scratch.walk.stretches)) +
+                  group.first_thread();
+    auto* list = reinterpret_cast<Column*>(fours);
+    Key* listed = scratch.listed + group.number();
+    fours[group.lane()] = {{none, none, none, none}};
+    if (group.lane() == 0) *listed = 0;
+    group.barrier();
+
+    Four mine[slots_per_lane / 4];
+    LONGSTRIDE_UNROLL
+    for (int i = 0; i < slots_per_lane / 4; ++i)
+      mine[i] = reinterpret_cast<const Four*>(table.keys)[i * group.size() + group.lane()];
     Key count = 0;
     LONGSTRIDE_UNROLL
-    for (int i = 0; i < slots_per_lane; ++i) count += mine[i / 4].word[i % 4] != no_key ? 1 : 0;
+    for (int i = 0; i < slots_per_lane; ++i) count += mine[i / 4].word[i % 4] != none ? 1 : 0;
     Key place = team.add(listed, count);
     LONGSTRIDE_UNROLL
     for (int i = 0; i < slots_per_lane; ++i) {
-      if (mine[i / 4].word[i % 4] != no_key) list[place++] = mine[i / 4].word[i % 4];
+      if (mine[i / 4].word[i % 4] != none) list[place++] = mine[i / 4].word[i % 4];
     }
+    group.barrier();
+
+    Four keys = fours[group.lane()];
+    sort_in_registers(group, keys.word, fours);
+    fours[group.lane()] = keys;
+    group.barrier();
+    return list;
   }
 };
 

@@ -8,7 +8,7 @@
 namespace longstride::detail::spgemm {
 
 /// B has fewer than 2^32 entries, and the row of A at most Ways.
-template <class Value, int Ways>
+template <class Value, class Column, int Ways>
 class RowMerger {
  public:
   LONGSTRIDE_INLINE RowMerger(const Entries& a, const Entries& b, Span mine) : b_(b) {
@@ -34,16 +34,16 @@ class RowMerger {
     return count;
   }
 
-  /// The least column that is left, or no_key.
-  [[nodiscard]] LONGSTRIDE_INLINE Key least() const {
-    Key column = heads_[0];
+  /// The least column that is left, or no_column.
+  [[nodiscard]] LONGSTRIDE_INLINE Column least() const {
+    Column column = heads_[0];
     LONGSTRIDE_UNROLL
     for (int w = 1; w < Ways; ++w) column = smaller(column, heads_[w]);
     return column;
   }
 
   /// Moves past the least column, and returns its sum.
-  LONGSTRIDE_INLINE Value take(Key column) {
+  LONGSTRIDE_INLINE Value take(Column column) {
     // All loads start before any is used.
     bool meets[Ways];
     Value values[Ways]{};
@@ -52,8 +52,8 @@ class RowMerger {
       meets[w] = heads_[w] == column;
       if (meets[w]) values[w] = b_.value<Value>(next_[w]);
       next_[w] += meets[w] ? 1 : 0;
-      if (meets[w]) heads_[w] = no_key;
-      if (meets[w] && next_[w] != end_[w]) heads_[w] = b_.key(next_[w]);
+      if (meets[w]) heads_[w] = no_column<Column>;
+      if (meets[w] && next_[w] != end_[w]) heads_[w] = b_.column<Column>(next_[w]);
     }
     Value sum{};
     if constexpr (!std::is_same_v<Value, NoValue>) {
@@ -67,11 +67,11 @@ class RowMerger {
 
  private:
   LONGSTRIDE_INLINE void load_head(int w) {
-    heads_[w] = next_[w] != end_[w] ? b_.key(next_[w]) : no_key;
+    heads_[w] = next_[w] != end_[w] ? b_.column<Column>(next_[w]) : no_column<Column>;
   }
 
   const Entries& b_;
-  Key heads_[Ways];
+  Column heads_[Ways];
   Key next_[Ways];
   Key end_[Ways];
   Value a_values_[Ways];
@@ -80,16 +80,16 @@ class RowMerger {
 /// A thread for each row of C, which sets its offset if C has offsets, and then skips the rows of
 /// the bins. A warp collects a few entries of each of its rows in scratch memory, so that
 /// neighbouring lanes write neighbouring entries.
-template <class Team, class Scalar, int Ways>
+template <class Team, class Scalar, class Column, int Ways>
 struct MultiplyMergedRows {
   static constexpr int threads = 128;
   static constexpr int teams_per_processor =
-      (sizeof(Scalar) > 8 ? 4 : 6) * (Ways < tuning::merged_ways ? 3 : 2) / 2;
+      (sizeof(Scalar) + sizeof(Column) > 12 ? 4 : 6) * (Ways < tuning::merged_ways ? 3 : 2) / 2;
   static constexpr int buffered = 8;
 
   struct WarpBuffer {
     Scalar values[buffered][Team::lanes + 2];
-    Key columns[buffered][Team::lanes + 4];
+    Column columns[buffered][Team::lanes + 4];
     Index first_entries[Team::lanes];
     int lengths[Team::lanes];
   };
@@ -113,7 +113,7 @@ struct MultiplyMergedRows {
       if (in.arrays.work_of(row) != RowArrays::merged) mine = entries = {};
     }
     const auto length = static_cast<int>(entries.size());
-    RowMerger<Scalar, Ways> merger(in.a, in.b, mine);
+    RowMerger<Scalar, Column, Ways> merger(in.a, in.b, mine);
 
     const bool buffers = team.ballot(length > 2) != 0;
     WarpBuffer& buffer = team.template scratch<WarpBuffer>()[team.warp()];
@@ -122,7 +122,7 @@ struct MultiplyMergedRows {
     for (int done = 0; team.ballot(done < length) != 0; done += buffered) {
       LONGSTRIDE_NO_UNROLL
       for (int i = 0; i < smaller(length - done, int{buffered}); ++i) {
-        const Key column = merger.least();
+        const Column column = merger.least();
         const Scalar sum = merger.take(column);
         if (buffers) {
           buffer.columns[i][team.lane()] = column;
@@ -149,8 +149,8 @@ struct MultiplyMergedRows {
     team.warp_barrier();
   }
 
-  LONGSTRIDE_INLINE void write(Index entry, Key column, const Scalar& sum) const {
-    if (!in.knows_columns) c.set_column(entry, column);
+  LONGSTRIDE_INLINE void write(Index entry, Column column, const Scalar& sum) const {
+    if (!in.knows_columns) c.set_column(entry, static_cast<Index>(column));
     static_cast<Scalar*>(c.values)[entry] = sum;
   }
 };

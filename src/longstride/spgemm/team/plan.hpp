@@ -25,7 +25,10 @@ struct Tally {
   Index listed[bin_count];
   Index products;
   Index entries;
-  Index binned_entries;    ///< Those that are in a bin.
+  Index binned_entries;  ///< Those that are in a bin.
+  Index tiles;           ///< Of the rows in the window bin.
+  Index listed_tiles;
+  Index repeated_entries;  ///< Of B, in rows that repeat the one before.
   std::uint32_t arrivals;  ///< The teams that have added their rows.
 };
 
@@ -39,6 +42,13 @@ struct RowArrays {
   IndexArray offsets;
   std::uint32_t* work = nullptr;  ///< Or one of the two marks. Null if all rows are merged.
   IndexArray binned;
+  /// Whether a row has the columns of the one before. Null where that was not looked for.
+  bool* a_repeats = nullptr;
+  bool* b_repeats = nullptr;
+
+  [[nodiscard]] LONGSTRIDE_INLINE bool repeats(Index row) const {
+    return a_repeats != nullptr && a_repeats[row];
+  }
 
   [[nodiscard]] LONGSTRIDE_INLINE std::uint32_t work_of(Index row) const {
     return work != nullptr ? work[row] : merged;
@@ -57,15 +67,21 @@ struct SpilledBatch {
   Index passes;
 };
 
+/// Some of the sums of the spilled rows, and the pieces that add to them.
+struct SpilledPass {
+  Span sums;
+  Span pieces;
+};
+
 struct SpilledPlan {
   Index row_count = 0;
   Index tile_count = 0;
   Index longest = 0;
   Index table_words = 0;
   std::vector<SpilledBatch> batches;
+  std::vector<SpilledPass> passes;
   Lease rows;
   Lease pieces;
-
   Lease tiles;
 };
 
@@ -73,6 +89,8 @@ struct TeamProductPlan {
   Lease memory;
   RowArrays arrays{};
   Tally bins{};
+  Lease tiles;                 ///< Of the rows in the window bin.
+  bool joins_repeats = false;  ///< See DeepStretch.
   SpilledPlan spilled;
   /// Of the offsets and columns of C, once a call has needed it.
   LearnedHash product_hash;

@@ -1,6 +1,6 @@
 #pragma once
 
-// How a group of lanes visits the products of one row of C.
+// What the kernels of a product see, and how a group of lanes visits the columns of a row of C.
 
 #include <bit>
 #include <cstdint>
@@ -8,19 +8,22 @@
 #include <longstride/base/scalar.hpp>
 #include <longstride/core/geometry.hpp>
 #include <longstride/core/teams.hpp>
+#include <longstride/primitives/bitonic_sort.hpp>
 #include <longstride/sparse/csr.hpp>
 #include <longstride/spgemm/team/plan.hpp>
 
 namespace longstride::detail::spgemm {
 
-/// Kernels for teams hold columns in 32 bits, and keep the last value to mean none.
+/// Kernels hold a column in a Key if all fit. The last value means none.
 using Key = std::uint32_t;
-inline constexpr Key no_key = 0xffffffffU;
+using WideKey = unsigned long long;
+template <class Column>
+inline constexpr Column no_column = ~Column{0};
+inline constexpr Key no_key = no_column<Key>;
+using Keys = FourKeys<Key>;
 
 /// In place of a value, where only the pattern matters.
-struct NoValue {
-  LONGSTRIDE_INLINE NoValue operator*(NoValue) const { return {}; }
-};
+struct NoValue {};
 
 /// An index as it was loaded. Joining the words waits for the load, so a load ahead keeps them
 /// apart.
@@ -65,6 +68,12 @@ struct IndexWords {
     return load(i).joined();
   }
 
+  /// For an index that fits a Word.
+  template <class Word, class Place>
+  [[nodiscard]] LONGSTRIDE_INLINE Word as(Place i) const {
+    return sizeof(Word) == sizeof(Key) ? low(i) : static_cast<Word>((*this)[i]);
+  }
+
   [[nodiscard]] LONGSTRIDE_INLINE IndexArray array() const { return {data, bytes == 8}; }
 };
 
@@ -80,6 +89,16 @@ struct ShortSpan {
 struct RowWork {
   ShortSpan a_entries;
   Key work = 0;
+};
+
+/// The most that one team should take of a product.
+struct TeamShare {
+  Index work;
+  Index a_entries;  ///< Each may need a turn of its own.
+
+  [[nodiscard]] LONGSTRIDE_INLINE bool allows(const RowWork& row) const {
+    return row.work <= work && row.a_entries.size() <= a_entries;
+  }
 };
 
 /// The arrays of a matrix. Kernels hold three, and small kernels launch faster.
@@ -101,17 +120,9 @@ struct Entries {
     return {mine.load(0U), mine.low(1U)};
   }
 
-  /// The same with the entries counted from `entry`.
-  template <class Value>
-  [[nodiscard]] LONGSTRIDE_INLINE Entries from(Index entry) const {
-    return {offsets, columns.from(entry),
-            static_cast<Value*>(values) + (std::is_same_v<Value, NoValue> ? 0 : entry)};
-  }
-
-  /// For a column that fits a Key.
-  template <class Place>
-  [[nodiscard]] LONGSTRIDE_INLINE Key key(Place entry) const {
-    return columns.low(entry);
+  template <class Column, class Place>
+  [[nodiscard]] LONGSTRIDE_INLINE Column column(Place entry) const {
+    return columns.as<Column>(entry);
   }
 
   LONGSTRIDE_INLINE void set_column(Index entry, Index column) const {
@@ -128,44 +139,8 @@ struct Entries {
   }
 };
 
-/// Outside scratch memory, some devices' atomic addition flushes subnormal floats to zero. Beside a
-/// term of this size or more that changes nothing, and smaller terms take a slower way.
-inline constexpr float least_unflushed_term = 0x1p-100F;
-
-template <class Swap>
-LONGSTRIDE_INLINE void add_by_swapping(float* sum, float term, const Swap& compare_and_swap) {
-  for (Key expected = 0, found = 0;; expected = found) {
-    found = compare_and_swap(reinterpret_cast<Key*>(sum), expected,
-                             detail::bit_cast<Key>(detail::bit_cast<float>(expected) + term));
-    if (found == expected) return;
-  }
-}
-
-template <class Team>
-LONGSTRIDE_INLINE void add_keeping_subnormals(const Team& team, float* sum, float term) {
-  if (!(Kokkos::fabs(term) < least_unflushed_term)) {
-    team.add(sum, term);
-  } else if (term != 0) {
-    add_by_swapping(sum, term, [&team](Key* word, Key expected, Key desired) {
-      return team.compare_and_swap(word, expected, desired);
-    });
-  }
-}
-
-template <bool OutsideScratch, class Team, class Scalar>
-LONGSTRIDE_INLINE void add_atomically(const Team& team, Scalar* sum, const Scalar& term) {
-  if constexpr (is_complex<Scalar>) {
-    add_atomically<OutsideScratch>(team, &sum->real(), term.real());
-    add_atomically<OutsideScratch>(team, &sum->imag(), term.imag());
-  } else if constexpr (OutsideScratch && std::is_same_v<Scalar, float>) {
-    add_keeping_subnormals(team, sum, term);
-  } else {
-    team.add(sum, term);
-  }
-}
-
 /// Whether the lanes of a warp leave a walk one by one, or all make the same visits. Then one that
-/// has no product gets no_key.
+/// has no product gets no_column.
 enum class Pace : std::uint8_t { free, in_step };
 
 template <Pace How, class Team>
@@ -209,13 +184,12 @@ struct Inputs {
     return larger(usual, smaller(shift_for(squared) / 2, lanes_shift));
   }
 
-  /// Calls visit(column, product) for a lane's share, in an aligned group of 2^lanes_shift. Batch
-  /// loads of a lane are in flight together.
-  template <class Value, int Batch, Pace How = Pace::free, class Team, class Visit>
-  LONGSTRIDE_INLINE void for_each_product(const Team& team, const RowWork& row, int lanes_shift,
-                                          const Visit& visit) const {
+  /// Calls visit(column) for a lane's share of the products, in an aligned group of 2^lanes_shift.
+  template <class Column, Pace How = Pace::free, class Team, class Visit>
+  LONGSTRIDE_INLINE void for_each_column(const Team& team, const RowWork& row, int lanes_shift,
+                                         const Visit& visit) const {
     const Key b_rows = row.a_entries.size();
-    const Entries mine = a.from<Value>(row.a_entries.begin.joined());
+    const IndexWords mine = a.columns.from(row.a_entries.begin.joined());
     const int lane = team.thread() & ((1 << lanes_shift) - 1);
     const int width_shift = width_shift_for(row, lanes_shift);
     const Key width = 1U << width_shift;
@@ -223,17 +197,16 @@ struct Inputs {
 
     // Each row of B is found two rounds ahead, to hide the chain of loads that leads to it. Beyond
     // the end, that finds row 0.
-    const auto column_at = [&](Key i) { return i < b_rows ? mine.columns.load(i) : LoadedIndex{}; };
+    const auto column_at = [&](Key i) { return i < b_rows ? mine.load(i) : LoadedIndex{}; };
     Key entry = lane >> width_shift;
     ShortSpan next = b.short_row(column_at(entry).joined());
     LoadedIndex after_next = column_at(entry + step);
     LONGSTRIDE_NO_UNROLL
     for (; goes_on<How>(team, entry < b_rows); entry += step) {
       const ShortSpan theirs = entry < b_rows ? next : ShortSpan{};
-      const auto a_value = entry < b_rows ? mine.value<Value>(entry) : Value{};
       next = b.short_row(after_next.joined());
       after_next = column_at(entry + 2 * step);
-      visit_row<Value, Batch, How>(team, theirs, lane & (width - 1), width, a_value, visit);
+      visit_row<Column, How>(team, theirs, lane & (width - 1), width, visit);
     }
   }
 
@@ -246,8 +219,8 @@ struct Inputs {
            2 * Index{row.work} >= b_rows * Team::lanes && b_rows * longest_b <= 4 * Index{row.work};
   }
 
-  /// The visits of a whole team without values, if suits_warps().
-  template <int Batch, class Team, class Visit>
+  /// The visits of a whole team, if suits_warps().
+  template <class Team, class Visit>
   LONGSTRIDE_INLINE void for_each_column_by_warps(const Team& team, const RowWork& row,
                                                   int threads_shift, const Visit& visit) const {
     const IndexWords mine = a.columns.from(row.a_entries.begin.joined());
@@ -261,32 +234,28 @@ struct Inputs {
       const auto count = static_cast<int>(smaller<Key>(end - first, Team::lanes));
       LONGSTRIDE_NO_UNROLL
       for (int i = 0; i < count; ++i) {
-        visit_row<NoValue, Batch, Pace::free>(team, team.shuffle(found, i), team.lane(),
-                                              Team::lanes, {}, visit);
+        visit_row<Key, Pace::free>(team, team.shuffle(found, i), team.lane(), Team::lanes, visit);
       }
     }
   }
 
-  template <class Value, int Batch, Pace How, class Team, class Visit>
+  template <class Column, Pace How, class Team, class Visit>
   LONGSTRIDE_INLINE void visit_row(const Team& team, ShortSpan entries, Key first, Key step,
-                                   const Value& a_value, const Visit& visit) const {
-    const Entries theirs = b.from<Value>(entries.begin.joined());
+                                   const Visit& visit) const {
+    constexpr int batch = 4;  // The loads of a lane that are in flight together.
+    const IndexWords theirs = b.columns.from(entries.begin.joined());
     const Key size = entries.size();
     LONGSTRIDE_NO_UNROLL
-    for (Key j = first; goes_on<How>(team, j < size); j += Batch * step) {
-      Key columns[Batch];
-      Value values[Batch]{};
+    for (Key j = first; goes_on<How>(team, j < size); j += batch * step) {
+      Column columns[batch];
       LONGSTRIDE_UNROLL
-      for (int i = 0; i < Batch; ++i) {
+      for (int i = 0; i < batch; ++i) {
         const bool present = (i == 0 && How == Pace::free) || j + i * step < size;
-        columns[i] = present ? theirs.key(j + i * step) : no_key;
-        if (present) values[i] = theirs.value<Value>(j + i * step);
+        columns[i] = present ? theirs.as<Column>(j + i * step) : no_column<Column>;
       }
       LONGSTRIDE_UNROLL
-      for (int i = 0; i < Batch; ++i) {
-        if (i == 0 || goes_on<How>(team, columns[i] != no_key)) {
-          visit(columns[i], a_value * values[i]);
-        }
+      for (int i = 0; i < batch; ++i) {
+        if (i == 0 || goes_on<How>(team, columns[i] != no_column<Column>)) visit(columns[i]);
       }
     }
   }

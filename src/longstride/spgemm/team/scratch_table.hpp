@@ -1,59 +1,75 @@
 #pragma once
 
+#include <longstride/primitives/lane_group.hpp>
 #include <longstride/spgemm/probing.hpp>
 #include <longstride/spgemm/team/row_products.hpp>
 
 namespace longstride::detail::spgemm {
 
+/// Sets PerLane items for each lane of a group to copies of `word`.
+template <int PerLane, class Group, class Item>
+LONGSTRIDE_INLINE void fill_scratch(const Group& group, Item* start, Key word) {
+  auto* chunks = reinterpret_cast<Keys*>(start);
+  LONGSTRIDE_UNROLL
+  for (int i = 0; i < static_cast<int>(PerLane * sizeof(Item) / sizeof(Keys)); ++i)
+    chunks[(i * group.size()) + group.lane()] = {{word, word, word, word}};
+}
+
 /// A set of columns in scratch memory, which must never be full.
+template <class Column>
 struct ScratchTable {
-  Key* keys;
-  Probing<Key> probing;
+  static constexpr Column none = no_column<Column>;
+
+  Column* keys;
+  Probing<Column> probing;
 
   /// Returns the slot of `column`, and counts it in `added` if it is new.
   template <class Team>
-  LONGSTRIDE_INLINE Key insert(const Team& team, Key column, Key& added) const {
-    const auto claims = [&](Key slot) {
-      Key found = team.peek(keys + slot);
-      if (found == no_key) found = team.compare_and_swap(keys + slot, no_key, column);
-      added += found == no_key ? 1 : 0;
-      return found == no_key || found == column;
-    };
+  LONGSTRIDE_INLINE int insert(const Team& team, Column column, Key& added) const {
     // Most columns need no loop, and no step.
-    Key slot = probing.first(column);
-    if (claims(slot)) return slot;
+    Column slot = probing.first(column);
+    if (claims(team, slot, column, added)) return static_cast<int>(slot);
     do {
       slot = probing.after(slot, column);
-    } while (!claims(slot));
-    return slot;
+    } while (!claims(team, slot, column, added));
+    return static_cast<int>(slot);
   }
 
-  /// The same for a whole warp, in which no_key is no column. Lanes that leave a loop of atomics
-  /// one by one are slow to join again, so all stay until the last has its slot.
+  /// The same for a whole warp, in which some lanes may have no column. Lanes that leave a loop of
+  /// atomics one by one are slow to join again, so all stay until the last has its slot.
   template <class Team>
-  LONGSTRIDE_INLINE Key insert_in_step(const Team& team, Key column, Key& added) const {
-    const auto claims = [&](Key slot) {
-      const Key found = team.compare_and_swap(keys + slot, no_key, column);
-      added += found == no_key ? 1 : 0;
-      return found == no_key || found == column;
-    };
-    Key slot = probing.first(column);
-    bool searches = column != no_key && !claims(slot);
-    if (team.ballot(searches) == 0) return slot;
-    const Key step = probing.step(column);
-    do {
-      if (searches) {
-        slot = probing.wrapped(slot + step);
-        searches = !claims(slot);
-      }
-    } while (team.ballot(searches) != 0);
-    return slot;
+  LONGSTRIDE_INLINE int insert_in_step(const Team& team, Column column, Key& added) const {
+    Column slot = probing.first(column);
+    Column found = none;
+    if (column != none) found = team.compare_and_swap(keys + slot, none, column);
+    const auto collides = [&] { return found != none && found != column; };
+    if (team.ballot(collides()) != 0) {
+      const Column step = probing.step(column);
+      do {
+        if (collides()) {
+          slot = probing.wrapped(slot + step);
+          found = team.compare_and_swap(keys + slot, none, column);
+        }
+      } while (team.ballot(collides()) != 0);
+    }
+    added += found == none && column != none ? 1 : 0;
+    return static_cast<int>(slot);
   }
 
-  [[nodiscard]] LONGSTRIDE_INLINE Key find(Key column) const {
-    Key slot = probing.first(column);
+  /// The set has `column`, and no longer changes.
+  [[nodiscard]] LONGSTRIDE_INLINE int find(Column column) const {
+    Column slot = probing.first(column);
     while (keys[slot] != column) slot = probing.after(slot, column);
-    return slot;
+    return static_cast<int>(slot);
+  }
+
+ private:
+  template <class Team>
+  LONGSTRIDE_INLINE bool claims(const Team& team, Column slot, Column column, Key& added) const {
+    Column found = team.peek(keys + slot);
+    if (found == none) found = team.compare_and_swap(keys + slot, none, column);
+    added += found == none ? 1 : 0;
+    return found == none || found == column;
   }
 };
 

@@ -19,6 +19,7 @@ struct SpilledRow {
   Span words;
   int slots_shift;  ///< 0 for a bitmap.
   Index found;      ///< Columns.
+  Span sums;        ///< One for each entry, or none if no two products share a column.
 };
 
 /// Some of the products of a block: of up to `threads` entries of one row of A.
@@ -36,7 +37,7 @@ struct BlockProducts {
   Index shifts[Piece::threads];  ///< From a product to its entry of B.
   WarpTotals<Index, Piece::threads> warp_totals;
 
-  /// Rerounds the number of products.
+  /// Returns the number of products.
   template <class Team>
   LONGSTRIDE_INLINE Index load(const Team& team, const Inputs& in, Span a_entries) {
     const Index entry = a_entries.begin + team.thread();
@@ -66,7 +67,7 @@ struct DescribeSpilledRows {
 
   KOKKOS_FUNCTION void operator()(Index i) const {
     const Index row = in.arrays.binned[i];
-    rows[i] = {row, in.a.row(row), in.arrays.wide_offsets()[row], 0, 0, {}, 0, 0};
+    rows[i] = {row, in.a.row(row), in.arrays.wide_offsets()[row], 0, 0, {}, 0, 0, {}};
   }
 };
 

@@ -1,10 +1,11 @@
 #pragma once
 
 // The steps of spilled rows: find their columns with sets in the device's memory, sort them in C
-// itself, and add each product to the entry that a search finds.
+// itself, and add each product to the sum that a search finds.
 
 #include <longstride/core/transfer.hpp>
 #include <longstride/elementwise/bytes.hpp>
+#include <longstride/sparse/team/sort_tiles.hpp>
 #include <longstride/spgemm/team/spilled_columns.hpp>
 #include <longstride/spgemm/team/spilled_values.hpp>
 
@@ -71,6 +72,30 @@ inline Index batch_spilled_rows(std::vector<SpilledRow>& rows, Index column_coun
   return blocks;
 }
 
+/// Gives the counted rows their sums, and `plan` its passes over them.
+inline void plan_spilled_sums(std::vector<SpilledRow>& rows, const std::vector<Index>& first_pieces,
+                              SpilledPlan& plan) {
+  Index count = 0;
+  for (SpilledRow& row : rows) {
+    const Index first = count;
+    const Index length = std::exchange(row.found, 0);
+    if (length < row.products) count += length;
+    row.sums = {first, count};
+  }
+  const Index capacity = larger(tuning::sums_of_a_pass, ceil_div(count, tuning::most_sum_passes));
+  for (Index pass = 0; pass < larger<Index>(ceil_div(count, capacity), 1); ++pass) {
+    const Span sums = tile(count, capacity, pass);
+    const auto first_piece_where_not = [&](const auto& is_before) {
+      return first_pieces[std::ranges::partition_point(rows, is_before) - rows.begin()];
+    };
+    plan.passes.push_back(
+        {sums,
+         {first_piece_where_not([&](const SpilledRow& row) { return row.sums.end < sums.begin; }),
+          first_piece_where_not(
+              [&](const SpilledRow& row) { return row.sums.begin <= sums.end; })}});
+  }
+}
+
 /// Sets the lengths of the first `count` binned rows.
 template <class Team, class Exec>
 SpilledPlan count_spilled_rows(const Exec& exec, const SharedPool& pool, const Inputs& in,
@@ -88,6 +113,8 @@ SpilledPlan count_spilled_rows(const Exec& exec, const SharedPool& pool, const I
   const Index piece_size = larger(tuning::least_piece_products, products / tuning::most_pieces);
   const Index blocks = batch_spilled_rows(rows, in.column_count, piece_size, plan);
   upload(exec, on_device, rows.data(), count);
+  std::vector<Index> first_pieces(rows.size() + 1, plan.batches.back().pieces.end);
+  std::ranges::transform(rows, first_pieces.begin(), &SpilledRow::next_piece);
 
   const Index piece_bytes = plan.batches.back().pieces.end * bytes_of<Piece>;
   plan.pieces = borrow(pool, "longstride::spgemm::pieces", exec, piece_bytes);
@@ -106,6 +133,8 @@ SpilledPlan count_spilled_rows(const Exec& exec, const SharedPool& pool, const I
     for_each_tile({0, row.found}, GroupTile::size,
                   [&](Span tile) { tiles.push_back({row.row, tile.begin}); });
   }
+  plan_spilled_sums(rows, first_pieces, plan);
+  upload(exec, on_device, rows.data(), count);
   plan.tile_count = std::ssize(tiles);
   plan.tiles =
       borrow(pool, "longstride::spgemm::tiles", exec, plan.tile_count * bytes_of<GroupTile>);
@@ -123,14 +152,28 @@ void write_spilled_columns(const Exec& exec, const SharedPool& pool, const Spill
 }
 
 template <class Team, class Scalar, class Exec>
-void write_spilled_values(const Exec& exec, const SpilledPlan& plan, const Inputs& in,
-                          const Entries& c) {
-  for_each_index(spilled_label, exec, plan.tile_count * ClearTiles<Scalar>::lanes,
-                 ClearTiles<Scalar>{in.arrays.wide_offsets(), plan.tiles.data<GroupTile>(),
-                                    static_cast<Scalar*>(c.values)});
-  launch_teams<Team>(
-      spilled_label, exec, plan.batches.back().pieces.end,
-      AddSpilledProducts<Scalar>{in, c, plan.rows.data<SpilledRow>(), plan.pieces.data<Piece>()});
+void write_spilled_values(const Exec& exec, const SharedPool& pool, const SpilledPlan& plan,
+                          const Inputs& in, const Entries& c) {
+  constexpr Index entry_bytes = SpilledSums<Scalar>::entry_bytes;
+  const Lease memory = borrow(pool, "longstride::spgemm::sums", exec,
+                              larger<Index>(plan.passes.front().sums.size(), 1) * entry_bytes);
+  const auto* rows = plan.rows.data<SpilledRow>();
+  for (const auto& [range, pieces] : plan.passes) {
+    const SpilledSums<Scalar> sums(range, memory.data());
+    const auto visit_products = [&, span = pieces](bool knows_exponents) {
+      launch_teams<Team>(
+          spilled_label, exec, span.size(),
+          AddSpilledProducts<Scalar>{in, c, rows, plan.pieces.data<Piece>() + span.begin, sums,
+                                     knows_exponents});
+    };
+    set_bytes(exec, memory.data(), range.size() * entry_bytes, 0);
+    visit_products(false);
+    if (range.size() == 0) continue;
+    visit_products(true);
+    for_each_index(spilled_label, exec, range.size(),
+                   WriteSpilledSums<Scalar>{rows, plan.row_count, in.arrays.wide_offsets(), sums,
+                                            static_cast<Scalar*>(c.values)});
+  }
 }
 
 }  // namespace longstride::detail::spgemm

@@ -28,26 +28,22 @@ struct WindowBitmap {
     const int begin = team.thread() * per_thread;
     const int end = smaller(begin + per_thread, chunks);
     Key mine = 0;
-    for (int i = begin; i < end; ++i) mine += ones_below(scratch.chunks[i], chunk_bits);
+    for (int i = begin; i < end; ++i) mine += ones_below(scratch.chunks[i], 4);
     TeamScan<Key> scan = scan_over_team<window_threads>(team, mine, scratch.warp_totals);
     for (int i = begin; i < end && !Row::counts_only; ++i) {
       scratch.bits_before[i] = scan.before;
-      scan.before += ones_below(scratch.chunks[i], chunk_bits);
+      scan.before += ones_below(scratch.chunks[i], 4);
     }
     return scan.total;
-  }
-
-  /// Of the column that lies `place` after the window's first.
-  [[nodiscard]] LONGSTRIDE_INLINE Key rank(Key place) const {
-    return row.scratch.bits_before[place / chunk_bits] +
-           ones_below(row.scratch.chunks[place / chunk_bits], place % chunk_bits);
   }
 
   LONGSTRIDE_INLINE void write_columns() const {
     for (int w = row.team.thread(); w < 4 * chunk_count(); w += window_threads) {
       Key bits = row.scratch.words()[w];
       if (bits == 0) continue;
-      for (Index entry = row.left.begin + rank(32U * w); bits != 0; bits &= bits - 1) {
+      for (Index entry = row.left.begin + row.scratch.bits_before[w / 4] +
+                         ones_below(row.scratch.chunks[w / 4], w % 4);
+           bits != 0; bits &= bits - 1) {
         row.c->set_column(entry++,
                           static_cast<Key>(window.begin) + (32U * w + arch::lowest_one(bits)));
       }
@@ -59,14 +55,11 @@ struct WindowBitmap {
     return static_cast<int>(ceil_div(window.size(), chunk_bits));
   }
 
-  /// The set bits among the first `bits` of a chunk.
-  LONGSTRIDE_INLINE static Key ones_below(const Chunk& chunk, Key bits) {
+  /// The set bits in the first words of a chunk.
+  LONGSTRIDE_INLINE static Key ones_below(const Keys& chunk, int words) {
     int ones = 0;
     LONGSTRIDE_UNROLL
-    for (Key w = 0; w < 4; ++w) {
-      const Key mask = w < bits / 32 ? no_key : w == bits / 32 ? (1U << bits % 32) - 1 : 0;
-      ones += arch::count_ones(chunk.word[w] & mask);
-    }
+    for (int w = 0; w < 4; ++w) ones += w < words ? arch::count_ones(chunk.word[w]) : 0;
     return static_cast<Key>(ones);
   }
 };

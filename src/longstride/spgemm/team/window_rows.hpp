@@ -1,6 +1,6 @@
 #pragma once
 
-// Rows too long for a group of lanes: a team for each, one window of columns at a time.
+// The columns of rows too long for a group of lanes: a team for each, one window at a time.
 
 #include <longstride/spgemm/team/window_bitmap.hpp>
 #include <longstride/spgemm/team/window_table.hpp>
@@ -29,13 +29,12 @@ LONGSTRIDE_INLINE bool for_each_window(Row& row, const GivesUp& gives_up, const 
     width = smaller(width, columns.size());
     const bool is_bitmap = width <= 2 * Row::bitmap_columns;
     if (is_bitmap) width = smaller(columns.size(), Index{Row::bitmap_columns});
-    Span window{columns.begin, columns.begin + width};
+    const Span window{columns.begin, columns.begin + width};
     const Key count = is_bitmap ? WindowBitmap<Row>{row, window}.fill() : Table{row}.fill(window);
     const Index next = row.scratch.next_column;
     if (!is_bitmap && count > Table::most_columns) {
       width = Table{row}.median_column(window) - window.begin;
     } else {
-      if (!is_bitmap && row.knows_columns()) window.end = next;
       use(FilledWindow{window, static_cast<int>(count), is_bitmap});
       row.left.begin += count;
       columns.begin = next;
@@ -55,73 +54,66 @@ struct CountWindowRows {
   static constexpr int scratch_bytes = sizeof(typename Row::Scratch);
 
   Inputs in;
-  Index first;       ///< In the list of binned rows.
-  Index team_share;  ///< The most work that a team should take.
+  Index first;  ///< In the list of binned rows.
+  TeamShare share;
 
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
     const Index number = in.arrays.binned[first + team.rank()];
-    const Index work = in.arrays.work[number];
+    const RowWork mine = in.work_of(number);
     Row row{team, *team.template scratch<typename Row::Scratch>(), in, nullptr, number, {}};
     const auto gives_up = [&](int passes) {
-      return passes == tuning::most_window_passes || passes * work > 4 * team_share;
+      return passes == tuning::most_window_passes || passes * Index{mine.work} > 4 * share.work;
     };
-    if (work <= team_share && for_each_window(row, gives_up, [](const FilledWindow&) {})) {
+    if (share.allows(mine) && for_each_window(row, gives_up, [](const FilledWindow&) {}) &&
+        suits_tiles(mine, row.left.begin)) {
       if (team.thread() == 0) in.arrays.wide_offsets()[number] = row.left.begin;
       return;
     }
     team.barrier();  // Everyone has read the row's work.
     if (team.thread() == 0) in.arrays.work[number] = RowArrays::spilled;
   }
+
+  /// Each tile searches all rows of B that the row meets, or reads them if they are not sorted.
+  [[nodiscard]] LONGSTRIDE_INLINE bool suits_tiles(const RowWork& row, Index length) const {
+    const Index tiles = ceil_div(length, tuning::tile_entries);
+    return tiles <= tuning::most_unsorted_tiles ||
+           (in.b_ascends &&
+            tiles * row.a_entries.size() <= tuning::most_searches_per_product * row.work);
+  }
 };
 
-template <class Team, class Scalar>
-struct MultiplyWindowRows {
+template <class Team>
+struct WriteWindowColumns {
   using Row = WindowedRow<Team, false>;
   static constexpr int threads = window_threads;
-  static constexpr int teams_per_processor = 2;
+  static constexpr int teams_per_processor = 3;
   static constexpr int scratch_bytes = sizeof(typename Row::Scratch);
 
   Inputs in;
   Entries c;
   Index first;  ///< In the list of binned rows.
+  Index row_count;
 
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
     const Index number = in.arrays.binned[first + team.rank()];
+    if (in.arrays.repeats(number)) return;
     const Index* offsets = in.arrays.wide_offsets();
-    Row row{team,   *team.template scratch<typename Row::Scratch>(), in, &c,
-            number, {offsets[number], offsets[number + 1]}};
-    const bool adds = in.arrays.work[number] != row.left.size();
+    const Span entries{offsets[number], offsets[number + 1]};
+    Row row{team, *team.template scratch<typename Row::Scratch>(), in, &c, number, entries};
     for_each_window(
         row, [](int) { return false; },
-        [&](const FilledWindow& window) { write(row, window, adds); });
-  }
-
-  /// Without `adds`, no two products share a column.
-  LONGSTRIDE_INLINE void write(const Row& row, const FilledWindow& window, bool adds) const {
-    if (window.count == 0) return;
-    const Team& team = row.team;
-    Scalar* values = static_cast<Scalar*>(c.values) + row.left.begin;
-    for (int i = team.thread(); i < window.count && adds; i += threads) values[i] = Scalar{};
-    team.barrier();
-
-    const WindowBitmap<Row> bitmap{row, window.columns};
-    const WindowTable<Row> table{row};
-    if (!in.knows_columns && window.is_bitmap) bitmap.write_columns();
-    if (!in.knows_columns && !window.is_bitmap) table.write_columns(window.count);
-
-    const auto begin = static_cast<Key>(window.columns.begin);
-    const auto size = static_cast<Key>(window.columns.size());
-    in.for_each_product<Scalar, 4>(
-        team, in.work_of(row.number), window_threads_shift, [&](Key column, Scalar term) {
-          if (column - begin >= size) return;
-          Scalar* sum = values + (window.is_bitmap ? static_cast<int>(bitmap.rank(column - begin))
-                                                   : table.rank(column, window.count));
-          if (adds) {
-            add_atomically<true>(team, sum, term);
+        [&](const FilledWindow& window) {
+          team.barrier();
+          if (window.is_bitmap) {
+            WindowBitmap<Row>{row, window.columns}.write_columns();
           } else {
-            *sum = Scalar{} + term;
+            WindowTable<Row>{row}.write_columns(window.count);
           }
         });
+    for (Index next = number + 1; next < row_count && in.arrays.repeats(next); ++next) {
+      for (Index i = team.thread(); i < entries.size(); i += threads)
+        c.set_column(offsets[next] + i, c.columns[entries.begin + i]);
+    }
   }
 };
 

@@ -1,14 +1,12 @@
 #pragma once
 
 #include <longstride/primitives/bitonic_sort.hpp>
-#include <longstride/primitives/search.hpp>
 #include <longstride/spgemm/team/scratch_table.hpp>
 #include <longstride/spgemm/team/windowed_row.hpp>
 
 namespace longstride::detail::spgemm {
 
-/// The columns of a wide window: hashed, and then sorted into a list. A search finds a column's
-/// rank.
+/// The columns of a wide window: hashed, and then sorted into a list.
 template <class Row>
 struct WindowTable {
   static constexpr int keys_per_thread = 16;
@@ -22,12 +20,11 @@ struct WindowTable {
   const Row& row;
 
   /// Returns the number of columns, or more than most_columns. Unless it only counts, it lists them
-  /// in order. Known columns fill the list, however far they reach.
+  /// in order.
   [[nodiscard]] LONGSTRIDE_INLINE Key fill(Span window) const {
-    if (row.knows_columns()) return list_known_columns();
     const auto& team = row.team;
     auto& scratch = row.scratch;
-    const ScratchTable table{scratch.words(), {slots_shift, row.in.seed}};
+    const ScratchTable<Key> table{scratch.words(), {slots_shift, row.in.seed}};
     row.for_each_column(window, slots / 4, no_key, [&](Key column) {
       if (team.peek(&scratch.hashed) > most_columns) return;
       Key added = 0;
@@ -60,27 +57,12 @@ struct WindowTable {
     return scratch.least;
   }
 
-  [[nodiscard]] LONGSTRIDE_INLINE int rank(Key column, int count) const {
-    return last_at_most(row.scratch.words(), 0, count, column);
-  }
-
   LONGSTRIDE_INLINE void write_columns(int count) const {
     for (int i = row.team.thread(); i < count; i += window_threads)
       row.c->set_column(row.left.begin + i, row.scratch.words()[i]);
   }
 
  private:
-  [[nodiscard]] LONGSTRIDE_INLINE Key list_known_columns() const {
-    const Span left = row.left;
-    const auto count = static_cast<int>(smaller<Index>(left.size(), most_columns));
-    for (int i = row.team.thread(); i < count; i += window_threads)
-      row.scratch.words()[i] = row.c->key(left.begin + i);
-    if (row.team.thread() == 0)
-      row.scratch.next_column = count < left.size() ? row.c->key(left.begin + count) : no_key;
-    row.team.barrier();
-    return count;
-  }
-
   /// Empty slots go to the end.
   LONGSTRIDE_INLINE void sort() const {
     const auto& team = row.team;

@@ -8,7 +8,7 @@ namespace longstride::detail::spgemm {
 inline constexpr int window_threads_shift = 9;
 inline constexpr int window_threads = 1 << window_threads_shift;
 
-/// A row of C that one team makes, a window of columns at a time.
+/// A row of C whose columns one team finds, a window at a time.
 template <class TeamType, bool CountsOnly>
 struct WindowedRow {
   using Team = TeamType;
@@ -18,7 +18,7 @@ struct WindowedRow {
   static constexpr Index bitmap_columns = Index{most_chunks} * chunk_bits;
 
   struct Scratch {
-    Chunk chunks[most_chunks];  ///< The bitmap, or the table.
+    Keys chunks[most_chunks];  ///< The bitmap, or the table.
     Key bits_before[CountsOnly ? 1 : most_chunks];
     WarpTotals<Key, window_threads> warp_totals;
     Key next_column;  ///< The first beyond the window.
@@ -37,10 +37,6 @@ struct WindowedRow {
   /// The entries that are still to be made. In a count, it begins at the number found so far.
   Span left;
 
-  [[nodiscard]] LONGSTRIDE_INLINE bool knows_columns() const {
-    return !CountsOnly && in.knows_columns;
-  }
-
   /// A range that holds all columns of the row.
   [[nodiscard]] LONGSTRIDE_INLINE Span extent() const {
     if (in.column_count <= bitmap_columns) return {0, in.column_count};
@@ -48,7 +44,7 @@ struct WindowedRow {
     team.barrier();
     Key least = no_key;
     Key least_inverse = no_key;
-    const auto note = [&](Key column, NoValue = {}) {
+    const auto note = [&](Key column) {
       least = smaller(least, column);
       least_inverse = smaller(least_inverse, ~column);
     };
@@ -57,11 +53,11 @@ struct WindowedRow {
       for (Index i = mine.begin + team.thread(); i < mine.end; i += window_threads) {
         const Span theirs = in.b.row(in.a.columns[i]);
         if (theirs.size() == 0) continue;
-        note(in.b.key(theirs.begin));
-        note(in.b.key(theirs.end - 1));
+        note(in.b.column<Key>(theirs.begin));
+        note(in.b.column<Key>(theirs.end - 1));
       }
     } else {
-      in.for_each_product<NoValue, 1>(team, in.work_of(number), window_threads_shift, note);
+      in.for_each_column<Key>(team, in.work_of(number), window_threads_shift, note);
     }
     lower(&scratch.least, least);
     lower(&scratch.least_inverse, least_inverse);
@@ -84,21 +80,17 @@ struct WindowedRow {
     const auto begin = static_cast<Key>(window.begin);
     const auto end = static_cast<Key>(window.end);
     Key next = no_key;
-    const auto take = [&](Key column, NoValue = {}) {
+    const auto take = [&](Key column) {
       if (column >= end) {
         next = smaller(next, column);
       } else if (column >= begin) {
         visit(column);
       }
     };
-    if (knows_columns()) {
-      for (Index i = left.begin + team.thread(); i < left.end && next == no_key;
-           i += window_threads)
-        take(c->key(i));
-    } else if (CountsOnly && in.suits_warps<Team>(in.work_of(number), window_threads_shift)) {
-      in.for_each_column_by_warps<4>(team, in.work_of(number), window_threads_shift, take);
+    if (in.suits_warps<Team>(in.work_of(number), window_threads_shift)) {
+      in.for_each_column_by_warps(team, in.work_of(number), window_threads_shift, take);
     } else {
-      in.for_each_product<NoValue, 4>(team, in.work_of(number), window_threads_shift, take);
+      in.for_each_column<Key>(team, in.work_of(number), window_threads_shift, take);
     }
     lower(&scratch.next_column, next);
     team.barrier();
