@@ -1,5 +1,7 @@
 #include <longstride/longstride.hpp>
 
+#include <numeric>
+
 #include "krylov/forms.hpp"
 #include "support/sparse.hpp"
 
@@ -66,6 +68,25 @@ Rows cancelling(Index length, double value = 1) {
 TEST_P(KrylovExtremes, SpmvSumsARowBeforeItScalesIt) {
   expect_spmv<float>(cancelling(1500), one, 65536, {2, 0}, 0.5, 1);
   expect_spmv<double>(cancelling(513), {0x1p30, 0}, 0x1p1000, zero, 7, 0);
+}
+
+TEST_P(KrylovExtremes, SpmvTakesTilesOfNearAndOfFarColumns) {
+  for (const Index reach : {65'535, 65'536}) {
+    Rows rows{70'000, std::vector<std::vector<Rows::Entry>>(600)};
+    for (Index row = 0; row < 600; ++row)
+      rows.rows[row] = {{1000 + row, 1}, {row == 300 ? 1000 + reach : 1000, 2}};
+    const auto matrix = rows.as<CsrMatrix<double>>();
+    std::vector<double> numbers(rows.column_count);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    const auto x = to_device(numbers);
+    const auto y = make_vector<double>(600);
+    const SpmvForm form = spmv_in(GetParam());
+    form.multiply(Exec(), form.make(Exec(), lower_sparse(matrix), {}, true),
+                  {one, lower(x), zero, lower(y), detail::ScalarType::float64});
+    const std::vector<double> found = to_vector(y);
+    for (Index row = 0; row < 600; ++row)
+      ASSERT_EQ(found[row], 3000 + row + (row == 300 ? 2 * reach : 0)) << row;
+  }
 }
 
 TEST_P(KrylovExtremes, SpmvScalesEachPartByARealFactor) {

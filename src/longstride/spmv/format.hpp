@@ -44,6 +44,7 @@ void keep_rows(const Exec& exec, const Csr& rows, SpmvFormat& format) {
     format.value_storage = allocate(values_label, exec, rows.capacity * element_bytes(rows.type));
   if constexpr (TeamForm<Form>) {
     keep_warp_tiles<Form>(exec, rows, format);
+    if (try_near_tiles<Form>(exec, rows, format)) return;
   } else {
     keep_tiles(exec, rows, format);
     if (try_near_columns(exec, rows, format)) return;

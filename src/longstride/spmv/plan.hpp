@@ -22,6 +22,7 @@ struct SpmvFormat {
 
   Buffer row_storage;
   Buffer column_storage;
+  Buffer near_storage;
   Buffer value_storage;
   SharedPool pool = std::make_shared<Pool>();  ///< For what each product writes.
 };

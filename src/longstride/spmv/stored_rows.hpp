@@ -35,7 +35,15 @@ struct WarpTiles {
   bool splits_rows = false;
   IndexArray marks{};  ///< Three for each tile, and for the end.
   std::uint16_t* row_ends = nullptr;
+  /// Each column less the least of its tile, in the tiles where all of those are small. Both are
+  /// null if such tiles are few.
+  std::uint16_t* near_columns = nullptr;
+  std::uint32_t* first_columns = nullptr;
+  static constexpr std::uint32_t far = 0xffffffffU;
 
+  [[nodiscard]] LONGSTRIDE_INLINE std::uint32_t first_column(Index tile) const {
+    return first_columns != nullptr ? first_columns[tile] : far;
+  }
   [[nodiscard]] LONGSTRIDE_INLINE Index first_row(Index tile) const { return marks[3 * tile]; }
   [[nodiscard]] LONGSTRIDE_INLINE Index first_entry(Index tile) const {
     return marks[3 * tile + 1];

@@ -48,6 +48,12 @@ constexpr bool may_split(Index longest_row) { return longest_row > always_whole;
 /// A plan's split rows need a second launch, which takes longer than a walk of one wave of tiles.
 constexpr bool walks_sooner(Index tiles, Index resident_warps) { return tiles <= resident_warps; }
 
+/// Columns of 16 bits spare a sixth of the traffic. Beside whole ones, they take as much more
+/// memory.
+constexpr bool pays_to_keep_near_columns(Index far_tiles, Index tiles) {
+  return 2 * far_tiles <= tiles;
+}
+
 /// In a tile, a lane adds up to so many entries of a row. The whole warp takes a longer one.
 inline constexpr int longest_walk = 16;
 

@@ -22,7 +22,7 @@ class PlannedTile {
     std::uint16_t bounds[tuning::tile_entries];
   };
   /// With one column of up to 8 bytes.
-  static constexpr int teams_per_processor = 10;
+  static constexpr int teams_per_processor = 8;
 
   template <bool MayWiden, class Use, class Sum>
   LONGSTRIDE_INLINE static void run(const Team& team, Index warp, const Rows& given,
@@ -30,12 +30,18 @@ class PlannedTile {
                                     const Sum& sum) {
     if (warp >= given.tiles.count) return;
     const PlannedTile tile(given, shared, warp);
-    with_pointer_to(given.rows.columns, [&]<class Column>(const Column* columns) {
+    const auto load = [&]<class Column>(const Column* columns, std::uint32_t first_column = 0) {
       const TileEntries<Team, Scalar, Column, MayWiden> loaded(
-          given.rows, columns, tile.first_entry_ + team.lane(), tile.entries_ - team.lane());
+          given.rows, columns, tile.first_entry_ + team.lane(), tile.entries_ - team.lane(),
+          first_column);
       tile.load_bounds(team.lane());
       use(tile, loaded);
-    });
+    };
+    if (const std::uint32_t first = given.tiles.first_column(warp); first != WarpTiles::far) {
+      load(given.tiles.near_columns, first);
+    } else {
+      with_pointer_to(given.rows.columns, load);
+    }
     team.warp_barrier();
     sum(tile);
   }

@@ -12,16 +12,19 @@ template <class Team, class Scalar, class Column, bool MayWiden>
 struct TileEntries {
   static constexpr int batch = tuning::tile_entries / Team::lanes;
 
-  Column columns[batch];
+  std::common_type_t<Column, std::uint32_t> columns[batch];
   Scalar values[batch];
 
   /// The lane's first entry is `first`, and the tile ends `count` places after that.
-  LONGSTRIDE_INLINE TileEntries(const Csr& rows, const Column* all, Index first, int count) {
+  LONGSTRIDE_INLINE TileEntries(const Csr& rows, const Column* all, Index first, int count,
+                                std::uint32_t first_column = 0) {
     load(all + first, count, columns);
     with_type_within<Scalar>(MayWiden ? rows.type : scalar_type_of<Scalar>,
                              [&]<class Stored>(Stored) {
                                load(static_cast<const Stored*>(rows.values) + first, count, values);
                              });
+    LONGSTRIDE_UNROLL
+    for (auto& column : columns) column += first_column;
   }
 
   template <class To, class From>
