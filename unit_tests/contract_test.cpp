@@ -58,6 +58,7 @@ struct Application {
     diagonal(exec, matrix, blocks);
     filled = IncompleteLu(exec, matrix, {.shift = 0.1, .least_pivot = 1e-3});
     std::ignore = filled.pivots(exec);
+    std::ignore = filled.level_sizes(exec);
     assembly = AssemblyPlan<Matrix>(exec, size, size, matrix.columns(), matrix.columns());
     assembled = assembly.assemble(exec, matrix.values());
     from_triplets<Matrix>(exec, size, size, matrix.columns(), matrix.columns(), matrix.values());

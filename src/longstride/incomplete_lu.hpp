@@ -79,6 +79,16 @@ class IncompleteLu {
         exec, plan_.for_work_in(detail::home_of(exec), "IncompleteLu::pivots"));
   }
 
+  /// The number of rows in each level of L, which can be factored together. Waits for `exec`.
+  [[nodiscard]] std::vector<Index> level_sizes(const Exec& exec) const {
+    constexpr const char* function = "IncompleteLu::level_sizes";
+    const detail::ProfilingRegion region("longstride::IncompleteLu::level_sizes");
+    const auto& plan = plan_.for_work_in(detail::home_of(exec), function);
+    return detail::guard_host_memory(function, [&] {
+      return detail::triangular::level_sizes(exec, plan.triangles[0], plan.factors);
+    });
+  }
+
   /// One matrix with sorted rows and no duplicates: U, and below its diagonal L without its ones.
   /// Its Views are this object's own, and outlive it. update_values() changes their values; the
   /// caller must not change the offsets or columns.

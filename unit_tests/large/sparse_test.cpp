@@ -28,11 +28,13 @@ using SparseFactors = CaseTest<LuCase>;
 TEST_P(SparseFactors, Sweep) { expect_right(); }
 INSTANTIATE_TEST_SUITE_P(
     , SparseFactors,
-    SparseFactors::chosen({{"rows_beyond_2_20", {(1 << 18) + 9, 4, 2, {2, 1}}, true},
-                           {"vectors_beyond_2_31", {20'000, 5, 3, {1, giga + 1}}, false},
-                           {"entry_bytes_beyond_2_32", {(giga >> 8) + 9, 16, 2, {2, 1}}, false},
-                           {"entries_below_2_31", {(2 * giga >> 10) - 1, 32, 1, {1, 1}}, false},
-                           {"entries_beyond_2_31", {(2 * giga >> 10) + 9, 32, 1, {1, 1}}, false}}),
+    SparseFactors::chosen(
+        {{"rows_beyond_2_20", {(1 << 18) + 9, 4, 2, {2, 1}}, true},
+         {"vectors_beyond_2_31", {20'000, 5, 3, {1, giga + 1}}, false},
+         {"entry_bytes_beyond_2_32", {(giga >> 8) + 9, 16, 2, {2, 1}}, false},
+         {"entries_below_2_31", {(2 * giga >> 10) - 1, 32, 1, {1, 1}}, false},
+         {"entries_beyond_2_31", {(2 * giga >> 10) + 9, 32, 1, {1, 1}}, false},
+         {"long_rows_beyond_2_31", {2 * giga / 65 / 65 + 9, 65, 1, {1, 1}}, false}}),
     SparseFactors::name);
 
 using SparseProduct = CaseTest<SpgemmCase>;

@@ -193,6 +193,34 @@ TEST_P(LuForms, FillInShiftAndRaisePivots) {
   }
 }
 
+TEST_P(LuForms, FactorManyIndependentBlocks) {
+  for (Index seed = 0; seed < 3; ++seed) {
+    SCOPED_TRACE(seed);
+    with_matrix_type(3 * seed, [&]<class Sparse>(const Sparse&) {
+      Random random(seed);
+      const Index width = seed == 0 ? 3 : seed == 1 ? 8 : on_host ? 40 : 80;
+      const Index size = width * (GetParam() == Form::native && !on_host ? 100 : 2);
+      Rows rows{size, std::vector<std::vector<Rows::Entry>>(size)};
+      for (Index i = 0; i < size * width; ++i) {
+        if (random.below(5) > 0)
+          rows.rows[i / width].push_back(
+              {i / width / width * width + i % width, 2 * random.signed_fraction()});
+      }
+      expect_serial_factors<Sparse>(GetParam(), made_dominant(rows, random, false),
+                                    {.least_pivot = seed == 1 ? 1.0 : 0});
+    });
+  }
+}
+
+TEST(IncompleteLu, CountsTheRowsOfEachLevel) {
+  EXPECT_THAT(IncompleteLu(Exec(), generated("stencil5:4").as<Matrix>()).level_sizes(Exec()),
+              testing::ElementsAre(1, 2, 3, 4, 3, 2, 1));
+  EXPECT_THAT(IncompleteLu(Exec(), generated("blocks:5000:3").as<Matrix>()).level_sizes(Exec()),
+              testing::ElementsAre(5000, 5000, 5000));
+  EXPECT_THAT(IncompleteLu(Exec(), Rows{0, {}}.as<Matrix>()).level_sizes(Exec()),
+              testing::IsEmpty());
+}
+
 TEST_P(LuForms, FactorLongRowsThatMeetLongColumns) {
   constexpr Index size = 800;
   Random random(0);

@@ -10,9 +10,13 @@
 
 namespace longstride::detail::ilu {
 
+enum class FactorKernel : std::uint8_t { entries, short_rows, whole_rows };
+
 /// What teams need beyond the factors' pattern. They rank the entries row by row, with the rows in
 /// the order of the solve with L.
 struct EntryOrder {
+  FactorKernel kernel = FactorKernel::entries;
+  int lanes_shift = 0;         ///< Of a row, in the kernels by rows. Those need nothing else.
   IndexBuffer first_ranks;     ///< Of each position, and then the count of entries.
   IndexBuffer tile_positions;  ///< Of the first rank of each warp's worth of ranks.
   Groups upper_columns;        ///< For each column, the rows and entries above its diagonal.

@@ -74,6 +74,10 @@ TriangularPlan make_triangular_plan(const Exec& exec, const Csr& matrix,
 template <class Exec>
 void update_triangular_plan(const Exec& exec, TriangularPlan& plan, const Csr& given);
 
+/// For the plan of a `matrix` with sorted rows, and no operation. Waits for `exec`.
+template <class Exec>
+std::vector<Index> level_sizes(const Exec& exec, const TriangularPlan& plan, const Csr& matrix);
+
 /// Solves with each of the triangles in turn. They have one size and type.
 template <class Exec>
 void solve_with_plans(const Exec& exec, const char* function, std::span<const TriangularPlan> plans,

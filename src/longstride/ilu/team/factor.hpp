@@ -4,6 +4,8 @@
 
 #include <longstride/core/ranges.hpp>
 #include <longstride/ilu/team/factor_entries.hpp>
+#include <longstride/ilu/team/factor_rows.hpp>
+#include <longstride/ilu/team/factor_short_rows.hpp>
 #include <longstride/primitives/prefix_sum.hpp>
 #include <longstride/primitives/search.hpp>
 
@@ -38,12 +40,46 @@ struct LocateTiles {
   }
 };
 
+struct FindLongestRow {
+  IndexArray offsets;
+
+  KOKKOS_FUNCTION void operator()(Index row, Index& longest) const {
+    longest = larger(longest, offsets[row + 1] - offsets[row]);
+  }
+};
+
+/// See EntryOrder. It may wait for `exec`.
+template <class Team, class Exec>
+EntryOrder choose_row_kernel(const Exec& exec, const LuPlan& plan) {
+  // Longer rows have a longer chain of steps, which only other rows of their level can hide.
+  const Index least_level_rows = 2 + Team::processors(exec) / 2;
+  constexpr Index most_lanes_per_entry = 4;
+  const Index size = plan.pattern.row_count;
+  EntryOrder order;
+  if (!Team::may_wait || size >= INT32_MAX) return order;
+  Index longest = 0;
+  reduce_indices("longstride::incomplete_lu::order", exec, size,
+                 FindLongestRow{plan.factors.offsets}, Kokkos::Max<Index>(longest));
+  const int shift = smaller(arch::ceil_log2(longest), int{Team::lanes_shift});
+  const bool is_short = longest <= Team::lanes;
+  if (size << shift > most_lanes_per_entry * plan.entry_count) return order;
+  if (is_short || (longest <= Team::lanes * row_entries_per_lane &&
+                   size >= least_level_rows * plan.triangles[0].level_count)) {
+    order.kernel = is_short ? FactorKernel::short_rows : FactorKernel::whole_rows;
+    order.lanes_shift = shift;
+  }
+  return order;
+}
+
 template <class Team, class Exec>
 EntryOrder order_entries(const Exec& exec, const LuPlan& plan) {
   constexpr const char* label = "longstride::incomplete_lu::order";
   const Index size = plan.pattern.row_count;
+  EntryOrder chosen = choose_row_kernel<Team>(exec, plan);
+  if (chosen.kernel != FactorKernel::entries) return chosen;
   const Index tiles = ceil_div(plan.entry_count, Team::lanes) + 1;
-  EntryOrder order{IndexBuffer(Lifetime::plan, label, exec, size + 1, plan.entry_count),
+  EntryOrder order{FactorKernel::entries, 0,
+                   IndexBuffer(Lifetime::plan, label, exec, size + 1, plan.entry_count),
                    IndexBuffer(Lifetime::plan, label, exec, tiles, size),
                    triangular::sort_entries(
                        label, exec, plan.factors, plan.entry_count,
@@ -77,6 +113,17 @@ void factor_on_teams(const Exec& exec, const LuPlan& plan, const SourceValues<Sc
                 PivotFloors<Scalar>(plan)};
   set_bytes(exec, plan.work.data(), plan.work.bytes(), 0xff);
   if constexpr (Team::may_wait) {
+    const auto by_rows = [&]<class ByRows>(std::type_identity<ByRows>) {
+      const int lanes_shift = plan.order.lanes_shift;
+      const Index size = plan.pattern.row_count;
+      launch_teams<Team>(label, exec, ceil_div(size, ByRows::threads >> lanes_shift),
+                         ByRows{kernel.rows, kernel.row_at_position, size, lanes_shift, given,
+                                kernel.values, kernel.status, kernel.least});
+    };
+    if (plan.order.kernel == FactorKernel::short_rows)
+      return by_rows(std::type_identity<FactorShortRows<Team, Scalar>>());
+    if (plan.order.kernel == FactorKernel::whole_rows)
+      return by_rows(std::type_identity<FactorWholeRows<Team, Scalar>>());
     launch_teams<Team>(label, exec, ceil_div(plan.entry_count, Kernel::threads), kernel);
   } else {
     for (const triangular::Wavefront& wavefront : lower.schedule.wavefronts) {

@@ -21,9 +21,9 @@ struct FactorEntries {
   using Mask = typename Team::Mask;
   using Value = triangular::Pack<Scalar, 1>;
   static constexpr int threads = 256;
-  static constexpr int teams_per_processor = 3;
+  static constexpr int teams_per_processor = is_complex<Scalar> ? 3 : 4;
   static constexpr int scratch_bytes = threads * static_cast<int>(sizeof(Value)) + 16;
-  static constexpr int slots = is_complex<Scalar> ? 2 : 4;
+  static constexpr int slots = 2;
   /// The whole warp serves an entry whose row and column both have this many entries to go.
   static constexpr Index least_shared = Index{8} * Team::lanes;
 

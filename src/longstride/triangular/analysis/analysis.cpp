@@ -1,4 +1,5 @@
 #include <longstride/triangular/analysis/analysis.hpp>
+#include <longstride/triangular/analysis/level_sizes.hpp>
 
 namespace longstride::detail::triangular {
 
@@ -29,7 +30,13 @@ void update_triangular_plan(const Exec& exec, TriangularPlan& plan, const Csr& g
   exec.fence("longstride::TriangularSolver::update_values");
 }
 
+template <class Exec>
+std::vector<Index> level_sizes(const Exec& exec, const TriangularPlan& plan, const Csr& matrix) {
+  return count_level_rows<FormOf<Exec>>(exec, plan, matrix);
+}
+
 #define LONGSTRIDE_INSTANTIATE(Exec)                                                               \
+  template std::vector<Index> level_sizes(const Exec&, const TriangularPlan&, const Csr&);         \
   LONGSTRIDE_ANALYSIS_STEPS(template, Exec)                                                        \
   template TriangularPlan make_triangular_plan(const Exec&, const Csr&, const TriangularOptions&); \
   template void update_triangular_plan(const Exec&, TriangularPlan&, const Csr&);
