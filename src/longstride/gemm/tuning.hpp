@@ -42,6 +42,8 @@ inline constexpr double simt_double_units = 2;
 /// A further launch, and a kilobyte of a processor's share of the memory that it moves.
 inline constexpr double launch_nanoseconds = 1500;
 inline constexpr double kilobyte_nanoseconds = 40;
+/// The host needs this long to queue the second launch of split-K, however short the first is.
+inline constexpr double host_launch_nanoseconds = 5000;
 
 // Host threads.
 

@@ -64,8 +64,10 @@ void for_each_candidate(const Product& given, const Device& device, ScalarType i
       const double least_split =
           least + rates.reduction + 2 * rates.reduction_kilobyte * traffic.packed_result_kilobytes;
       const auto estimate = [&](const TeamBlock& block, Index splits, const CostTerms& load) {
+        const Estimate parts(load, rates);
+        const double floor = splits > 1 ? tuning::host_launch_nanoseconds + parts.reduction : 0;
         visit(Choice{inputs, static_cast<int>(which), transposed, block, splits,
-                     Estimate(load, rates).total(slowdown)},
+                     larger(parts.total(slowdown), floor)},
               load);
       };
       Configurations(product, inputs, shape, device, resident_teams[which], traffic,
