@@ -72,6 +72,31 @@ struct Arrays {
   }
 };
 
+/// The threads that share a row, so that a device's neighbouring ones take neighbouring entries.
+class RowLanes {
+ public:
+  template <class Exec, class Matrix>
+  RowLanes(const Exec&, const Matrix& matrix) {
+    if (Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible) return;
+    while (std::cmp_less(2 * matrix.row_count() << shift_, matrix.columns().size())) ++shift_;
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION Index count() const { return Index{1} << shift_; }
+
+  /// Calls visit(row, entry) for one of count() threads for each row.
+  template <class Matrix, class Visit>
+  KOKKOS_FUNCTION void for_each_entry(const Matrix& matrix, Index thread,
+                                      const Visit& visit) const {
+    const Index row = thread >> shift_;
+    const auto end = static_cast<Index>(matrix.offsets()(row + 1));
+    for (Index i = matrix.offsets()(row) + (thread & (count() - 1)); i < end; i += count())
+      visit(row, i);
+  }
+
+ private:
+  int shift_ = 0;
+};
+
 template <class View>
 auto first_of(const View& view, Index count) {
   return Kokkos::subview(view, std::pair<Index, Index>(0, count));

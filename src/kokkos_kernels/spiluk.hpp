@@ -14,10 +14,12 @@ namespace longstride::hooks {
 template <class Matrix>
 struct WriteIdentity {
   Matrix matrix;
+  RowLanes lanes;
 
-  KOKKOS_FUNCTION void operator()(Index row) const {
-    for (auto i = matrix.offsets()(row); i < matrix.offsets()(row + 1); ++i)
+  KOKKOS_FUNCTION void operator()(Index thread) const {
+    lanes.for_each_entry(matrix, thread, [&](Index row, Index i) {
       matrix.values()(i) = static_cast<Index>(matrix.columns()(i)) == row ? 1 : 0;
+    });
   }
 };
 
@@ -60,14 +62,16 @@ struct SplitValues {
   Matrix factors;
   Matrix l;
   Matrix u;
+  RowLanes lanes;
 
-  KOKKOS_FUNCTION void operator()(Index row) const {
-    auto from = factors.offsets()(row);
-    const auto diagonal = l.offsets()(row + 1) - 1;
-    for (auto i = l.offsets()(row); i < diagonal; ++i) l.values()(i) = factors.values()(from++);
-    l.values()(diagonal) = 1;
-    for (auto i = u.offsets()(row); i < u.offsets()(row + 1); ++i)
-      u.values()(i) = factors.values()(from++);
+  KOKKOS_FUNCTION void operator()(Index thread) const {
+    lanes.for_each_entry(factors, thread, [&](Index row, Index i) {
+      const Index in_l = l.offsets()(row) + (i - factors.offsets()(row));
+      const Index beyond_diagonal = in_l + 1 - l.offsets()(row + 1);
+      if (beyond_diagonal <= 0) l.values()(in_l) = beyond_diagonal < 0 ? factors.values()(i) : 1;
+      if (beyond_diagonal >= 0)
+        u.values()(u.offsets()(row) + beyond_diagonal) = factors.values()(i);
+    });
   }
 };
 
@@ -88,9 +92,11 @@ class Spiluk {
   Outcome analyse(int fill_level, const Matrix& a, const Matrix& l, const Matrix& u) const {
     if (handle_.is_block_enabled()) return Outcome::option;
     if (rows_ == 0) return Outcome::empty;
+    if (std::cmp_less(handle_.get_level_idx().size(), rows_)) return Outcome::extents;
     const auto values = Arrays<Handle>::stand_in_values(exec_, a.columns().size());
+    const RowLanes lanes(exec_, a);
     const Matrix identity = square(a.offsets(), a.columns(), values);
-    for_each_index(label, exec_, rows_, WriteIdentity<Matrix>{identity});
+    for_each_index(label, exec_, rows_ * lanes.count(), WriteIdentity<Matrix>{identity, lanes});
     const auto ilu = std::make_shared<Factors>(exec_, identity, IluOptions{fill_level});
     const Matrix factors = ilu->factors();
     // Kokkos Kernels does not sum duplicates.
@@ -107,9 +113,10 @@ class Spiluk {
     Kokkos::parallel_scan(label,
                           Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>(exec_, 0, rows_ + 1),
                           SplitPattern<Matrix>{factors, l, u});
+    handle_.set_nnzL(in_l);
+    handle_.set_nnzU(in_u);
+    schedule_row_by_row(exec_, handle_, ilu->level_sizes(exec_));
     exec_.fence(label);
-    handle_.reset_handle(rows_, in_l, in_u, 0);
-    schedule_levels(handle_, l.offsets(), first_of(l.columns(), in_l));
     handle_.set_symbolic_complete();
     keep(handle_.get_level_nchunks(), ilu);
     return Outcome::served;
@@ -125,17 +132,18 @@ class Spiluk {
       ilu->update_values(exec_, a);
     } catch (const Error&) {
       // Kokkos Kernels takes this handle over, and replaces zero pivots.
-      cut_levels_into_chunks(handle_, most_work_entries);
+      schedule_levels(handle_, l.offsets(), first_of(l.columns(), handle_.get_nnzL()));
       throw;
     }
-    for_each_index(label, exec_, rows_, SplitValues<Matrix>{ilu->factors(), l, u});
+    const RowLanes lanes(exec_, a);
+    for_each_index(label, exec_, rows_ * lanes.count(),
+                   SplitValues<Matrix>{ilu->factors(), l, u, lanes});
     exec_.fence(label);
     return Outcome::served;
   }
 
  private:
   static constexpr const char* label = "longstride::hooks::spiluk";
-  static constexpr Index most_work_entries = Index{1} << 27;
 
   Exec exec_;
   typename Handle::SPILUKHandleType& handle_;

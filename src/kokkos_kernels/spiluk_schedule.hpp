@@ -1,6 +1,6 @@
 #pragma once
 
-// The levels and work array with which Kokkos Kernels' own factorization could follow our analysis.
+// The levels and work array with which Kokkos Kernels' own factorization can follow our analysis.
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
@@ -32,9 +32,33 @@ void cut_levels_into_chunks(Handle& handle, Index most_work_entries) {
   handle.alloc_iw(chunk_rows, rows);
 }
 
+template <class Rows>
+struct NumberRows {
+  Rows rows;
+
+  KOKKOS_FUNCTION void operator()(Index row) const { rows(row) = row; }
+};
+
+/// The levels get their sizes, but not their rows, which would take a sort. One row at a time in
+/// the order of the matrix is right whatever the levels are.
+template <class Exec, class Handle>
+void schedule_row_by_row(const Exec& exec, Handle& handle, const std::vector<Index>& level_sizes) {
+  const std::pair<Index, Index> used(0, std::ssize(level_sizes) + 1);
+  const auto starts = Kokkos::subview(handle.get_host_level_ptr(), used);
+  starts(0) = 0;
+  std::partial_sum(level_sizes.begin(), level_sizes.end(), starts.data() + 1);
+  Kokkos::deep_copy(exec, Kokkos::subview(handle.get_level_ptr(), used), starts);
+  for_each_index("longstride::hooks::spiluk", exec, static_cast<Index>(handle.get_nrows()),
+                 NumberRows<decltype(handle.get_level_idx())>{handle.get_level_idx()});
+  handle.set_num_levels(level_sizes.size());
+  handle.set_level_maxrows(*std::max_element(level_sizes.begin(), level_sizes.end()));
+  cut_levels_into_chunks(handle, 0);
+}
+
 /// Each row of L ends in its diagonal.
 template <class Handle, class Offsets, class Columns>
 void schedule_levels(Handle& handle, const Offsets& l_offsets, const Columns& l_columns) {
+  constexpr Index most_work_entries = Index{1} << 27;
   const Kokkos::HostSpace host;
   const auto offsets = Kokkos::create_mirror_view_and_copy(host, l_offsets);
   const auto columns = Kokkos::create_mirror_view_and_copy(host, l_columns);
@@ -43,6 +67,7 @@ void schedule_levels(Handle& handle, const Offsets& l_offsets, const Columns& l_
   const auto starts = handle.get_host_level_ptr();
   const auto rows = static_cast<Index>(handle.get_nrows());
 
+  std::fill_n(starts.data(), rows + 1, 0);
   Index levels = 0;
   for (Index row = 0; row < rows; ++row) {
     Index level = 0;
@@ -61,7 +86,7 @@ void schedule_levels(Handle& handle, const Offsets& l_offsets, const Columns& l_
   Kokkos::deep_copy(handle.get_level_list(), level_of);
   Kokkos::deep_copy(handle.get_level_idx(), order);
   Kokkos::deep_copy(handle.get_level_ptr(), starts);
-  cut_levels_into_chunks(handle, 0);
+  cut_levels_into_chunks(handle, most_work_entries);
 }
 
 }  // namespace longstride::hooks

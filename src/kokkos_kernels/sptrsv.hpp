@@ -8,13 +8,22 @@
 
 namespace longstride::hooks {
 
+/// Those between neighbouring entries, less those between rows, so that a long row is no burden.
 template <class Matrix>
 struct CountDescents {
   Matrix matrix;
 
-  KOKKOS_FUNCTION void operator()(Index row, Index& descents) const {
-    for (auto i = matrix.offsets()(row) + 1; i < matrix.offsets()(row + 1); ++i)
-      descents += matrix.columns()(i) <= matrix.columns()(i - 1) ? 1 : 0;
+  KOKKOS_FUNCTION void operator()(Index i, Index& descents) const {
+    const auto first = static_cast<Index>(matrix.offsets()(0));
+    const auto end = static_cast<Index>(matrix.offsets()(matrix.row_count()));
+    const auto descent_at = [&](Index entry) {
+      return entry > first && entry < end && matrix.columns()(entry) <= matrix.columns()(entry - 1)
+                 ? 1
+                 : 0;
+    };
+    descents += descent_at(i);
+    // No row is empty, since each has its diagonal.
+    if (i < matrix.row_count()) descents -= descent_at(matrix.offsets()(i));
   }
 };
 
@@ -64,8 +73,8 @@ class Sptrsv {
       keep(handle_->get_level_list(), state);
     }
     Index descents = 0;
-    reduce_indices("longstride::hooks::descents", exec_, rows, CountDescents<Matrix>{matrix},
-                   descents);
+    reduce_indices("longstride::hooks::descents", exec_, static_cast<Index>(columns.size()),
+                   CountDescents<Matrix>{matrix}, descents);
     state->offsets = descents == 0 ? offsets.data() : nullptr;
     state->columns = columns.data();
     return Outcome::served;

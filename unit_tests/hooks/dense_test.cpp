@@ -84,7 +84,7 @@ TEST(HooksDense, SumsOfVectorsAndOfColumns) {
 }
 
 TEST(HooksDense, AxpbyWithNumbersAndWithViews) {
-  expect_same(Call::axpby, Outcome::served, [] {
+  expect_same(Call::axpby, on_host ? Outcome::served : Outcome::slower, [] {
     const auto y = drawn<double>(99, 2);
     KokkosBlas::axpy(-2.0, drawn<double>(99, 1), y);
     return contents(y);
@@ -108,7 +108,7 @@ TEST(HooksDense, LeaveWhatWeWouldRefuse) {
     EXPECT_THAT([] { KokkosBlas::dot(drawn<double>(3, 1), drawn<double>(4, 1)); },
                 testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("KokkosBlas::dot")));
   });
-  expect_same(Call::axpby, Outcome::overlap, [] {
+  expect_same(Call::axpby, on_host ? Outcome::overlap : Outcome::slower, [] {
     const auto all = drawn<double>(9, 1);
     KokkosBlas::axpby(0.0, Kokkos::subview(all, std::pair(0, 8)), 2.0,
                       Kokkos::subview(all, std::pair(1, 9)));
