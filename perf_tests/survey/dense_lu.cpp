@@ -90,8 +90,8 @@ double error_of_factors(const Blocks& a, const BatchedLu& lu, int first_row) {
   return backward_error(a, x);
 }
 
-/// The forward error, as a share of the condition number: all that a computed inverse promises.
-double error_of_inverses(const Blocks& a, const Blocks& inverses) {
+/// Of `inverses` times `a` against the identity, as a share of the condition number.
+double left_residual(const Blocks& a, const Blocks& inverses) {
   const int width = a.extent_int(1);
   const Sides products("survey::sides", a.extent(0), width);
   return largest_of(
@@ -115,6 +115,11 @@ double error_of_inverses(const Blocks& a, const Blocks& inverses) {
         }
         return residual / of_a / of_inverse;
       });
+}
+
+/// A computed inverse promises a small residual on one side, and its method decides on which.
+double error_of_inverses(const Blocks& a, const Blocks& inverses) {
+  return std::min(left_residual(a, inverses), left_residual(inverses, a));
 }
 
 Trial trial_of(const Blocks& a, const Call& run, const std::function<double()>& measure_error,
