@@ -38,10 +38,11 @@ for line in sys.stdin:
         ours = float(os.environ["SLOW_TIME"] if is_slow else os.environ.get("OUR_TIME", 1))
         small_call = "gemm" if request[2].startswith("gemm") else "fill"
         operation = small_call if request[1] == "calls" else OPERATIONS[request[1]]
-        names = (f"{operation}/{contender}" for contender in CONTENDERS)
+        operations = (operation, *os.environ.get("LATER_OPERATIONS", "").split())
+        names = (f"{each}/{contender}" for each in operations for contender in CONTENDERS)
         print("answer", *names, sep="\t", flush=True)
         continue
-    number = int(request[1])
+    number = int(request[1]) % len(CONTENDERS)
     fault = faults.get(CONTENDERS[number]) if opened == 2 else None
     if fault == "crash":
         print("last words", flush=True)

@@ -110,6 +110,15 @@ class ScriptedSurvey(Test):
             self.assertIn(f"/{next(iter(faults))}: failed", result["problems"][0])
             self.assertEqual(result["unfinished_cases"], 0)
 
+    def test_peers_are_timed_in_the_operations_that_our_crash_has_skipped(self):
+        faults = {"longstride": "crash"}
+        result = self.survey(
+            "--only", "solve", faults=faults, LATER_OPERATIONS="analysis", status=1
+        )
+        trials = result["cases"][1]["trials"]
+        self.assertIn("skipped", trials["analysis/longstride"]["error"])
+        self.assertEqual(trials["analysis/peer:fast"]["median_milliseconds"], 2)
+
     def test_a_run_that_is_cut_off_keeps_its_cases_but_makes_no_page(self):
         result = self.survey("--only", "solve", faults={"longstride": "end the run"}, status=1)
         self.assertEqual((len(result["cases"]), result["unfinished_cases"]), (1, 22))

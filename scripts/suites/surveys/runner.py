@@ -83,7 +83,9 @@ class Runner:
             is_loaded = f"{survey.name}/{name}" in self.loaded
             limit = self.options.timeout
             if contender != OURS:
-                allowance = 3 * our_seconds[operation] + (0 if is_loaded else LOADING_SECONDS)
+                allowance = 3 * our_seconds.get(operation, 0) + (
+                    0 if is_loaded else LOADING_SECONDS
+                )
                 limit = min(limit, self.options.peer_timeout + allowance)
             start = time.monotonic()
             try:
