@@ -102,6 +102,11 @@ TEST_P(SpgemmForms, TakeColumnsBeyond32Bits) {
     a.rows.emplace_back();
     for (Index i = 0; i < length; ++i) a.rows.back().push_back({i, static_cast<double>(i % 3 + 1)});
   }
+  for (const Index length : {3072, 3073}) {
+    a.rows.push_back({{9, 2}, {a.column_count++, 3}});
+    b.rows.emplace_back();
+    for (Index i = 0; i < length; ++i) b.rows.back().push_back({i << 32, static_cast<double>(i)});
+  }
   expect_product<CsrMatrix<double, Index>>(GetParam(), a, b);
   expect_product<CsrMatrix<Complex, Index>>(GetParam(), a, b);
 }

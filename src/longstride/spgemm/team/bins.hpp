@@ -50,9 +50,11 @@ struct Binning {
   int work_shift;  ///< A lane multiplies up to 2^work_shift products.
 
   [[nodiscard]] LONGSTRIDE_INLINE int to_count(Key work) const {
-    return work == RowArrays::merged    ? no_bin
-           : work == RowArrays::spilled ? spilled_bin
-                                        : bin_for(ceil_div(work, tuning::counted_work_per_lane));
+    return work == RowArrays::merged ? no_bin
+           : work == RowArrays::spilled
+               ? spilled_bin
+               : smaller(bin_for(ceil_div(work, tuning::counted_work_per_lane)),
+                         window_bin - (has_wide_columns ? 1 : 0));
   }
 
   [[nodiscard]] LONGSTRIDE_INLINE int to_multiply(Key work, Index length) const {
@@ -62,9 +64,9 @@ struct Binning {
   }
 
  private:
-  [[nodiscard]] LONGSTRIDE_INLINE int bin_for(Index lanes) const {
+  LONGSTRIDE_INLINE static int bin_for(Index lanes) {
     return smaller(larger(arch::ceil_log2(lanes), int{tuning::fewest_lanes_shift}),
-                   window_bin - (has_wide_columns ? 1 : 0));
+                   int{window_bin});
   }
 };
 

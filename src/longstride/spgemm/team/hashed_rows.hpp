@@ -70,7 +70,7 @@ struct CountHashedRows {
   template <class Team>
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
     constexpr bool is_wide = sizeof(Column) > sizeof(Key);
-    constexpr Key longest = threads * hashed_entries_per_lane(is_wide);
+    constexpr Key longest = threads * tuning::counted_work_per_lane;
     const auto [lanes_shift, row] = bins.choose(team, in.arrays.binned);
     const LaneGroup group(team, lanes_shift);
     const RowWork mine = row >= 0 ? in.work_of(row) : RowWork{};

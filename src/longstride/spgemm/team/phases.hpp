@@ -10,6 +10,7 @@
 #include <longstride/spgemm/team/repeated_rows.hpp>
 #include <longstride/spgemm/team/spilled_rows.hpp>
 #include <longstride/spgemm/team/tile_values.hpp>
+#include <longstride/spgemm/team/wide_rows.hpp>
 #include <longstride/spgemm/team/window_rows.hpp>
 
 namespace longstride::detail::spgemm {
@@ -275,7 +276,10 @@ void multiply_on_teams(const Exec& exec, const SharedPool& pool, const TeamProdu
   if (product.offsets == plan.arrays.offsets) c.offsets = {};
   const bool spills = plan.spilled.row_count > 0;
   if (spills && !knows_columns) write_spilled_columns<Team>(exec, pool, plan.spilled, in, c);
-  if (!knows_columns) {
+  if (!knows_columns && has_wide_columns(operands)) {
+    launch_teams<Team>(label, exec, plan.bins.rows[window_bin],
+                       WriteWideColumns{in, c, plan.bins.rows[spilled_bin]});
+  } else if (!knows_columns) {
     launch_teams<Team>(
         label, exec, plan.bins.rows[window_bin],
         WriteWindowColumns<Team>{in, c, plan.bins.rows[spilled_bin], product.row_count});
@@ -283,19 +287,19 @@ void multiply_on_teams(const Exec& exec, const SharedPool& pool, const TeamProdu
   with_scalar(product.type, [&]<class Scalar>(Scalar) {
     if (spills) write_spilled_values<Team, Scalar>(exec, pool, plan.spilled, in, c);
     const HashedBins hashed(plan.bins);
-    const auto multiply_binned = [&]<bool Deep>(std::bool_constant<Deep>) {
-      launch_teams<Team>(label, exec, plan.bins.tiles,
-                         MultiplyTiles<Team, Scalar, Deep>{in, c, plan.tiles.data<GroupTile>()});
+    const auto multiply_binned = [&]<class Column, bool Deep>(Column, std::bool_constant<Deep>) {
+      launch_teams<Team>(
+          label, exec, plan.bins.tiles,
+          MultiplyTiles<Team, Scalar, Column, Deep>{in, c, plan.tiles.data<GroupTile>()});
       launch_teams<Team>(label, exec, hashed.team_count(),
-                         MultiplyHashedRows<Team, Scalar, Key, Deep>{in, hashed, c});
+                         MultiplyHashedRows<Team, Scalar, Column, Deep>{in, hashed, c});
     };
     if (has_wide_columns(operands)) {
-      launch_teams<Team>(label, exec, hashed.team_count(),
-                         MultiplyHashedRows<Team, Scalar, WideKey, true>{in, hashed, c});
+      multiply_binned(WideKey{}, std::true_type());
     } else if (plan.joins_repeats || operands.b_pattern.entry_count > no_key) {
-      multiply_binned(std::true_type());
+      multiply_binned(Key{}, std::true_type());
     } else {
-      multiply_binned(std::bool_constant<(sizeof(Scalar) > 8)>());
+      multiply_binned(Key{}, std::bool_constant<(sizeof(Scalar) > 8)>());
     }
     if (c.offsets.data == nullptr && plan.bins.binned_entries == plan.bins.entries) return;
     with_merged_ways(operands, [&]<class Column>(Column, auto ways) {

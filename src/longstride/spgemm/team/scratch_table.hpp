@@ -63,6 +63,23 @@ struct ScratchTable {
     return static_cast<int>(slot);
   }
 
+  /// Turns the set of a whole team, with PerThread slots each, into a sorted list. Empty slots go
+  /// to the end. It ends with a barrier.
+  template <int PerThread, class Team>
+  LONGSTRIDE_INLINE void sort(const LaneGroup<Team>& group) const {
+    auto* fours = reinterpret_cast<FourKeys<Column>*>(keys);
+    Column mine[PerThread];
+    LONGSTRIDE_UNROLL
+    for (int i = 0; i < PerThread; ++i) mine[i] = keys[i * group.size() + group.lane()];
+    group.barrier();
+    sort_in_registers(group, mine, fours);
+    LONGSTRIDE_UNROLL
+    for (int i = 0; i < PerThread; i += 4)
+      fours[(PerThread * group.lane() + i) / 4] = {
+          {mine[i], mine[i + 1], mine[i + 2], mine[i + 3]}};
+    group.barrier();
+  }
+
  private:
   template <class Team>
   LONGSTRIDE_INLINE bool claims(const Team& team, Column slot, Column column, Key& added) const {

@@ -9,21 +9,22 @@
 
 namespace longstride::detail::spgemm {
 
-template <class Team, class Scalar, bool Deep>
+template <class Team, class Scalar, class Column, bool Deep>
 struct MultiplyTiles {
   static constexpr int threads_shift = 8;
   static constexpr int threads = 1 << threads_shift;
   static constexpr int teams_per_processor = 4;
   /// The entries whose sums fit at once.
-  static constexpr int capacity =
-      sizeof(Scalar) > 8 ? tuning::tile_entries / 2 : tuning::tile_entries;
+  static constexpr int capacity = sizeof(Scalar) > 8 || sizeof(Column) > sizeof(Key)
+                                      ? tuning::tile_entries / 2
+                                      : tuning::tile_entries;
   static constexpr int slots_shift = std::bit_width(unsigned{capacity});
-  using Sums = OrderedSums<Team, threads, Scalar, Key, Deep>;
+  using Sums = OrderedSums<Team, threads, Scalar, Column, Deep>;
   static_assert(tuning::most_unsorted_tiles * tuning::tile_entries <= Sums::longest_stretch);
 
   struct alignas(16) Scratch {
     Scalar sums[capacity];
-    Key keys[2 * capacity];
+    Column keys[2 * capacity];
     std::uint16_t ranks[2 * capacity];
     typename Sums::Scratch walk;
   };
@@ -50,15 +51,15 @@ struct MultiplyTiles {
                                   int count) const {
     const LaneGroup group(team, threads_shift);
     auto& scratch = *team.template scratch<Scratch>();
-    const ScratchTable<Key> table{scratch.keys, {slots_shift, in.seed}};
-    Key columns[capacity / threads];
+    const ScratchTable<Column> table{scratch.keys, {slots_shift, in.seed}};
+    Column columns[capacity / threads];
     LONGSTRIDE_UNROLL
     for (int i = 0; i < capacity / threads; ++i) {
       const int rank = i * threads + team.thread();
-      columns[i] = rank < count ? c.column<Key>(begin + rank) : no_key;
+      columns[i] = rank < count ? c.column<Column>(begin + rank) : no_column<Column>;
     }
-    const Key least = c.column<Key>(begin);
-    const Key greatest = c.column<Key>(begin + count - 1);
+    const Column least = c.column<Column>(begin);
+    const Column greatest = c.column<Column>(begin + count - 1);
     fill_scratch<capacity / threads>(group, scratch.sums, 0);
     fill_scratch<2 * capacity / threads>(group, scratch.keys, no_key);
     team.barrier();
@@ -75,7 +76,7 @@ struct MultiplyTiles {
         .add_to(
             scratch.sums,
             [&](Span entries) { return narrows ? within(entries, least, greatest) : entries; },
-            [&](Key column) {
+            [&](Column column) {
               return column >= least && column <= greatest ? scratch.ranks[table.find(column)] : -1;
             });
     for (int i = team.thread(); i < count; i += threads)
@@ -83,13 +84,13 @@ struct MultiplyTiles {
   }
 
   /// Two searches in one loop, so that their loads overlap.
-  [[nodiscard]] LONGSTRIDE_INLINE Span within(Span entries, Key least, Key greatest) const {
+  [[nodiscard]] LONGSTRIDE_INLINE Span within(Span entries, Column least, Column greatest) const {
     const IndexWords columns = in.b.columns.from(entries.begin);
     Key before = 0;
     Key through = 0;
     for (auto size = static_cast<Key>(entries.size()) + 1; size > 1; size -= size / 2) {
-      before += columns.low(before + size / 2 - 1) < least ? size / 2 : 0;
-      through += columns.low(through + size / 2 - 1) <= greatest ? size / 2 : 0;
+      before += columns.as<Column>(before + size / 2 - 1) < least ? size / 2 : 0;
+      through += columns.as<Column>(through + size / 2 - 1) <= greatest ? size / 2 : 0;
     }
     return {entries.begin + before, entries.begin + through};
   }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <longstride/primitives/bitonic_sort.hpp>
 #include <longstride/spgemm/team/scratch_table.hpp>
 #include <longstride/spgemm/team/windowed_row.hpp>
 
@@ -32,7 +31,8 @@ struct WindowTable {
       if (added != 0) team.add(&scratch.hashed, Key{1});
     });
     const Key count = scratch.hashed;
-    if (!Row::counts_only && count <= most_columns) sort();
+    if (!Row::counts_only && count <= most_columns)
+      table.sort<keys_per_thread>(LaneGroup(team, window_threads_shift));
     return count;
   }
 
@@ -60,25 +60,6 @@ struct WindowTable {
   LONGSTRIDE_INLINE void write_columns(int count) const {
     for (int i = row.team.thread(); i < count; i += window_threads)
       row.c->set_column(row.left.begin + i, row.scratch.words()[i]);
-  }
-
- private:
-  /// Empty slots go to the end.
-  LONGSTRIDE_INLINE void sort() const {
-    const auto& team = row.team;
-    auto& scratch = row.scratch;
-    const Key* words = scratch.words();
-    Key keys[keys_per_thread];
-    LONGSTRIDE_UNROLL
-    for (int i = 0; i < keys_per_thread; ++i) keys[i] = words[i * window_threads + team.thread()];
-    team.barrier();
-    sort_in_registers(LaneGroup(team, window_threads_shift), keys, scratch.chunks);
-    LONGSTRIDE_UNROLL
-    for (int i = 0; i < keys_per_thread; i += 4) {
-      scratch.chunks[(keys_per_thread * team.thread() + i) / 4] = {
-          {keys[i], keys[i + 1], keys[i + 2], keys[i + 3]}};
-    }
-    team.barrier();
   }
 };
 
