@@ -144,6 +144,26 @@ TEST_P(SpgemmForms, TakeRowsWithTheColumnsOfTheRowBefore) {
   }
 }
 
+TEST(Spgemm, WritesNoColumnBeyondItsLastRow) {
+  const auto a = Rows{2, {{{0, 1}, {1, 1}}}}.as<Matrix>();
+  const auto b = Rows{9, {{{0, 1}, {2, 1}}, {{3, 1}}}}.as<Matrix>();
+  const Matrix c(1, 9, to_device<int>({0, 3}), to_device(std::vector(4, 0)),
+                 make_vector<double>(4));
+  SpgemmPlan(Exec(), a, b).multiply(Exec(), a, b, c);
+  EXPECT_THAT(to_vector(c.columns()), testing::ElementsAre(0, 2, 3, 0));
+}
+
+TEST(Spgemm, TakesManyUnlikeRowsAndCrowdedOnes) {
+  Random random(1);
+  for (const auto& [b_length, columns] : {std::pair<Index, Index>{5, 900}, {120, 200}}) {
+    Rows a = Rows::random(random, 400, 100, b_length > 5 ? 90 : 6, 0, false);
+    Rows b = Rows::random(random, 100, columns, b_length, 0, false);
+    a.drop_duplicates();
+    b.drop_duplicates();
+    expect_product<Matrix>(Form::native, a, b);
+  }
+}
+
 TEST(Spgemm, KeepsEntriesThatCancelAndStoredZeros) {
   const auto a = Rows{2, {{{1, 1}, {0, 1}}, {}, {{0, 0}}}}.as<Matrix>();
   const auto b = Rows{3, {{{2, 1}}, {{2, -1}, {0, 5}}}}.as<Matrix>();

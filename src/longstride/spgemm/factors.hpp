@@ -19,6 +19,11 @@ struct Operands {
     return mix_bits(mix_bits(a_pattern.hash) + b_pattern.hash);
   }
 
+  /// Whether each row of the product is a multiple of at most one sorted row of B.
+  [[nodiscard]] bool only_scales() const {
+    return a_pattern.longest_row <= 1 && b_pattern.is_ascending;
+  }
+
   /// No row of the product has more products than this.
   [[nodiscard]] Index most_row_products() const {
     return smaller(saturating_product(a_pattern.longest_row, b_pattern.longest_row),

@@ -75,6 +75,12 @@ inline constexpr Index most_listed_products = Index{6} << 20;
 inline constexpr Index widest_dense_row = Index{1} << 19;
 inline constexpr Index most_hashed_entries = Index{1} << 15;
 
+/// Measuring a row shows whether it is the one before, shifted, but costs as much as its products
+/// if the rows of B are short. Where that has not been so, only a few rows in so many are tried.
+inline constexpr Index longest_unmeasured_row = 32;
+inline constexpr Index rows_of_a_trial = 8;
+inline constexpr Index rows_between_trials = 128;
+
 inline constexpr Index least_thread_work = Index{1} << 13;
 inline constexpr Index tasks_per_thread = 32;
 /// A row with more than this part of a thread's work is shared, if it is worth that.

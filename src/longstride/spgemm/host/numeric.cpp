@@ -18,14 +18,41 @@ struct Job {
   ClearedPart& cleared;
 };
 
+/// For Operands::only_scales(), with no step for a row.
+template <class Scalar, class Columns, bool KnowsColumns>
+[[gnu::noinline]] void scale_rows(const Job& job) {
+  const Patterns<Columns> in(job.operands);
+  const Columns c_columns(job.c.columns);
+  const auto* a_values = static_cast<const Scalar*>(job.operands.a.values);
+  const auto* b_values = static_cast<const Scalar*>(job.operands.b.values);
+  auto* c_values = static_cast<Scalar*>(job.c.values);
+  const Index end = in.a_offsets[job.task.rows.end];
+  for (Index i = in.a_offsets[job.task.rows.begin], next = job.task.entries.begin; i < end; ++i) {
+    const Span theirs = in.b_row(i);
+    Index j = theirs.begin;
+    if (j == theirs.end) continue;
+    do {
+      if constexpr (!KnowsColumns) c_columns.set(next, in.b_columns[j]);
+      Scalar sum{};
+      add_product(sum, a_values[i], b_values[j]);
+      c_values[next++] = sum;
+    } while (++j < theirs.end);
+  }
+}
+
 template <class Scalar, class Columns, bool KnowsColumns>
 [[gnu::flatten]] void multiply_rows(const Job& job) {
+  if (job.operands.only_scales() && !job.plan.prefetches)
+    return scale_rows<Scalar, Columns, KnowsColumns>(job);
   // Local copies stay in registers.
   const Patterns<Columns> in(job.operands);
   const IndexArray shapes = job.plan.shapes;
   const RowMultiplier<Scalar, Columns> multiplier(job.operands, job.c, job.memory, job.cleared);
   const Prefetcher prefetcher(job.operands, true);
   const Prefetcher* chosen = job.plan.prefetches ? &prefetcher : nullptr;
+
+  const Span all_columns{0, job.c.column_count};
+  const bool holds_all = all_columns.size() <= job.memory.dense_columns;
 
   Span entries{job.task.entries.begin, job.task.entries.begin};
   for (Index row = job.task.rows.begin, end = job.task.rows.end; row < end; ++row) {
@@ -38,6 +65,8 @@ template <class Scalar, class Columns, bool KnowsColumns>
       multiplier.template scale<!KnowsColumns>(in, source.a_entries.begin, entries);
     } else if constexpr (KnowsColumns) {
       multiplier.add_up(source, entries);
+    } else if (holds_all && (shape & 1) == 0 && entries.size() <= most_ranked_columns) {
+      multiplier.build(source, entries, all_columns, false);
     } else {
       multiplier.build(source.again(), entries, measure(source).columns, (shape & 1) != 0);
     }

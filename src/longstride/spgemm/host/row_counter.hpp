@@ -26,8 +26,10 @@ class RowCounter {
   /// Of a row that has products, and that it holds.
   template <class Source>
   Shape count(const Source& source, const RowExtent& extent) {
-    if (extent.columns.size() <= memory_.dense_columns)
-      return count_densely(source, extent.columns);
+    if (extent.columns.size() <= memory_.dense_columns) {
+      if (!is_crowded(extent)) return count_densely(source, extent.columns);
+      return {count_by_scanning(source, extent.columns), false};
+    }
     forget();
     const ColumnTable table(memory_.keys, extent.products, seed_);
     Index length = 0;
@@ -39,21 +41,61 @@ class RowCounter {
     return {length, false};
   }
 
+  /// The same without a pass to measure the row, if all columns of B fit. Adds to `products`.
+  template <class Source>
+  Index count_among_all(const Source& source, Index column_count, Index& products) {
+    const Stamp stamp = next_stamp(column_count);
+    forget();
+    Index length = 0;
+    source.for_each([&, marks = marks_, columns = source.in.b_columns](Index, Span theirs) {
+      products += theirs.size();
+      for (Index j = theirs.begin; j < theirs.end; ++j)
+        length += std::exchange(marks[columns[j]], stamp) != stamp ? 1 : 0;
+    });
+    return length;
+  }
+
  private:
   using Stamp = std::int32_t;
 
-  /// Each column is marked with the number of the last row that had it.
-  template <class Source>
-  Shape count_densely(const Source& source, Span span) {
+  Stamp next_stamp(Index columns) {
     if (stamp_ == INT32_MAX) {
       stamp_ = 1;
       cleared_ = last_length_ = 0;
     }
-    if (span.size() > cleared_) {
-      std::fill(marks_ + cleared_, marks_ + span.size(), 0);
-      cleared_ = span.size();
+    if (columns > cleared_) {
+      std::fill(marks_ + cleared_, marks_ + columns, 0);
+      cleared_ = columns;
     }
-    const Stamp stamp = ++stamp_;
+    return ++stamp_;
+  }
+
+  /// The products only store their marks.
+  template <class Source>
+  Index count_by_scanning(const Source& source, Span span) {
+    const Stamp stamp = next_stamp(span.size());
+    forget();
+    bool is_full = false;
+    source.for_each([&, marks = marks_, columns = source.in.b_columns](Index, Span theirs) {
+      is_full |= theirs.size() == span.size();
+      if (is_full) return;
+      if (source.in.is_run(theirs)) {
+        std::fill_n(marks + (columns[theirs.begin] - span.begin), theirs.size(), stamp);
+        return;
+      }
+#pragma GCC unroll 4
+      for (Index j = theirs.begin; j < theirs.end; ++j) marks[columns[j] - span.begin] = stamp;
+    });
+    if (is_full) return span.size();
+    Stamp length = 0;
+    for (Index i = 0; i < span.size(); ++i) length += marks_[i] == stamp ? 1 : 0;
+    return length;
+  }
+
+  /// Each column is marked with the number of the last row that had it.
+  template <class Source>
+  Shape count_densely(const Source& source, Span span) {
+    const Stamp stamp = next_stamp(span.size());
     const auto size = static_cast<Stamp>(span.size());
     Stamp length = 0;
     Stamp ages = 0;  // At most 1 if every column was in the row before.

@@ -77,8 +77,8 @@ class RowMultiplier {
     gather(entries, first);
   }
 
-  /// Any row, whose columns reach from span.begin to span.end. With `repeats`, they are those of
-  /// the row before, shifted.
+  /// Any row, whose columns lie in `span`. With `repeats`, they are those of the row before,
+  /// shifted, and the first is span.begin.
   template <class Source>
   void build(const Source& source, Span entries, Span span, bool repeats) const {
     if (repeats || entries.size() == span.size()) {
@@ -152,7 +152,7 @@ class RowMultiplier {
       seen[column - span.begin] = Mark::seen;
       return column - span.begin;
     });
-    for (Index place = 0, i = entries.begin; place < span.size(); ++place) {
+    for (Index place = 0, i = entries.begin; i < entries.end; ++place) {
       c_columns_.set(i, span.begin + place);
       i += static_cast<Index>(std::exchange(seen[place], Mark::none));
     }

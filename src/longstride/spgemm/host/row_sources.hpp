@@ -214,6 +214,11 @@ struct RowExtent {
   Span columns{largest_index, 0};  ///< From the least to beyond the greatest.
 };
 
+/// Whether a scan of its span is little beside its products.
+inline bool is_crowded(const RowExtent& extent) {
+  return extent.products > 4 * extent.columns.size() + 1024;
+}
+
 template <class Source>
 RowExtent measure(const Source& source) {
   RowExtent extent;

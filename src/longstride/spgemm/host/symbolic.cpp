@@ -62,13 +62,34 @@ struct Findings {
   std::vector<Index> long_rows;
 };
 
+/// Each row is a multiple of at most one short row of B.
+ProductTask count_scaled_rows(const Operands& operands, IndexArray shapes, Span rows) {
+  const Patterns<IndexArray> in(operands);
+  Index entries = 0;
+  for (Index row = rows.begin; row < rows.end; ++row) {
+    const Span mine = in.a_row(row);
+    const Index length = mine.size() > 0 ? in.b_row(mine.begin).size() : 0;
+    shapes.set(row, 2 * length);
+    entries += length;
+  }
+  return {rows, {}, {0, entries}, entries};
+}
+
 /// Counts rows until it meets a long one.
 template <class Columns>
 [[gnu::flatten]] ProductTask count_rows(const Operands& operands, const HostProductPlan& plan,
                                         RowCounter& shared_counter, Span rows, Index thread_share) {
+  const bool has_long_rows =
+      operands.most_row_products() > thread_share || operands.a_pattern.longest_row > thread_share;
+  if (operands.only_scales() && !has_long_rows)
+    return count_scaled_rows(operands, plan.shapes, rows);
   // Local copies stay in registers.
   const Patterns<Columns> in(operands);
   const IndexArray shapes = plan.shapes;
+  const Index columns = operands.b.column_count;
+  const bool holds_all = !has_long_rows && columns <= plan.for_rows.dense_columns &&
+                         operands.b_pattern.longest_row <= tuning::longest_unmeasured_row;
+  Index unlike_rows = 0;  // Since the last that repeated the one before.
   RowCounter counter = shared_counter;
   const Prefetcher prefetcher(operands, false);
   const Prefetcher* chosen = plan.prefetches ? &prefetcher : nullptr;
@@ -96,6 +117,10 @@ template <class Columns>
       shape = {last.length, true};
       products += last.products;
       last.a_entries = source.a_entries;
+    } else if (holds_all && ++unlike_rows % tuning::rows_between_trials > tuning::rows_of_a_trial) {
+      last = {source.a_entries, 0, 0};
+      shape.length = last.length = counter.count_among_all(source, columns, last.products);
+      products += last.products;
     } else {
       if (source.a_entries.size() > thread_share) break;
       const RowExtent extent = measure(source);
@@ -104,6 +129,7 @@ template <class Columns>
       } else {
         if (extent.products > thread_share || !counter.holds(extent)) break;
         shape = counter.count(source.again(), extent);
+        if (shape.repeats) unlike_rows = 0;
         products += extent.products;
         last = {source.a_entries, extent.products, shape.length};
       }
