@@ -121,7 +121,7 @@ struct MultiplyHashedRows {
     Scalar sums[threads * slots_per_lane];
     Column keys[threads * slots_per_lane];
     typename Sums::Scratch walk;
-    Four wide_lists[is_wide ? threads : 1];  ///< Narrow ones take the place of the stretches.
+    Four wide_lists[is_wide ? threads : 1];  ///< Narrow ones take the place of the addends.
     Key listed[threads >> tuning::fewest_lanes_shift];
   };
   static constexpr int scratch_bytes = sizeof(Scratch);
@@ -169,8 +169,8 @@ struct MultiplyHashedRows {
                                                         const ScratchTable<Column>& table) {
     constexpr Column none = no_column<Column>;
     const Team& team = group.team();
-    static_assert(is_wide || sizeof(scratch.walk.stretches) == threads * sizeof(Four));
-    Four* fours = (is_wide ? scratch.wide_lists : reinterpret_cast<Four*>(scratch.walk.stretches)) +
+    static_assert(is_wide || sizeof(scratch.walk.addends) == threads * sizeof(Four));
+    Four* fours = (is_wide ? scratch.wide_lists : reinterpret_cast<Four*>(scratch.walk.addends)) +
                   group.first_thread();
     auto* list = reinterpret_cast<Column*>(fours);
     Key* listed = scratch.listed + group.number();

@@ -16,7 +16,7 @@ namespace longstride::detail::spgemm {
 /// The entries of B that one entry of A meets, where B has fewer than 2^32 and values have at most
 /// 8 bytes.
 template <class Scalar>
-struct alignas(16) PlainStretch {
+struct alignas(16) PlainAddend {
   Scalar a_value;
   Key begin;
   int size;
@@ -24,7 +24,7 @@ struct alignas(16) PlainStretch {
 
 /// The same for any B, and for `depth` entries of A whose rows of B follow each other and have the
 /// same columns.
-struct alignas(16) DeepStretch {
+struct alignas(16) DeepAddend {
   Index begin;
   std::uint16_t size;
   std::uint16_t stride;
@@ -36,13 +36,13 @@ struct alignas(16) DeepStretch {
 template <class Team, int Threads, class Scalar, class Column, bool Deep>
 class OrderedSums {
  public:
-  static constexpr int longest_stretch = 1 << 14;
+  static constexpr int longest_addend = 1 << 14;
 
-  using Stretch = std::conditional_t<Deep, DeepStretch, PlainStretch<Scalar>>;
+  using Addend = std::conditional_t<Deep, DeepAddend, PlainAddend<Scalar>>;
 
   struct Scratch {
-    Stretch stretches[Threads];
-    Key first_slices[Threads];  ///< A slice has a product for each lane of a strand.
+    Addend addends[Threads];
+    Key first_strips[Threads];  ///< A strip has a product for each lane of a strand.
     WarpTotals<Key, Threads> warp_totals;
     WarpTotals<Key, Threads> warp_wishes;
   };
@@ -70,19 +70,19 @@ class OrderedSums {
     for (Key first = 0; has_more; first += group_.size()) {
       const Key listed = list_block(first, narrow);
       const int strands_shift = group_.shift() - width_shift_;
-      const int slices = static_cast<int>(listed >> count_bits);
-      const int of_a_strand = (slices + (1 << strands_shift) - 1) >> strands_shift;
+      const int strips = static_cast<int>(listed >> count_bits);
+      const int of_a_strand = (strips + (1 << strands_shift) - 1) >> strands_shift;
       const int rounds = agree_on_rounds((of_a_strand + batch - 1) / batch,
                                          has_more = first + group_.size() < a_entries_.size());
 
-      const int slice = (group_.lane() >> width_shift_) * of_a_strand;
+      const int strip = (group_.lane() >> width_shift_) * of_a_strand;
       const int count = static_cast<int>(listed & count_mask);
       Cursor cursor{group_.first_thread(), group_.first_thread() + larger(count - 1, 0), 0,
-                    smaller(slices - slice, of_a_strand)};
-      if (slice > 0 && cursor.left > 0) {
-        cursor.stretch = last_at_most(scratch_.first_slices, cursor.stretch, cursor.last + 1,
-                                      static_cast<Key>(slice));
-        cursor.done = (slice - static_cast<int>(scratch_.first_slices[cursor.stretch]))
+                    smaller(strips - strip, of_a_strand)};
+      if (strip > 0 && cursor.left > 0) {
+        cursor.addend = last_at_most(scratch_.first_strips, cursor.addend, cursor.last + 1,
+                                     static_cast<Key>(strip));
+        cursor.done = (strip - static_cast<int>(scratch_.first_strips[cursor.addend]))
                       << width_shift_;
       }
       LONGSTRIDE_NO_UNROLL
@@ -100,26 +100,26 @@ class OrderedSums {
   }
 
  private:
-  static constexpr int batch = sizeof(Scalar) > 8 ? 2 : 4;  ///< A strand's slices in a round.
+  static constexpr int batch = sizeof(Scalar) > 8 ? 2 : 4;  ///< A strand's strips in a round.
   static constexpr int count_bits = 9;
   static constexpr Key count_mask = (1U << count_bits) - 1;
-  static_assert(Threads <= count_mask && Index{Threads} * longest_stretch << count_bits <= no_key);
+  static_assert(Threads <= count_mask && Index{Threads} * longest_addend << count_bits <= no_key);
 
   struct Cursor {
-    int stretch;
+    int addend;
     int last;
     int done;  ///< Of its entries.
-    int left;  ///< Of the strand's slices.
+    int left;  ///< Of the strand's strips.
   };
 
-  /// Lists the stretches that are not empty. Returns the number of their slices above their own.
+  /// Lists the addends that are not empty. Returns the number of their strips above their own.
   template <class Narrow>
   [[nodiscard]] LONGSTRIDE_INLINE Key list_block(Key first, const Narrow& narrow) const {
     const Team& team = group_.team();
     const bool has_entry = first + group_.lane() < a_entries_.size();
     const Index entry = a_entries_.begin.joined() + (first + group_.lane());
     const Index b_row = has_entry ? in_.a.columns[entry] : -1;
-    Stretch mine;
+    Addend mine;
     Span theirs = has_entry ? in_.b.row(b_row) : Span{};
     if constexpr (Deep) {
       const Index before = team.shuffle(b_row, larger(team.lane() - 1, 0));
@@ -136,13 +136,13 @@ class OrderedSums {
       mine.begin = static_cast<Key>(theirs.begin);
       mine.size = static_cast<int>(theirs.size());
     }
-    const Key slices = (mine.size + (1 << width_shift_) - 1) >> width_shift_;
+    const Key strips = (mine.size + (1 << width_shift_) - 1) >> width_shift_;
     const TeamScan<Key> scan =
-        scan_over_group(group_, slices << count_bits | (slices > 0 ? 1 : 0), scratch_.warp_totals);
-    if (slices > 0 || (scan.total == 0 && group_.lane() == 0)) {
+        scan_over_group(group_, strips << count_bits | (strips > 0 ? 1 : 0), scratch_.warp_totals);
+    if (strips > 0 || (scan.total == 0 && group_.lane() == 0)) {
       const int place = group_.first_thread() + static_cast<int>(scan.before & count_mask);
-      scratch_.stretches[place] = mine;
-      scratch_.first_slices[place] = scan.before >> count_bits;
+      scratch_.addends[place] = mine;
+      scratch_.first_strips[place] = scan.before >> count_bits;
     }
     return scan.total;
   }
@@ -172,22 +172,22 @@ class OrderedSums {
                               Column (&columns)[batch], Scalar (&terms)[batch]) const {
     const int width = 1 << width_shift_;
     const auto* b_values = static_cast<const Scalar*>(in_.b.values);
-    Stretch stretches[batch];
+    Addend addends[batch];
     [[maybe_unused]] const Scalar* values[batch];
     LONGSTRIDE_UNROLL
     for (int i = 0; i < batch; ++i) {
-      Stretch& stretch = stretches[i] = scratch_.stretches[cursor.stretch];
+      Addend& addend = addends[i] = scratch_.addends[cursor.addend];
       const int place = cursor.done + (group_.lane() & (width - 1));
-      const bool present = i < cursor.left && place < stretch.size;
-      const decltype(stretch.begin) entry = stretch.begin + place;
+      const bool present = i < cursor.left && place < addend.size;
+      const decltype(addend.begin) entry = addend.begin + place;
       columns[i] = present ? in_.b.column<Column>(entry) : no_column<Column>;
       terms[i] = present && !Deep ? b_values[entry] : Scalar{};
-      const bool ends = cursor.done + width >= stretch.size;
+      const bool ends = cursor.done + width >= addend.size;
       cursor.done = ends ? 0 : cursor.done + width;
-      cursor.stretch = smaller(cursor.stretch + (ends ? 1 : 0), cursor.last);
+      cursor.addend = smaller(cursor.addend + (ends ? 1 : 0), cursor.last);
       if constexpr (Deep) {
         values[i] = present ? b_values + entry : b_values;
-        stretch.depth = present ? stretch.depth : 0;
+        addend.depth = present ? addend.depth : 0;
       }
     }
     cursor.left -= batch;
@@ -195,23 +195,23 @@ class OrderedSums {
       const Scalar* a_values = static_cast<const Scalar*>(in_.a.values) + first_entry;
       int depth = 0;
       LONGSTRIDE_UNROLL
-      for (int i = 0; i < batch; ++i) depth = larger<int>(depth, stretches[i].depth);
+      for (int i = 0; i < batch; ++i) depth = larger<int>(depth, addends[i].depth);
       LONGSTRIDE_NO_UNROLL
       for (int k = 0; k < depth; ++k) {
         Scalar left[batch]{};
         Scalar right[batch]{};
         LONGSTRIDE_UNROLL
         for (int i = 0; i < batch; ++i) {
-          if (k >= stretches[i].depth) continue;
-          left[i] = a_values[stretches[i].a_entry + k];
-          right[i] = values[i][k * stretches[i].stride];
+          if (k >= addends[i].depth) continue;
+          left[i] = a_values[addends[i].a_entry + k];
+          right[i] = values[i][k * addends[i].stride];
         }
         LONGSTRIDE_UNROLL
         for (int i = 0; i < batch; ++i) terms[i] += left[i] * right[i];
       }
     } else {
       LONGSTRIDE_UNROLL
-      for (int i = 0; i < batch; ++i) terms[i] = stretches[i].a_value * terms[i];
+      for (int i = 0; i < batch; ++i) terms[i] = addends[i].a_value * terms[i];
     }
   }
 

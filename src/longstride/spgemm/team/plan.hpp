@@ -90,7 +90,7 @@ struct TeamProductPlan {
   RowArrays arrays{};
   Tally bins{};
   Lease tiles;                 ///< Of the rows in the window bin.
-  bool joins_repeats = false;  ///< See DeepStretch.
+  bool joins_repeats = false;  ///< See DeepAddend.
   SpilledPlan spilled;
   /// Of the offsets and columns of C, once a call has needed it.
   LearnedHash product_hash;

@@ -20,7 +20,7 @@ struct MultiplyTiles {
                                       : tuning::tile_entries;
   static constexpr int slots_shift = std::bit_width(unsigned{capacity});
   using Sums = OrderedSums<Team, threads, Scalar, Column, Deep>;
-  static_assert(tuning::most_unsorted_tiles * tuning::tile_entries <= Sums::longest_stretch);
+  static_assert(tuning::most_unsorted_tiles * tuning::tile_entries <= Sums::longest_addend);
 
   struct alignas(16) Scratch {
     Scalar sums[capacity];
