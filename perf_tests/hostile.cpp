@@ -79,10 +79,9 @@ void add_hostile(Suite& suite) {
             {{"chain:1400000"}, {"diagonal:1400000"}}, product_of<>);
   for (const Index length : {4, 16, 40}) {
     const auto factors = [&](Index columns) {
-      const std::string rows = std::to_string(20'000'000 / (length * length));
-      const std::string each = ":" + std::to_string(length);
-      return Sources{{"uniform:" + rows + each},
-                     {"random:" + rows + ":" + std::to_string(columns) + each}};
+      const Index rows = 20'000'000 / (length * length);
+      return Sources{{concatenate("uniform:", rows, ":", length)},
+                     {concatenate("random:", rows, ":", columns, ":", length)}};
     };
     add_shape(suite, "2_40_columns_in_rows_of_" + std::to_string(length * length), "product",
               factors(Index{1} << 40), factors(INT32_MAX), product_of<peers::Widest<double>>);

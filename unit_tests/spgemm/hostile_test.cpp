@@ -113,7 +113,7 @@ auto values_of_product(Form form, const Sparse& a, const Sparse& b) {
   const auto c = detail::allocate_csr<Sparse>("test", Exec(), a.row_count(), b.column_count(),
                                               plan.entry_count);
   steps.write(Exec(), plan, left, right, detail::lower_sparse(c), detail::spgemm::Target::fresh);
-  const auto values = to_vector(c.values());
+  auto values = to_vector(c.values());
   plan.on_teams.product_hash.learn(detail::scan_pattern(Exec(), detail::lower_sparse(c)).hash);
   Kokkos::deep_copy(c.values(), 77);
   steps.refresh(Exec(), plan, left, right, detail::lower_sparse(c));

@@ -10,7 +10,7 @@ struct WriteWideColumns {
   static constexpr int teams_per_processor = 3;
   static constexpr int slots_shift = CountHashedRows<WideKey>::slots_shift;
   static constexpr int keys_per_thread = 1 << slots_shift;
-  static constexpr int scratch_bytes = threads * keys_per_thread * sizeof(WideKey);
+  static constexpr int scratch_bytes = sizeof(WideKey) * threads * keys_per_thread;
 
   Inputs in;
   Entries c;
