@@ -20,23 +20,14 @@ struct Job {
 
 /// For Operands::only_scales(), with no step for a row.
 template <class Scalar, class Columns, bool KnowsColumns>
-[[gnu::noinline]] void scale_rows(const Job& job) {
+[[gnu::noinline, gnu::flatten]] void scale_rows(const Job& job) {
   const Patterns<Columns> in(job.operands);
-  const Columns c_columns(job.c.columns);
-  const auto* a_values = static_cast<const Scalar*>(job.operands.a.values);
-  const auto* b_values = static_cast<const Scalar*>(job.operands.b.values);
-  auto* c_values = static_cast<Scalar*>(job.c.values);
+  const RowMultiplier<Scalar, Columns> multiplier(job.operands, job.c, job.memory, job.cleared);
   const Index end = in.a_offsets[job.task.rows.end];
-  for (Index i = in.a_offsets[job.task.rows.begin], next = job.task.entries.begin; i < end; ++i) {
-    const Span theirs = in.b_row(i);
-    Index j = theirs.begin;
-    if (j == theirs.end) continue;
-    do {
-      if constexpr (!KnowsColumns) c_columns.set(next, in.b_columns[j]);
-      Scalar sum{};
-      add_product(sum, a_values[i], b_values[j]);
-      c_values[next++] = sum;
-    } while (++j < theirs.end);
+  Span entries{job.task.entries.begin, job.task.entries.begin};
+  for (Index i = in.a_offsets[job.task.rows.begin]; i < end; ++i) {
+    entries = {entries.end, entries.end + in.b_row(i).size()};
+    if (entries.size() > 0) multiplier.template scale<!KnowsColumns>(in, i, entries);
   }
 }
 
