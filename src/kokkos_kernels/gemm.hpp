@@ -23,10 +23,22 @@ Outcome with_mode(char mode, const View& view, const Body& body) {
   }
 }
 
+/// Kokkos Kernels adds so few dot products into C with atomics, in one launch. Ours need two.
+template <class A, class Beta, class C>
+bool adds_few_short_dots(char a_mode, char b_mode, const A& a, const Beta& beta, const C& c) {
+  constexpr std::size_t most_dots =
+      std::is_same_v<typename A::array_layout, Kokkos::LayoutRight> ? 99 : 1599;
+  constexpr std::size_t most_products = std::size_t{3} << 20;
+  const auto is_plain = [](char mode) { return mode == 'N' || mode == 'n'; };
+  return C::rank() == 2 && !is_plain(a_mode) && is_plain(b_mode) && beta == Beta(1) &&
+         c.size() <= most_dots && c.size() * a.extent(0) <= most_products;
+}
+
 template <class Exec, class Alpha, class A, class B, class Beta, class C>
 Outcome serve_product(const Exec& exec, char a_mode, [[maybe_unused]] char b_mode,
                       const Alpha& alpha, const A& a, const B& b, const Beta& beta, const C& c) {
   if constexpr (requires { longstride::gemm(exec, alpha, a, b, beta, c); }) {
+    if (is_device<Exec> && adds_few_short_dots(a_mode, b_mode, a, beta, c)) return Outcome::slower;
     return with_mode(a_mode, a, [&](const auto& left) {
       const auto multiply = [&](const auto& right) {
         longstride::gemm(exec, alpha, left, right, beta, c);

@@ -20,14 +20,6 @@ namespace longstride::hooks {
 
 using KokkosKernels::Experimental::KokkosKernelsHandle;
 
-/// Such a library's numeric phase needs what its own symbolic one has left in the handle.
-#if defined(KOKKOSKERNELS_ENABLE_TPL_CUSPARSE) || defined(KOKKOSKERNELS_ENABLE_TPL_ROCSPARSE) || \
-    defined(KOKKOSKERNELS_ENABLE_TPL_MKL)
-inline constexpr bool has_sparse_vendor = true;
-#else
-inline constexpr bool has_sparse_vendor = false;
-#endif
-
 /// The types in which we see a handle's arrays.
 template <class Handle, class Exec = typename Handle::HandleExecSpace>
 struct Arrays {
@@ -77,7 +69,7 @@ class RowLanes {
  public:
   template <class Exec, class Matrix>
   RowLanes(const Exec&, const Matrix& matrix) {
-    if (Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible) return;
+    if (!is_device<Exec>) return;
     while (std::cmp_less(2 * matrix.row_count() << shift_, matrix.columns().size())) ++shift_;
   }
 

@@ -32,6 +32,18 @@ struct LongstrideMarker;
 
 namespace longstride::hooks {
 
+/// Such a library's numeric phase needs what its own symbolic one has left in the handle.
+#if defined(KOKKOSKERNELS_ENABLE_TPL_CUSPARSE) || defined(KOKKOSKERNELS_ENABLE_TPL_ROCSPARSE) || \
+    defined(KOKKOSKERNELS_ENABLE_TPL_MKL)
+inline constexpr bool has_sparse_vendor = true;
+#else
+inline constexpr bool has_sparse_vendor = false;
+#endif
+
+/// There a small call costs little more than its launch, and our checks would add to that.
+template <class Exec>
+inline constexpr bool is_device = !Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
+
 /// An original is declared after its hook, so only the namespaces of the arguments can lead to it.
 template <class Marker, class T>
 struct InNamespace {

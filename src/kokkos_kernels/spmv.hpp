@@ -12,14 +12,21 @@
 namespace longstride::hooks {
 
 template <class Exec, class Alpha, class Matrix, class X, class Beta, class Y>
-Outcome serve_spmv(const Exec& exec, char mode, const Alpha& alpha, const Matrix& a, const X& x,
-                   const Beta& beta, const Y& y) {
+Outcome serve_spmv(const Exec& exec, KokkosSparse::SPMVAlgorithm algorithm, char mode,
+                   const Alpha& alpha, const Matrix& a, const X& x, const Beta& beta, const Y& y) {
   if constexpr (requires { longstride::spmv(exec, alpha, unchecked(a), x, beta, y); }) {
     constexpr bool is_real = std::is_floating_point_v<typename Matrix::value_type>;
+    constexpr std::size_t most_launch_bound = std::size_t{1} << 19;
+    if (is_spmv_algorithm_native(algorithm)) return Outcome::option;
     if (a.nnz() == 0) return Outcome::empty;
     // Without a plan, we would sort the entries by column at each call.
     if (mode == 'T' || mode == 'H') return Outcome::slower;
     if (mode != 'N' && (mode != 'C' || !is_real)) return Outcome::option;
+    // Kokkos Kernels' own kernel does not balance the rows, which spares a small matrix a search.
+    const bool is_small = x.extent(1) == 1 && std::cmp_less_equal(a.nnz(), most_launch_bound);
+    if (is_device<Exec> && !has_sparse_vendor && is_small &&
+        algorithm != KokkosSparse::SPMV_MERGE_PATH)
+      return Outcome::slower;
     longstride::spmv(exec, alpha, unchecked(a), x, beta, y);
     return Outcome::served;
   } else {
@@ -38,8 +45,7 @@ void spmv(const Exec& exec, Handle* handle, const char mode[], const Alpha& alph
           const CrsMatrix<MatrixParts...>& a, const X& x, const Beta& beta, const Y& y) {
   namespace hooks = longstride::hooks;
   const auto serve = [&] {
-    if (is_spmv_algorithm_native(handle->get_algorithm())) return hooks::Outcome::option;
-    return hooks::serve_spmv(exec, mode[0], alpha, a, x, beta, y);
+    return hooks::serve_spmv(exec, handle->get_algorithm(), mode[0], alpha, a, x, beta, y);
   };
   if (hooks::offer(hooks::Call::spmv, serve)) return;
   spmv<Exec, Handle, Alpha, CrsMatrix<MatrixParts...>, X, Beta, Y>(exec, handle, mode, alpha, a, x,

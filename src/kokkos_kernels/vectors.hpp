@@ -54,12 +54,9 @@ struct Norm {
 template <class Exec, class A, class X, class B, class Y>
 Outcome serve_axpby(const Exec& exec, const A& a, const X& x, const B& b, const Y& y) {
   if constexpr (requires { longstride::axpby(exec, a, x, b, y); }) {
-    // Such a call is only a launch on a device, to which our checks would add.
     constexpr std::size_t most_launch_bound = std::size_t{1} << 21;
     constexpr bool is_plain = X::rank() == 1 && !Kokkos::is_view_v<A> && !Kokkos::is_view_v<B>;
-    if (is_plain && !Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible &&
-        y.size() <= most_launch_bound)
-      return Outcome::slower;
+    if (is_plain && is_device<Exec> && y.size() <= most_launch_bound) return Outcome::slower;
     longstride::axpby(exec, a, x, b, y);
     return Outcome::served;
   } else {

@@ -50,6 +50,15 @@ TEST(HooksDense, GemmInEveryMode) {
   }
 }
 
+TEST(HooksDense, GemmLeavesFewShortDotsToADevice) {
+  expect_same(Call::gemm, hooks::is_device<Exec> ? Outcome::slower : Outcome::served, [] {
+    const auto c = drawn<Complex>(4, 5, 3);
+    KokkosBlas::gemm("T", "N", Complex(2), drawn<Complex>(99, 4, 1), drawn<Complex>(99, 5, 2),
+                     Complex(1), c);
+    return contents(c);
+  });
+}
+
 TEST(HooksDense, GemvInEveryMode) {
   for (const char* mode : {"N", "T", "C"}) {
     expect_same(Call::gemv, Outcome::served, [&] {

@@ -75,7 +75,8 @@ TEST(HooksSparse, SpmvSeesEachChange) {
   const Square a = square(drawn(1, false));
   const Crs matrix = crs(a);
   const Array<double> x(square(drawn(2, true)).values, std::pair(0, size));
-  KokkosSparse::SPMVHandle<Exec, Crs, Array<double>, Array<double>> handle;
+  KokkosSparse::SPMVHandle<Exec, Crs, Array<double>, Array<double>> handle(
+      KokkosSparse::SPMV_MERGE_PATH);
   const auto multiply = [&](const char* mode, bool has_handle) {
     return [&, mode, has_handle] {
       const Array<double> y("y", size);
@@ -86,8 +87,10 @@ TEST(HooksSparse, SpmvSeesEachChange) {
     };
   };
   for (const bool has_handle : {false, true, true}) {
-    expect_same(Call::spmv, Outcome::served, multiply("N", has_handle));
-    expect_same(Call::spmv, Outcome::served, multiply("C", has_handle));
+    const bool is_launch_bound = hooks::is_device<Exec> && !hooks::has_sparse_vendor && !has_handle;
+    const Outcome outcome = is_launch_bound ? Outcome::slower : Outcome::served;
+    expect_same(Call::spmv, outcome, multiply("N", has_handle));
+    expect_same(Call::spmv, outcome, multiply("C", has_handle));
     expect_same(Call::spmv, Outcome::slower, multiply("T", has_handle));
     double_in_place(a);
   }

@@ -1,6 +1,7 @@
 #include <longstride/fill.hpp>
 #include <longstride/matrix_market.hpp>
 #include <longstride/triangular/analysis/host/stretches.hpp>
+#include <longstride/triangular/analysis/team/levels.hpp>
 #include <longstride/triangular_solver.hpp>
 #include "checks/memory_meter.hpp"
 #include "checks/residuals.hpp"
@@ -138,6 +139,17 @@ void expect_pattern_solved(Form form, const char* name, Index seed) {
   });
 }
 
+TEST_P(TriangularForms, LaunchEachOfAFewVeryWideLevels) {
+  const char* name = GetParam() == Form::native ? "redblack5:600" : "redblack5:40";
+  const auto matrix = detail::matrix_io::from_host<CsrMatrix<double>>(
+      "test", Exec(), generators::generate(PretendThreads(1), name));
+  const bool is_on_teams = GetParam() != Form::native || !checks::on_host;
+  EXPECT_EQ(
+      solver_in(GetParam()).analyse(Exec(), lower_sparse(matrix), {}).schedule.wavefronts.size(),
+      is_on_teams ? 2 : 0);
+  expect_pattern_solved(GetParam(), name, 1);
+}
+
 TEST_P(TriangularForms, SolveDenseBlocksAndChains) {
   Index seed = 0;
   for (const char* name :
@@ -221,6 +233,59 @@ TEST_P(TriangularForms, CountLevels) {
     EXPECT_EQ(solver_in(GetParam()).analyse(Exec(), lower_sparse(matrix), {}).level_count, levels)
         << name;
   }
+}
+
+TEST_P(TriangularForms, CountTheLevelsOfRunsWithGaps) {
+  for (Index seed = 0; seed < 8; ++seed) {
+    Random random(seed);
+    constexpr Index size = 700;
+    Rows rows{size, std::vector<std::vector<Rows::Entry>>(size)};
+    std::vector<Index> levels(size, 1);
+    for (Index row = 0; row < size; ++row) {
+      const Index first = random.below(row + 1);
+      const Index end = first + random.below(100);
+      for (Index column = first; column < row; ++column) {
+        const bool is_needed = column == row - 1 ? random.below(2 << seed / 2) > 0
+                                                 : column < end && random.below(40) > 0;
+        if (!is_needed) continue;
+        rows.rows[row].push_back({column, 1});
+        levels[row] = std::max(levels[row], levels[column] + 1);
+      }
+      rows.rows[row].push_back({row, 1});
+    }
+    const auto matrix = rows.as<CsrMatrix<double>>();
+    EXPECT_EQ(solver_in(GetParam()).analyse(Exec(), lower_sparse(matrix), {}).level_count,
+              std::ranges::max(levels))
+        << seed;
+  }
+}
+
+template <class Team>
+void expect_levels_without_patience(std::type_identity<Team>) {
+  constexpr Index size = 1000;
+  auto chain = generators::generate(PretendThreads(1), "chain:1000");
+  const detail::triangular::TriangleRows rows{detail::IndexArray::of(chain.offsets.data()),
+                                              detail::IndexArray::of(chain.columns.get()), size,
+                                              false, true};
+  constexpr Index counter_words = detail::triangular::counter_bytes / sizeof(Index);
+  std::vector<Index> words(counter_words + size);
+  std::vector<Index> terms(size);
+  std::vector<std::uint8_t> bytes(2 * size);
+  const detail::triangular::StepShapes shapes{detail::IndexArray::of(&words[counter_words]),
+                                              detail::IndexArray::of(terms.data()),
+                                              bytes.data(),
+                                              &bytes[size],
+                                              size,
+                                              Team::lanes_shift};
+  detail::triangular::find_levels<Team>(Exec(), rows, 1, chain.entry_count(), shapes, words.data(),
+                                        0);
+  EXPECT_EQ(words[1] == 0, !Team::may_wait) << "whether a warp gave up";
+  for (Index step = 0; step < size; ++step) ASSERT_EQ(shapes.levels[step], step);
+}
+
+TEST_P(TriangularForms, FindTheLevelsWithoutPatience) {
+  if (GetParam() == Form::native) GTEST_SKIP() << "its arrays are on the host";
+  with_emulated_team<void>(GetParam(), [](auto team) { expect_levels_without_patience(team); });
 }
 
 TEST_P(TriangularForms, PropagateEveryNaNAndInfinity) {

@@ -12,20 +12,26 @@ struct TeamScan {
   T total;
 };
 
-/// An exclusive sum, in the order of the threads. Every thread must call this. `warp_totals` is
-/// scratch memory with a place for each warp, and is in use until the next barrier.
-template <int Threads, class Team, class T>
-LONGSTRIDE_INLINE TeamScan<T> scan_over_team(const Team& team, T mine, T* warp_totals) {
-  const T through_me = inclusive_sum_over_warp(team, mine);
+/// Makes the sums within `count` warps from the `first` on into sums over them all.
+template <class Team, class T>
+LONGSTRIDE_INLINE TeamScan<T> join_warps(const Team& team, int first, int count, T mine,
+                                         T through_me, T* warp_totals) {
   if (team.lane() == Team::lanes - 1) warp_totals[team.warp()] = through_me;
   team.barrier();
-
   TeamScan<T> scan{through_me - mine, 0};
-  for (int warp = 0; warp < Threads / Team::lanes; ++warp) {
+  for (int warp = first; warp < first + count; ++warp) {
     if (warp == team.warp()) scan.before += scan.total;
     scan.total += warp_totals[warp];
   }
   return scan;
+}
+
+/// An exclusive sum, in the order of the threads. Every thread must call this. `warp_totals` is
+/// scratch memory with a place for each warp, and is in use until the next barrier.
+template <int Threads, class Team, class T>
+LONGSTRIDE_INLINE TeamScan<T> scan_over_team(const Team& team, T mine, T* warp_totals) {
+  return join_warps(team, 0, Threads / Team::lanes, mine, inclusive_sum_over_warp(team, mine),
+                    warp_totals);
 }
 
 /// The same within each group. A group of at most a warp has only that warp's barrier.
@@ -41,15 +47,8 @@ LONGSTRIDE_INLINE TeamScan<T> scan_over_group(const LaneGroup<Team>& group, T mi
     team.warp_barrier();
     return {through_me - mine, team.shuffle(through_me, head + lanes - 1)};
   }
-  if (team.lane() == Team::lanes - 1) warp_totals[team.warp()] = through_me;
-  team.barrier();
-  TeamScan<T> scan{through_me - mine, 0};
-  const int first = group.first_thread() / Team::lanes;
-  for (int warp = first; warp < first + group.size() / Team::lanes; ++warp) {
-    if (warp == team.warp()) scan.before += scan.total;
-    scan.total += warp_totals[warp];
-  }
-  return scan;
+  return join_warps(team, group.first_thread() / Team::lanes, group.size() / Team::lanes, mine,
+                    through_me, warp_totals);
 }
 
 /// Room for the warps of a team, whatever their width.

@@ -55,6 +55,19 @@ struct TriangleRows {
   }
 };
 
+/// Calls body(rows, more...) with copies whose widths and direction the compiler knows, unless any
+/// is wide. That halves the instructions of a host's loop.
+template <class Body, class... More>
+[[gnu::flatten]] void with_known_kind(const Body& body, TriangleRows rows, More... more) {
+  if (rows.offsets.wide || rows.columns.wide || (more.wide || ...)) return body(rows, more...);
+  rows.offsets.wide = rows.columns.wide = false;
+  ((more.wide = false), ...);
+  if (rows.is_upper)
+    return body(TriangleRows{rows.offsets, rows.columns, rows.size, true, rows.stored_diagonal},
+                more...);
+  body(TriangleRows{rows.offsets, rows.columns, rows.size, false, rows.stored_diagonal}, more...);
+}
+
 /// Writes the level of each step, and calls found(step, level, terms). All is in host memory.
 template <class Found>
 void follow_levels(const TriangleRows rows, const IndexArray levels, const Found& found) {

@@ -1,4 +1,5 @@
 #pragma once
+#include <cstdlib>
 
 // The constants of the triangular solve.
 
@@ -33,6 +34,15 @@ constexpr Index longest_whole_row(Index entry_count, Index processors) {
 constexpr Index most_entries_of_a_warp(Index entry_count, Index processors) {
   return larger(Index{1} << 15, entry_count / (2 * processors));
 }
+
+/// Without the polling, a launch gets through its rows and entries sooner. That pays for a launch
+/// at each level only if they are very wide.
+inline bool launches_levels(Index levels, Index items, Index processors) {
+  return items / (processors * (getenv("X_WIDE") ? atol(getenv("X_WIDE")) : 4096)) >= levels - 1;
+}
+
+/// Far more than the warps ahead of one take for their levels, if they run beside it.
+constexpr Index patience_in_rounds(Index processors) { return 2048 * processors; }
 
 // Host threads. Work counts entries, of a third of a nanosecond each.
 

@@ -47,7 +47,14 @@ struct SummarizeRows {
 
   LONGSTRIDE_INLINE void operator()(Index thread, RowSummary& found) const {
     if (!guard.passes()) return;
-    const TriangleRows own = rows;  // Local copies stay in registers.
+    KOKKOS_IF_ON_HOST((
+        with_known_kind([&](const TriangleRows& known) { add_rows(known, thread, found); }, rows);))
+    KOKKOS_IF_ON_DEVICE((add_rows(rows, thread, found);))
+  }
+
+  /// Local copies stay in registers.
+  LONGSTRIDE_INLINE void add_rows(const TriangleRows own, Index thread, RowSummary& found) const {
+    const SourceValues<Scalar> own_values = values;
     RowSummary sum = found;
     for (Span mine = tile(own.size, rows_per_thread, thread); mine.size() > 0; ++mine.begin) {
       const Index row = mine.begin;
@@ -56,7 +63,7 @@ struct SummarizeRows {
       sum.longest = larger(sum.longest, terms);
       if (!own.stored_diagonal) continue;
       const bool is_stored = own.has_diagonal(row, terms);
-      if (is_stored && values[own.entry(own.first_entry(row), terms)] != Scalar{}) continue;
+      if (is_stored && own_values[own.entry(own.first_entry(row), terms)] != Scalar{}) continue;
       sum.first_singular = smaller(sum.first_singular, 2 * row + (is_stored ? 1 : 0));
     }
     found = sum;

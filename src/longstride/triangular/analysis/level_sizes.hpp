@@ -51,7 +51,8 @@ std::vector<Index> count_level_rows(const Exec& exec, const TriangularPlan& plan
 
   if constexpr (TeamForm<Form>) {
     const Index longest = summarize_rows(exec, plan, rows, matrix).longest;
-    shape_steps<Form>(exec, rows, longest, plan.pattern.entry_count, shapes, counter);
+    find_levels<Form>(exec, rows, longest, plan.pattern.entry_count, shapes, counter,
+                      patience_in_rounds(Form::processors(exec)));
     set_bytes(exec, counts, copies * levels * bytes_of<Index>, 0);
     for_each_index(label, exec, rows.size, CountLevels{shapes.levels, levels, copies, counts});
     std::vector<Index> found(static_cast<std::size_t>(copies * levels));

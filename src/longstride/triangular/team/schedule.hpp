@@ -3,7 +3,7 @@
 // The schedule for teams. Rows are sorted by level and then by the lanes they need, and cut into
 // slices of a warp each.
 //
-// Where teams may wait, consecutive rows that each need the one before, as in a dense block or a
+// In a sync-free solve, consecutive rows that each need the one before, as in a dense block or a
 // chain, form a bundle if that delays none of them. A bundle has the level of its first row, so its
 // rows are neighbours and pass their unknowns through a team's scratch memory.
 
@@ -47,7 +47,7 @@ struct SliceSchedule {
   IndexArray position_of_row;
   /// By position. Bit i says that a row needs row i of its bundle. Those are its last entries.
   std::uint8_t* inner_needs = nullptr;
-  std::vector<Wavefront> wavefronts;  ///< Only where teams may not wait.
+  std::vector<Wavefront> wavefronts;  ///< Empty for a sync-free solve.
 
   /// One for each position, and then one for the sum of each piece.
   Index unknown_count = 0;

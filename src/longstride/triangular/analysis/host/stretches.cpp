@@ -4,6 +4,7 @@
 #include <bit>
 #include <map>
 #include <numeric>
+#include <thread>
 #include <utility>
 
 namespace longstride::detail::triangular {
@@ -11,44 +12,57 @@ namespace {
 
 Index work_of(Index rows, Index entries) { return rows * work_of_a_row + entries; }
 
-/// Finds the levels, and ends each stretch as soon as its levels are wide enough.
-std::vector<Stretch> cut_stretches(const TriangleRows& rows, IndexArray levels, Index threads) {
-  const Index wanted = wanted_stretch_work(work_of(rows.size, rows.offsets[rows.size]), threads);
-  std::vector<Stretch> stretches;
+/// What the loops below read and write.
+struct Arrays {
+  TriangleRows rows;
+  IndexArray levels;
+  OrderedPattern pattern;
+};
+
+template <class Body>
+void with_known_arrays(const Arrays& arrays, const Body& body) {
+  with_known_kind([&](const TriangleRows& rows, IndexArray levels,
+                      auto... pattern) { body(Arrays{rows, levels, {pattern...}}); },
+                  arrays.rows, arrays.levels, arrays.pattern.row_at_position,
+                  arrays.pattern.offsets, arrays.pattern.keys);
+}
+
+/// Finds the levels, and calls cut(stretch) as soon as those of one are wide enough.
+template <class Cut>
+void cut_stretches(const Arrays arrays, Index wanted_work, const Cut& cut) {
   Index first_step = 0;
   Span entries;
   Span range{largest_index, 0};
-  follow_levels(rows, levels, [&](Index step, Index level, Index terms) {
+  follow_levels(arrays.rows, arrays.levels, [&](Index step, Index level, Index terms) {
     entries.end += terms;
     range = {smaller(range.begin, level), larger(range.end, level + 1)};
     const Index work = work_of(step + 1 - first_step, entries.size());
-    const bool is_full =
-        work >= most_stretch_work || work >= larger(wanted, wanted_level_work * range.size());
-    if (!is_full && step + 1 < rows.size) return;
-    stretches.push_back({{first_step, step + 1}, entries, range, {}});
+    const bool is_full = work >= wanted_work &&
+                         (work >= most_stretch_work || work >= wanted_level_work * range.size());
+    if (!is_full && step + 1 < arrays.rows.size) return;
+    cut(Stretch{{first_step, step + 1}, entries, range, {}});
     first_step = step + 1;
     entries.begin = entries.end;
     range = {largest_index, 0};
   });
-  return stretches;
 }
 
 /// Sorts the rows of stretches by level, and short rows by length, which spares mispredictions.
 class StretchSorter {
  public:
-  StretchSorter(const TriangleRows& rows, IndexArray levels, const OrderedPattern& pattern)
-      : rows_(rows), levels_(levels), pattern_(pattern) {}
-
-  void sort(Stretch& stretch) {
-    find_order(stretch);
-    const TriangleRows rows = rows_;  // Local copies stay in registers.
-    const OrderedPattern pattern = pattern_;
+  void sort(const Arrays arrays, Stretch& stretch) {
+    find_order(arrays, stretch);
+    const auto [rows, levels, pattern] = arrays;
+    const auto level_at = [&](Index position) {
+      return arrays.levels[arrays.rows.step(arrays.pattern.row_at_position[position])];
+    };
+    const Span steps = stretch.steps;
     Index entry = stretch.entries.begin;
-    Index position = stretch.steps.begin;
+    Index position = steps.begin;
     Index segment_start = position;
     Index work = 0;
     for (const std::uint32_t item : order_) {
-      const Index row = rows.step(stretch.steps.begin + item);
+      const Index row = rows.step(steps.begin + item);
       const Index first = rows.first_entry(row);
       const Index terms = terms_[item];
       for (Index term = 0; term < terms; ++term) {
@@ -57,7 +71,7 @@ class StretchSorter {
       pattern.row_at_position.set(position++, row);
       pattern.offsets.set(position, entry);
       work += work_of(1, terms);
-      if (work < segment_work && position < stretch.steps.end) continue;
+      if (work < segment_work && position < steps.end) continue;
       stretch.segments.push_back(
           {{segment_start, position}, level_at(segment_start), level_at(position - 1)});
       segment_start = position;
@@ -68,21 +82,18 @@ class StretchSorter {
  private:
   static constexpr Index lengths = 8;
 
-  [[nodiscard]] Index level_at(Index position) const {
-    return levels_[rows_.step(pattern_.row_at_position[position])];
-  }
-
-  void find_order(const Stretch& stretch) {
-    const TriangleRows rows = rows_;
+  void find_order(const Arrays arrays, const Stretch& stretch) {
     const auto count = static_cast<std::uint32_t>(stretch.steps.size());
+    const Index first_step = stretch.steps.begin;
+    const Index first_level = stretch.levels.begin;
     terms_.resize(count);
     keys_.resize(count);
     order_.resize(count);
     for (std::uint32_t item = 0; item < count; ++item) {
-      const Index step = stretch.steps.begin + item;
-      terms_[item] = rows.term_count(rows.step(step));
+      const Index terms = arrays.rows.term_count(arrays.rows.step(first_step + item));
+      terms_[item] = terms;
       keys_[item] =
-          (levels_[step] - stretch.levels.begin) * lengths + smaller(terms_[item], lengths - 1);
+          (arrays.levels[first_step + item] - first_level) * lengths + smaller(terms, lengths - 1);
     }
     if (std::ranges::is_sorted(keys_)) return std::iota(order_.begin(), order_.end(), 0);
     if (stretch.levels.size() > 2 * Index{count}) {
@@ -97,14 +108,42 @@ class StretchSorter {
     for (std::uint32_t item = 0; item < count; ++item) order_[cursors_[keys_[item]]++] = item;
   }
 
-  TriangleRows rows_;
-  IndexArray levels_;
-  OrderedPattern pattern_;
   std::vector<Index> terms_;
   std::vector<Index> keys_;
   std::vector<std::uint32_t> order_;
   std::vector<std::uint32_t> cursors_;
 };
+
+/// The first thread to arrive follows the levels. The others sort each stretch as soon as it is
+/// cut, so they wait only for a thread that is running.
+std::vector<Stretch> cut_and_sort(const HostExecutor& host, const Arrays& arrays) {
+  const Index work = work_of(arrays.rows.size, arrays.rows.offsets[arrays.rows.size]);
+  const Index wanted = smaller(wanted_stretch_work(work, host.concurrency()), most_stretch_work);
+  std::vector<Stretch> stretches(static_cast<std::size_t>(work / wanted + 1));
+  std::atomic_flag has_cutter;
+  std::atomic<bool> is_all_cut = false;
+  std::atomic<Index> cut_count = 0;
+  std::atomic<Index> tickets = 0;
+  host.run("longstride::triangular::order", host.workers_for(work, wanted), [&](Index) {
+    if (!has_cutter.test_and_set()) {
+      with_known_arrays(arrays, [&](const Arrays& known) {
+        cut_stretches(known, wanted, [&](Stretch&& stretch) {
+          stretches[cut_count] = std::move(stretch);
+          ++cut_count;
+        });
+      });
+      is_all_cut = true;
+    }
+    for (StretchSorter sorter;;) {
+      const Index next = tickets++;
+      while (next >= cut_count && !is_all_cut) std::this_thread::yield();
+      if (next >= cut_count) return;
+      with_known_arrays(arrays, [&](const Arrays& known) { sorter.sort(known, stretches[next]); });
+    }
+  });
+  stretches.resize(static_cast<std::size_t>(cut_count.load()));
+  return stretches;
+}
 
 /// When the stretches so far have finished each level.
 class LevelTimes {
@@ -167,15 +206,8 @@ Index count_useful_threads(const std::vector<Stretch>& stretches, IndexArray off
 Pipeline make_pipeline(const HostExecutor& host, const TriangleRows& rows, IndexArray levels,
                        const OrderedPattern& pattern) {
   Pipeline pipeline;
-  pipeline.stretches = cut_stretches(rows, levels, host.concurrency());
-  const Index count = std::ssize(pipeline.stretches);
   pattern.offsets.set(0, 0);
-  host.run_shares("longstride::triangular::order", count, host.workers_for(count, 1),
-                  [&](Span mine) {
-                    StretchSorter sorter(rows, levels, pattern);
-                    for (Index s = mine.begin; s < mine.end; ++s)
-                      sorter.sort(pipeline.stretches[s]);
-                  });
+  pipeline.stretches = cut_and_sort(host, {rows, levels, pattern});
   pipeline.useful_threads =
       count_useful_threads(pipeline.stretches, pattern.offsets, host.concurrency());
   return pipeline;

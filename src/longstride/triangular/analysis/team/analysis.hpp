@@ -72,10 +72,19 @@ void schedule_slices(const Exec& exec, const TriangleRows& rows, Index longest,
   const AnalysisArrays arrays = allocate_for_slices<Team>(exec, longest, plan);
   const OrderedTriangle& triangle = plan.triangle;
   SliceSchedule& schedule = plan.schedule;
-  shape_steps<Team>(exec, rows, longest, plan.pattern.entry_count, arrays.shapes, arrays.counter);
+  find_levels<Team>(exec, rows, longest, plan.pattern.entry_count, arrays.shapes, arrays.counter,
+                    patience_in_rounds(Team::processors(exec)));
 
   SummarizeShapes::value_type found{};
-  reduce_indices(label, exec, rows.size, SummarizeShapes{arrays.shapes}, found);
+  if constexpr (Team::may_wait)
+    reduce_indices(label, exec, rows.size, SummarizeShapes{arrays.shapes}, found);
+  const bool is_by_level =
+      !Team::may_wait ||
+      launches_levels(found.last_level + 1, rows.size + plan.entry_count, Team::processors(exec));
+  if (is_by_level) {
+    for_each_index(label, exec, rows.size, ShapeSingleSteps{arrays.shapes});
+    reduce_indices(label, exec, rows.size, SummarizeShapes{arrays.shapes}, found);
+  }
   plan.level_count = found.last_level + 1;
   const RowKeys keys{rows, arrays.shapes, found.kinds,
                      arch::ceil_log2(arch::count_ones(found.kinds))};
@@ -94,16 +103,15 @@ void schedule_slices(const Exec& exec, const TriangleRows& rows, Index longest,
   schedule.slices = allocate<Slice>("longstride::triangular::slices", exec, total.slices);
   auto* slices = schedule.slices.data<Slice>();
   for_each_index(label, exec, total.slices, MakeSlices{sorted, arrays.first_slices, slices});
+  if (is_by_level) schedule.wavefronts = find_wavefronts(label, exec, schedule, plan.level_count);
   copy_slices<Team>("longstride::triangular::keys", exec, plan, rows,
                     CopyKeys{rows, schedule.position_of_row, schedule.inner_needs, triangle.keys});
   const Index unknown_bytes = one_column_bytes<Team>(schedule, element_bytes(plan.type));
   if constexpr (Team::may_wait) {
-    for_each_index(label, exec, total.slices, FindGates{slices});
-    set_bytes(exec, arrays.unknowns, unknown_bytes, 0xff);
-  } else {
-    std::vector<Slice> on_host(static_cast<std::size_t>(total.slices));
-    download(exec, on_host.data(), slices, total.slices);
-    schedule.wavefronts = wavefronts_of(on_host);
+    if (!is_by_level) {
+      for_each_index(label, exec, total.slices, FindGates{slices});
+      set_bytes(exec, arrays.unknowns, unknown_bytes, 0xff);
+    }
   }
   // A constructor ends with a wait, so any instance may take them.
   plan.pool->keep(block_of(one_column_label, {home_of(exec)},

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <Kokkos_Core.hpp>
+
 #include <longstride/primitives/warp.hpp>
-#include <longstride/triangular/triangle_rows.hpp>
+#include <longstride/triangular/analysis/team/followers.hpp>
 
 namespace longstride::detail::triangular {
 
 /// What a lane needs from the steps of earlier warps. It polls their levels a few at a time.
+///
+/// Where teams may not wait, a warp polls only while its patience lasts, and then takes any level.
 template <class Team, class Level>
 struct AwaitedLevels {
   static constexpr int slots = 4;
@@ -13,6 +17,8 @@ struct AwaitedLevels {
 
   const TriangleRows& rows;
   const Level* levels;
+  const typename Team::Mask* followers;  ///< Null if rows are too short to gain from them.
+  Index patience;                        ///< In rounds. The same in all lanes.
   Index first_entry = 0;
   Level next = 0;  ///< The first term that it has not looked at.
   Level end = 0;
@@ -32,8 +38,7 @@ struct AwaitedLevels {
   LONGSTRIDE_INLINE void poll(const Team& team, bool waits, bool is_eager) {
     LONGSTRIDE_UNROLL
     for (Level& step : awaited) {
-      if (step == none && next < end)
-        step = static_cast<Level>(rows.needed_step(first_entry, next++));
+      if (step == none && next < end) step = take_next();
     }
     Level found[slots] = {none, none, none, none};
     LONGSTRIDE_NO_UNROLL
@@ -41,10 +46,16 @@ struct AwaitedLevels {
       const bool asks = is_eager || round < 2 || round % 8 == 0;
       LONGSTRIDE_UNROLL
       for (int s = 0; s < slots; ++s) {
-        if (asks && awaited[s] != none) found[s] = team.poll(levels + awaited[s]);
+        if (asks && awaited[s] != none) found[s] = look(team, awaited[s]);
       }
       if (!waits || team.ballot(!are_none(found)) != 0) break;
-      if (round > 0) team.pause();
+      if constexpr (Team::may_wait) {
+        if (round > 0) team.pause();
+      } else if (--patience < 0) {
+        LONGSTRIDE_UNROLL
+        for (int s = 0; s < slots; ++s) found[s] = awaited[s] == none ? none : 0;
+        break;
+      }
     }
     LONGSTRIDE_UNROLL
     for (int s = 0; s < slots; ++s) {
@@ -74,7 +85,7 @@ struct AwaitedLevels {
         steps[s] = static_cast<Level>(rows.needed_step(list_entry, term));
       }
       LONGSTRIDE_UNROLL
-      for (int s = 0; s < slots; ++s) found[s] = team.poll(levels + steps[s]);
+      for (int s = 0; s < slots; ++s) found[s] = look(team, steps[s]);
       LONGSTRIDE_UNROLL
       for (const Level level : found) {
         least = larger<Level>(least, level + 1);  // An unknown one becomes 0.
@@ -89,6 +100,28 @@ struct AwaitedLevels {
   }
 
  private:
+  LONGSTRIDE_INLINE Level look([[maybe_unused]] const Team& team, Level step) const {
+    if constexpr (Team::may_wait) {
+      return team.poll(levels + step);
+    } else {
+      return Kokkos::atomic_load(levels + step);
+    }
+  }
+
+  /// Of steps that follow one another, as in a band or a block, the last has the highest level.
+  LONGSTRIDE_INLINE Level take_next() {
+    Index step = rows.needed_step(first_entry, next++);
+    LONGSTRIDE_NO_UNROLL
+    while (followers != nullptr && next < end && rows.needed_step(first_entry, next) == step + 1) {
+      auto run = smaller<Level>(run_of_followers<Team>(followers, step + 1), end - next);
+      if (run == 0) break;
+      if (rows.needed_step(first_entry, next + run - 1) != step + static_cast<Index>(run)) run = 1;
+      next += run;
+      step += run;
+    }
+    return static_cast<Level>(step);
+  }
+
   LONGSTRIDE_INLINE static bool are_none(const Level (&all)[slots]) {
     return (all[0] & all[1] & all[2] & all[3]) == none;
   }

@@ -58,7 +58,8 @@ struct SeedLevels {
 /// A team with very long rows starts a new launch, so that the whole device can read them first.
 template <class Team, class Level, class Exec>
 void find_levels_sync_free(const Exec& exec, const TriangleRows& rows, Index longest,
-                           Index stored_count, const StepShapes& shapes, Index* counter) {
+                           Index stored_count, const StepShapes& shapes, Index* counter,
+                           Index patience) {
   constexpr const char* label = "longstride::triangular::levels";
   using Kernel = SyncFreeLevels<Team, Level>;
   const Index team_count = ceil_div(rows.size, Kernel::threads);
@@ -78,7 +79,14 @@ void find_levels_sync_free(const Exec& exec, const TriangleRows& rows, Index lon
   }
 
   set_bytes(exec, counter, counter_bytes + rows.size * bytes_of<Level>, 0xff);
-  Kernel kernel{rows, shapes, counter, -1, buffer.data<Index>()};
+  using Mask = typename Team::Mask;
+  Lease followers;
+  if (longest > Kernel::Awaited::slots && !getenv("X_NOPRUNE")) {
+    followers = temporary<Mask>(label, exec, ceil_div(rows.size, Team::lanes));
+    launch_teams<Team>(label, exec, ceil_div(rows.size, MarkFollowers<Team>::threads),
+                       MarkFollowers<Team>{rows, followers.data<Mask>()});
+  }
+  Kernel kernel{rows, shapes, counter, -1, buffer.data<Index>(), followers.data<Mask>(), patience};
   Index launched = 0;
   for (const Index team : heavy) {
     launch_teams<Team>(label, exec, team - launched, kernel);
@@ -92,21 +100,21 @@ void find_levels_sync_free(const Exec& exec, const TriangleRows& rows, Index lon
   launch_teams<Team>(label, exec, team_count - launched, kernel);
 }
 
-struct ShapeSteps {
-  TriangleRows rows;
+/// The shapes for a solve level by level, which has no bundles.
+struct ShapeSingleSteps {
   StepShapes shapes;
 
   KOKKOS_FUNCTION void operator()(Index step) const {
-    const Index terms = rows.term_count(rows.step(step));
+    const Index terms = shapes.term_counts[step];
     shapes.set(step, terms, shapes.kind_for(terms), 0);
   }
 };
 
-/// Levels are a long chain of small steps, so where teams may not wait, the host follows it.
+/// For a device whose teams have waited for each other in vain.
 template <class Exec>
 void follow_levels_on_host(const Exec& exec, TriangleRows rows, const StepShapes& shapes) {
   constexpr const char* label = "longstride::triangular::levels";
-  for_each_index(label, exec, rows.size, ShapeSteps{rows, shapes});
+
   const auto on_host = [](Index bytes) {
     return allocate_in<Kokkos::HostSpace>(label, Kokkos::DefaultHostExecutionSpace(), bytes);
   };
@@ -123,17 +131,21 @@ void follow_levels_on_host(const Exec& exec, TriangleRows rows, const StepShapes
   upload(exec, static_cast<std::byte*>(shapes.levels.data), levels.data(), levels.bytes());
 }
 
-/// Fills `shapes`. The levels lie right behind `counter`. `longest` counts the terms of a row, and
-/// `stored_count` the entries of both triangles.
+/// Sets the levels and the term counts, and where teams may wait the other shapes too. The levels
+/// lie right behind `counter`. `longest` counts the terms of a row, and `stored_count` the entries
+/// of both triangles.
 template <class Team, class Exec>
-void shape_steps(const Exec& exec, const TriangleRows& rows, Index longest, Index stored_count,
-                 const StepShapes& shapes, Index* counter) {
-  if constexpr (!Team::may_wait) {
-    follow_levels_on_host(exec, rows, shapes);
-  } else if (shapes.levels.wide) {
-    find_levels_sync_free<Team, std::uint64_t>(exec, rows, longest, stored_count, shapes, counter);
+void find_levels(const Exec& exec, const TriangleRows& rows, Index longest, Index stored_count,
+                 const StepShapes& shapes, Index* counter, Index patience) {
+  if (shapes.levels.wide) {
+    find_levels_sync_free<Team, std::uint64_t>(exec, rows, longest, stored_count, shapes, counter,
+                                               patience);
   } else {
-    find_levels_sync_free<Team, std::uint32_t>(exec, rows, longest, stored_count, shapes, counter);
+    find_levels_sync_free<Team, std::uint32_t>(exec, rows, longest, stored_count, shapes, counter,
+                                               patience);
+  }
+  if constexpr (!Team::may_wait) {
+    if (download_one(exec, counter + 1) == 0) follow_levels_on_host(exec, rows, shapes);
   }
 }
 

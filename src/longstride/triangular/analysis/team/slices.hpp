@@ -2,6 +2,9 @@
 
 // The kernels that cut sorted rows into slices.
 
+#include <longstride/core/borrow.hpp>
+#include <longstride/core/transfer.hpp>
+#include <longstride/loops.hpp>
 #include <longstride/primitives/search.hpp>
 #include <longstride/triangular/analysis/team/row_keys.hpp>
 #include <longstride/triangular/plan.hpp>
@@ -119,15 +122,34 @@ struct FindGates {
   }
 };
 
-inline std::vector<Wavefront> wavefronts_of(const std::vector<Slice>& slices) {
+/// Where each level's slices begin, and then its pieces.
+struct LocateWavefronts {
+  const Slice* slices;
+  Index slice_count;
+  Index* starts;
+
+  LONGSTRIDE_INLINE Index operator[](Index which) const {
+    return 2 * slices[which].order + (slices[which].kind != Slice::Kind::rows ? 1 : 0);
+  }
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    starts[i] = first_at_least(*this, {0, slice_count}, i);
+  }
+};
+
+/// Waits for `exec`.
+template <class Exec>
+std::vector<Wavefront> find_wavefronts(const char* label, const Exec& exec,
+                                       const SliceSchedule& schedule, Index level_count) {
+  std::vector<Index> starts(static_cast<std::size_t>(2 * level_count + 1));
+  const Lease found = temporary<Index>(label, exec, std::ssize(starts));
+  for_each_index(
+      label, exec, std::ssize(starts),
+      LocateWavefronts{schedule.slices.data<Slice>(), schedule.slice_count, found.data<Index>()});
+  download(exec, starts.data(), found.data<Index>(), std::ssize(starts));
   std::vector<Wavefront> wavefronts;
-  for (Index s = 0; s < std::ssize(slices); ++s) {
-    const bool is_piece = slices[s].kind != Slice::Kind::rows;
-    if (s == 0 || slices[s].order != slices[s - 1].order ||
-        is_piece != wavefronts.back().has_pieces) {
-      wavefronts.push_back({{s, s}, is_piece});
-    }
-    ++wavefronts.back().slices.end;
+  for (Index i = 0; i < 2 * level_count; ++i) {
+    if (starts[i] < starts[i + 1]) wavefronts.push_back({{starts[i], starts[i + 1]}, i % 2 == 1});
   }
   return wavefronts;
 }

@@ -9,6 +9,9 @@ namespace longstride::detail::triangular {
 /// Finds the level and the bundle of each step, with a lane for each. Levels start as all ones. A
 /// lane polls those of earlier warps; its own warp's come by shuffles. On a grid most lanes need
 /// the lane before, and such a chain is one scan, not a step for each lane.
+///
+/// Where teams may not wait there are no bundles, and a warp that loses patience says so in the
+/// word after the counter. Then the levels are wrong.
 template <class Team, class Level>
 struct SyncFreeLevels {
   using Mask = typename Team::Mask;
@@ -23,11 +26,16 @@ struct SyncFreeLevels {
   /// The team that starts here is given the least levels that the steps before it allow.
   Index seeded_step;
   const Index* seeds;
+  const Mask* followers;
+  Index patience;
 
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
     const Index first = take_ticket(team, counter, team.template scratch<Index>()) * threads;
     const Index step = first + team.thread();
-    Awaited outer{rows, levels()};
+    // Once a warp has given up, later ones need not try.
+    const bool is_futile =
+        !Team::may_wait && team.ballot(Kokkos::atomic_load(counter + 1) == 0) != 0;
+    Awaited outer{rows, levels(), followers, is_futile ? 0 : patience};
     WarpNeeds<Mask> needs{0, 0};
     if (step < rows.size) {
       needs.lanes = part_terms(step, step - team.lane(), outer);
@@ -35,7 +43,11 @@ struct SyncFreeLevels {
     }
     needs.followers = team.ballot(team.lane() > 0 && (needs.lanes >> (team.lane() - 1) & 1) != 0);
     const Level level = find_level(team, step, outer, needs);
-    shape_bundles(team, shapes, step, rows.size, needs, level, outer.least_level);
+    if constexpr (Team::may_wait) {
+      shape_bundles(team, shapes, step, rows.size, needs, level, outer.least_level);
+    } else if (outer.patience < 0) {
+      Kokkos::atomic_store(counter + 1, Index{0});
+    }
   }
 
   [[nodiscard]] LONGSTRIDE_INLINE Level* levels() const {
@@ -85,12 +97,20 @@ struct SyncFreeLevels {
         const bool finishes = ((finished & self) | (held & chain)) == 0;
         fresh = team.ballot(finishes);
         if ((fresh & needs.followers) != 0) level = follow_chain(team, level, head);
-        if (finishes && step < rows.size) team.publish(levels() + step, level);
+        if (finishes && step < rows.size) publish(team, step, level);
         level = follow_sources(team, level, fresh & sources, across);
         finished |= fresh;
       } while ((fresh & sources) != 0);
     }
     return level;
+  }
+
+  LONGSTRIDE_INLINE void publish([[maybe_unused]] const Team& team, Index step, Level level) const {
+    if constexpr (Team::may_wait) {
+      team.publish(levels() + step, level);
+    } else {
+      Kokkos::atomic_store(levels() + step, level);
+    }
   }
 
   LONGSTRIDE_INLINE static Level follow_chain(const Team& team, Level level, int head) {

@@ -1,7 +1,7 @@
 #pragma once
 
-// Level scheduling (Anderson and Saad, 1989): the solve for teams that may not wait. Every unknown
-// is there when it is read.
+// Level scheduling (Anderson and Saad, 1989): the solve for teams that may not wait, and for very
+// wide levels. Every unknown is there when it is read.
 
 #include <longstride/core/teams.hpp>
 #include <longstride/primitives/warp.hpp>

@@ -13,17 +13,20 @@ namespace longstride::detail::triangular {
 
 inline constexpr const char* solve_label = "longstride::triangular::solve";
 
-/// A launch for each wide level, and one team for each run of narrow ones.
+/// A launch for each wide level, and one team for each run of narrow ones. Teams that may wait come
+/// here with too few of those to need that kernel.
 template <class Team, class Exec, class Arrays>
 void launch_levels(const Exec& exec, const Arrays& arrays,
                    const std::vector<Wavefront>& wavefronts) {
   using Wide = SolveWideLevel<Team, Arrays>;
   // A launch costs about as much as one and a half rounds of a team.
   const Index widest_narrow =
-      Index{3} * Team::largest_team / Team::lanes / 2 >> arrays.packs_shift();
-  const auto launch_narrow = [&](Span run) {
-    launch_teams<Team>(solve_label, exec, run.size() > 0 ? 1 : 0,
-                       SolveNarrowLevels<Team, Arrays>{arrays, run});
+      Team::may_wait ? 0 : Index{3} * Team::largest_team / Team::lanes / 2 >> arrays.packs_shift();
+  const auto launch_narrow = [&]([[maybe_unused]] Span run) {
+    if constexpr (!Team::may_wait) {
+      launch_teams<Team>(solve_label, exec, run.size() > 0 ? 1 : 0,
+                         SolveNarrowLevels<Team, Arrays>{arrays, run});
+    }
   };
   Index done = 0;
   for (const Wavefront& wavefront : wavefronts) {
@@ -91,7 +94,8 @@ void solve_on_teams(const Exec& exec, std::span<const TriangularPlan> plans, con
       const SliceSchedule& schedule = plan.schedule;
       Lease& lease = leases[are_shared ? 0 : &plan - plans.data()];
       std::byte* memory = lease.data();
-      const Index set_size = set_size_of(plan);
+      const bool is_sync_free = schedule.wavefronts.empty();
+      const Index set_size = is_sync_free ? set_size_of(plan) : 0;
       const Arrays arrays{schedule.slices.data<Slice>(),
                           plan.triangle,
                           schedule.inner_needs,
@@ -103,7 +107,9 @@ void solve_on_teams(const Exec& exec, std::span<const TriangularPlan> plans, con
                           packs_shift,
                           reinterpret_cast<Index*>(memory),
                           reinterpret_cast<Unknown*>(memory + counter_bytes)};
-      if constexpr (Team::may_wait) {
+      if (!is_sync_free) {
+        launch_levels<Team>(exec, arrays, schedule.wavefronts);
+      } else if constexpr (Team::may_wait) {
         const Index teams = ceil_div(schedule.slice_count << packs_shift, most_packs);
         if (set_size == 0) {
           set_bytes(exec, memory, bytes_for(plan, packs_shift), 0xff);
@@ -114,8 +120,6 @@ void solve_on_teams(const Exec& exec, std::span<const TriangularPlan> plans, con
                            Kernel{arrays, schedule.slice_count, teams, set_size,
                                   round_up(ceil_div(set_size, teams), Team::lanes)});
         lease.is_prepared() = true;
-      } else {
-        launch_levels<Team>(exec, arrays, schedule.wavefronts);
       }
       if (arrays.writes_x) continue;
       for_each_index("longstride::triangular::write", exec, arrays.size,

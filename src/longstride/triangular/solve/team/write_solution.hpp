@@ -12,7 +12,9 @@ inline bool writes_afterwards(const TriangularPlan& plan, const Vectors& x, Inde
   constexpr Index sector_bytes = 32;
   const Index row_bytes = columns * value_bytes;
   const bool fills_sectors = x.column_stride == value_bytes && row_bytes >= sector_bytes;
-  return !fills_sectors && plan.pattern.row_count * row_bytes > plan.schedule.cached_bytes;
+  // Two levels write a sector twice at most, which is less work than a pass of its own.
+  return !fills_sectors && plan.level_count > 2 &&
+         plan.pattern.row_count * row_bytes > plan.schedule.cached_bytes;
 }
 
 /// Copies the unknowns, which lie by position, to x in the order of its rows.
