@@ -140,7 +140,8 @@ void expect_pattern_solved(Form form, const char* name, Index seed) {
 }
 
 TEST_P(TriangularForms, LaunchEachOfAFewVeryWideLevels) {
-  const char* name = GetParam() == Form::native ? "redblack5:600" : "redblack5:40";
+  const char* name =
+      GetParam() != Form::native || checks::on_host ? "redblack5:76" : "redblack5:1300";
   const auto matrix = detail::matrix_io::from_host<CsrMatrix<double>>(
       "test", Exec(), generators::generate(PretendThreads(1), name));
   const bool is_on_teams = GetParam() != Form::native || !checks::on_host;

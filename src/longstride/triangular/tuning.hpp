@@ -1,5 +1,4 @@
 #pragma once
-#include <cstdlib>
 
 // The constants of the triangular solve.
 
@@ -37,8 +36,8 @@ constexpr Index most_entries_of_a_warp(Index entry_count, Index processors) {
 
 /// Without the polling, a launch gets through its rows and entries sooner. That pays for a launch
 /// at each level only if they are very wide.
-inline bool launches_levels(Index levels, Index items, Index processors) {
-  return items / (processors * (getenv("X_WIDE") ? atol(getenv("X_WIDE")) : 4096)) >= levels - 1;
+constexpr bool launches_levels(Index levels, Index items, Index processors) {
+  return items / (processors * 16384) >= levels - 1;
 }
 
 /// Far more than the warps ahead of one take for their levels, if they run beside it.

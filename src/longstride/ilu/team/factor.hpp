@@ -117,8 +117,8 @@ void factor_on_teams(const Exec& exec, const LuPlan& plan, const SourceValues<Sc
       const int lanes_shift = plan.order.lanes_shift;
       const Index size = plan.pattern.row_count;
       launch_teams<Team>(label, exec, ceil_div(size, ByRows::threads >> lanes_shift),
-                         ByRows{kernel.rows, kernel.row_at_position, size, lanes_shift, given,
-                                kernel.values, kernel.status, kernel.least});
+                         ByRows{{kernel.rows, kernel.row_at_position, size, lanes_shift, given,
+                                 kernel.values, kernel.status, kernel.least}});
     };
     if (plan.order.kernel == FactorKernel::short_rows)
       return by_rows(std::type_identity<FactorShortRows<Team, Scalar>>());

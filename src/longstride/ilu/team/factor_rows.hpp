@@ -2,11 +2,7 @@
 
 #include <longstride/base/divide.hpp>
 #include <longstride/core/teams.hpp>
-#include <longstride/ilu/rows.hpp>
-#include <longstride/primitives/lane_group.hpp>
-#include <longstride/triangular/sorted_entries.hpp>
-#include <longstride/triangular/team/pack.hpp>
-#include <longstride/triangular/team/ticket.hpp>
+#include <longstride/ilu/team/row_factoring.hpp>
 
 namespace longstride::detail::ilu {
 
@@ -17,11 +13,12 @@ inline constexpr int row_entries_per_lane = 8;
 /// group never waits: it looks again in its warp's next round.
 template <class Team, class Scalar>
 struct FactorWholeRows {
-  using Value = triangular::Pack<Scalar, 1>;
-  static constexpr int threads = 256;
+  using Job = RowFactoring<Team, Scalar>;
+  using Value = typename Job::Value;
+  static constexpr int threads = Job::threads;
   static constexpr int teams_per_processor = sizeof(Scalar) > 8 ? 4 : 5;
   static constexpr int batch = 2;
-  static constexpr int no_column = INT32_MAX;
+  static constexpr int no_column = Job::no_column;
 
   struct Scratch {
     Scalar values[threads * row_entries_per_lane];
@@ -30,14 +27,7 @@ struct FactorWholeRows {
   };
   static constexpr int scratch_bytes = sizeof(Scratch);
 
-  LuRows rows;
-  IndexArray row_at_position;
-  Index size;  ///< Below no_column.
-  int lanes_shift;
-  SourceValues<Scalar> given;
-  Value* values;
-  FactorStatus* status;
-  PivotFloors<Scalar> least;
+  Job job;
 
   struct Row {
     int* columns;
@@ -47,19 +37,18 @@ struct FactorWholeRows {
   };
 
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
-    const LaneGroup group(team, lanes_shift);
+    const LaneGroup group(team, job.lanes_shift);
     auto& scratch = *team.template scratch<Scratch>();
-    const Index ticket = triangular::take_ticket(team, &status->ticket_counter, &scratch.ticket);
-    const Index position = ticket * (threads >> lanes_shift) + group.number();
-    const Index number = position < size ? row_at_position[position] : 0;
-    const Index first = rows.offsets[number];
+    const Index position = job.take_position(group, &scratch.ticket);
+    const Index number = position < job.size ? job.row_at_position[position] : 0;
+    const Index first = job.rows.offsets[number];
     const int own = group.first_thread() * row_entries_per_lane;
     const Row row{scratch.columns + own, scratch.values + own,
-                  position < size ? static_cast<int>(rows.offsets[number + 1] - first) : 0,
-                  position < size ? static_cast<int>(rows.diagonals[number] - first) : 0};
+                  position < job.size ? static_cast<int>(job.rows.offsets[number + 1] - first) : 0,
+                  position < job.size ? static_cast<int>(job.rows.diagonals[number] - first) : 0};
     for (int i = group.lane(); i < row.length; i += group.size()) {
-      row.columns[i] = static_cast<int>(rows.columns[first + i]);
-      row.values[i] = given[first + i];
+      row.columns[i] = static_cast<int>(job.rows.columns[first + i]);
+      row.values[i] = job.given[first + i];
     }
     team.warp_barrier();
 
@@ -80,11 +69,7 @@ struct FactorWholeRows {
       if (!is_open || step < row.steps) continue;
       is_open = false;
       for (int i = group.lane(); i < row.length; i += group.size()) {
-        Scalar value = row.values[i];
-        if (least.floors != nullptr && row.columns[i] == number)
-          value = least.raised(value, number);
-        team.publish(values + (first + i), Value{{value}}.marked_solved());
-        note_unless_finite(value, first + i, status);
+        job.finish(team, number, row.columns[i], first + i, row.values[i]);
       }
     }
   }
@@ -93,7 +78,7 @@ struct FactorWholeRows {
   [[nodiscard]] LONGSTRIDE_INLINE Span upper_part(const Row& row, int step) const {
     if (step >= row.steps) return {};
     const int earlier = row.columns[step];
-    return {rows.diagonals[earlier], rows.offsets[earlier + 1]};
+    return {job.rows.diagonals[earlier], job.rows.offsets[earlier + 1]};
   }
 
   /// Takes a batch for each lane from the beginning of `above`, if all of it is there, and returns
@@ -107,8 +92,8 @@ struct FactorWholeRows {
     LONGSTRIDE_UNROLL
     for (int i = 0; i < batch; ++i) {
       const Index place = above.begin + (i * group.size() + group.lane());
-      columns[i] = place < above.end ? static_cast<int>(rows.columns[place]) : no_column;
-      found[i] = place < above.end ? team.poll(values + place) : Value{};
+      columns[i] = place < above.end ? static_cast<int>(job.rows.columns[place]) : no_column;
+      found[i] = place < above.end ? team.poll(job.values + place) : Value{};
     }
     LONGSTRIDE_UNROLL
     for (int i = 0; i < batch; ++i) is_there &= found[i].is_solved();

@@ -81,7 +81,7 @@ void find_levels_sync_free(const Exec& exec, const TriangleRows& rows, Index lon
   set_bytes(exec, counter, counter_bytes + rows.size * bytes_of<Level>, 0xff);
   using Mask = typename Team::Mask;
   Lease followers;
-  if (longest > Kernel::Awaited::slots && !getenv("X_NOPRUNE")) {
+  if (longest > Kernel::Awaited::slots) {
     followers = temporary<Mask>(label, exec, ceil_div(rows.size, Team::lanes));
     launch_teams<Team>(label, exec, ceil_div(rows.size, MarkFollowers<Team>::threads),
                        MarkFollowers<Team>{rows, followers.data<Mask>()});

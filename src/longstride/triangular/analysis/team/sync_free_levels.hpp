@@ -34,7 +34,8 @@ struct SyncFreeLevels {
     const Index step = first + team.thread();
     // Once a warp has given up, later ones need not try.
     const bool is_futile =
-        !Team::may_wait && team.ballot(Kokkos::atomic_load(counter + 1) == 0) != 0;
+        !Team::may_wait &&
+        team.ballot(team.lane() == 0 && Kokkos::atomic_load(counter + 1) == 0) != 0;
     Awaited outer{rows, levels(), followers, is_futile ? 0 : patience};
     WarpNeeds<Mask> needs{0, 0};
     if (step < rows.size) {
