@@ -37,6 +37,10 @@ LONGSTRIDE_INLINE constexpr Index element_bytes(ScalarType type) {
                                          : 16;
 }
 
+LONGSTRIDE_INLINE constexpr bool is_half_type(ScalarType type) {
+  return type <= ScalarType::bfloat16;
+}
+
 LONGSTRIDE_INLINE constexpr bool is_complex_type(ScalarType type) {
   return type >= ScalarType::complex64;
 }

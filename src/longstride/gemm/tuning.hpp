@@ -54,6 +54,8 @@ inline constexpr Index third_level_bytes = Index{2} << 20;
 /// Real columns of B up to which A is read where it lies, and how many of its columns at once.
 inline constexpr Index widest_unpacked = 32;
 inline constexpr Index streams = 16;
+/// Columns up to this length that need widening, and leave no gaps, are widened as one.
+inline constexpr Index longest_joined_column = 32;
 /// A line of k in a block of outer products, for each part of an element, and in dot products.
 inline constexpr Index kc_bytes = 2048;
 inline constexpr Index dot_bytes = 8192;

@@ -107,6 +107,18 @@ LONGSTRIDE_INLINE void store_lanes(std::byte* to, const Lanes& from) {
   std::memcpy(to, &stored, sizeof(stored));
 }
 
+template <class Lanes, class Narrow, int... Lane>
+LONGSTRIDE_INLINE void widen_each(Lanes& to, const Narrow& from,
+                                  std::integer_sequence<int, Lane...>) {
+  to = Lanes{from[Lane]...};
+}
+
+/// Converts as many lanes as `to` has.
+template <class Lanes, class Narrow>
+LONGSTRIDE_INLINE void widen_first_lanes(Lanes& to, const Narrow& from) {
+  widen_each(to, from, std::make_integer_sequence<int, sizeof(to) / sizeof(to[0])>());
+}
+
 constexpr int neighbouring_lane(int lane, int) { return lane ^ 1; }
 
 template <int Which>

@@ -29,37 +29,40 @@ class Planner {
     const bool is_small =
         saturating_product(k_, a.columns.stride) <= 2 * tuning::first_level_bytes &&
         n_ * kernels_.parts <= 4 * tuning::widest_unpacked;
+    // Such an A is read in the order of its memory, also where it must be widened on the way.
+    const bool streams_a = !product_.in_place && !a.is_selected() &&
+                           is_contiguous(a.rows, element_bytes(a.type)) && (is_narrow || is_small);
     Blocking plan;
-    plan.packs_a = product_.in_place || !is_plain(a, product_) ||
-                   !is_contiguous(a.rows, element_) || !(is_narrow || is_small);
+    plan.packs_a = !streams_a || !is_plain(a, product_);
     plan.buffers_c = !has_columns_in_c();
 
     Index kc = tuning::kc_bytes * kernels_.parts / element_;
     // So few rows leave room for longer runs of B.
     if (m_ <= 2 * kernels_.mr && b.rows.is_closer_than(b.columns)) kc *= 4;
-    // Far apart, each column of an unpacked A is a stream from memory.
-    if (!plan.packs_a && !is_small) {
+    // Far apart, each of its columns is a stream from memory.
+    if (streams_a && !is_small) {
       kc = std::min(kc,
                     std::max(k_ <= 2 * tuning::streams ? k_ : tuning::streams,
                              2 * tuning::first_level_bytes / std::max<Index>(1, a.columns.stride)));
     }
     plan.kc = even_block(k_, kc, k_ > kc ? std::min<Index>(kc, kernels_.lanes) : 1);
 
-    const Index mc_bytes = plan.packs_a && !(is_narrow && a.columns.is_closer_than(a.rows))
+    const Index mc_bytes = !streams_a && !(is_narrow && a.columns.is_closer_than(a.rows))
                                ? tuning::second_level_bytes * kernels_.lanes * element_ / 64
                                : tuning::first_level_bytes;
     plan.mc = even_block(m_, mc_bytes / (plan.kc * element_), kernels_.mr);
+    if (is_widened_as_one(a, product_)) plan.mc = round_up(m_, kernels_.mr);
     const bool b_is_near =
         b.rows.stride * plan.kc <= 2 * tuning::first_level_bytes || plan.kc <= tuning::streams;
-    plan.packs_b = !is_plain(b, product_) ||
-                   (plan.packs_a && (!b_is_near || (!is_narrow && m_ > 4 * plan.mc)));
+    plan.packs_b =
+        !is_plain(b, product_) || (!streams_a && (!b_is_near || (!is_narrow && m_ > 4 * plan.mc)));
 
     const Index b_room = m_ > plan.mc ? tuning::third_level_bytes : tuning::second_level_bytes;
     Index columns = plan.packs_b ? b_room / (plan.kc * element_) : n_;
     if (plan.buffers_c) columns = std::min<Index>(columns, 128);
     plan.nc = even_block(n_, std::max<Index>(columns, 2 * widest_in_place), kernels_.nr);
     plan.band = m_;
-    if (plan.buffers_c || !plan.packs_a) choose_band(plan, kernels_.mr);
+    if (plan.buffers_c || streams_a) choose_band(plan, kernels_.mr);
     reserve(plan);
 
     const double vectors = real(ceil_div(m_, kernels_.lanes));
@@ -70,8 +73,9 @@ class Planner {
     plan.cycles = step * real(k_) + (2 * sums + 10 * tiles) * real(ceil_div(k_, plan.kc));
     if (plan.packs_a) plan.cycles += packing(a, m_, k_) * real(ceil_div(n_, plan.nc));
     if (plan.packs_b) {
+      const double times = is_widened_as_one(b.transposed(), product_) ? 1 : 2;
       plan.cycles += b.rows.is_closer_than(b.columns) ? packing(b, k_, n_)
-                                                      : 2 * packing(b.transposed(), n_, k_);
+                                                      : times * packing(b.transposed(), n_, k_);
     }
     if (plan.buffers_c) plan.cycles += scattering();
     return plan;
@@ -129,11 +133,13 @@ class Planner {
 
   /// The cycles that it takes to make the rows of an operand contiguous.
   [[nodiscard]] double packing(const Operand& operand, Index rows, Index columns) const {
+    if (is_widened_as_one(operand, product_))
+      return 2 * real(rows) * real(columns) / real(kernels_.lanes);
     const double each = 1.5 * real(rows) * real(columns);
     const double passes = operand.type == product_.c.type ? 1 : 2;
     const Index stored = element_bytes(operand.type);
     const double vectors = real(ceil_div(rows, kernels_.lanes));
-    if (is_contiguous(operand.rows, stored)) return passes * (2 * vectors + 4) * real(columns);
+    if (is_contiguous(operand.rows, stored)) return (2 * vectors + 4) * real(columns);
     if (!is_contiguous(operand.columns, stored)) return passes * each;
     return passes * std::min(each, 4 * vectors * real(round_up(columns, kernels_.lanes)));
   }

@@ -74,8 +74,12 @@ class BlockLoops {
           task_.rows.size() <= 2 * plan_.mc ? columns * stride : rows_ahead * element_;
       return {a.at(rows.begin, k_range.begin), stride, 0, tile_bytes, ahead};
     }
+    if (rows.size() == a.rows.extent && is_widened_as_one(a, product_))
+      return {task_.room, widen_as_one(a, k_range, task_.room), 0, tile_bytes, 0};
     const Index width = std::min(height_, round_up(rows.size(), kernels_.lanes));
-    kernels_.pack({a, rows, k_range, width, task_.room});
+    const bool goes_down =
+        k_range.size() <= 2 * tuning::streams && task_.rows.size() > 2 * plan_.mc;
+    kernels_.pack({a, rows, k_range, width, task_.room, goes_down && a.type != product_.c.type});
     return {task_.room, width * element_, 0, k_range.size() * tile_bytes, 8 * tile_bytes};
   }
 
@@ -90,6 +94,8 @@ class BlockLoops {
       const Index line = pack_lines(b, k_range, columns, room);
       return {room, element_, line, width_ * line, width_ * line};
     }
+    if (columns.size() == b.columns.extent && is_widened_as_one(b.transposed(), product_))
+      return {room, widen_as_one(b.transposed(), k_range, room), element_, width_ * element_, 0};
     kernels_.pack({b.transposed(), columns, k_range, width_, room});
     const Index next = k_range.size() * width_ * element_;
     return {room, width_ * element_, element_, next, next};
@@ -98,9 +104,21 @@ class BlockLoops {
   /// Makes each column of a block contiguous, and returns the bytes from one to the next.
   [[nodiscard]] Index pack_lines(const Operand& operand, Span rows, Span columns,
                                  std::byte* room) const {
+    if (rows.size() == operand.rows.extent && is_widened_as_one(operand, product_))
+      return widen_as_one(operand, columns, room);
     const Index line = round_up(rows.size() * element_, cache_line_bytes);
     kernels_.pack({operand, rows, columns, line / element_, room});
     return line;
+  }
+
+  /// The same for whole columns of an operand that is_widened_as_one().
+  [[nodiscard]] Index widen_as_one(const Operand& operand, Span columns, std::byte* room) const {
+    const Index size = operand.rows.extent * columns.size();
+    const Index stored = element_bytes(operand.type);
+    const Operand run{
+        operand.at(0, columns.begin), operand.type, false, {size, stored}, {1, size * stored}};
+    kernels_.pack({run, {0, size}, {0, 1}, size, room});
+    return operand.rows.extent * element_;
   }
 
   /// A panel of B stays in the first-level cache while it meets all the rows.

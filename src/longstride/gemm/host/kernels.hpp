@@ -5,6 +5,7 @@
 
 #include <longstride/arch/host/instruction_set.hpp>
 #include <longstride/gemm/product.hpp>
+#include <longstride/gemm/tuning.hpp>
 
 namespace longstride::detail::gemm {
 
@@ -26,6 +27,14 @@ inline bool is_shared(const Operand& operand) {
 
 inline bool is_contiguous(const Axis& axis, Index element_bytes) {
   return axis.selection == nullptr && (axis.stride == element_bytes || axis.extent == 1);
+}
+
+/// Whether its columns are so short that it is widened as one run, and keeps its layout.
+inline bool is_widened_as_one(const Operand& operand, const Product& product) {
+  const Index stored = element_bytes(operand.type);
+  return operand.type != product.c.type && operand.rows.extent <= tuning::longest_joined_column &&
+         is_contiguous(operand.rows, stored) &&
+         is_contiguous(operand.columns, operand.rows.extent * stored);
 }
 
 /// C = alpha A B + beta C, where A and B may be conjugated.
@@ -77,6 +86,7 @@ struct Packing {
   Span columns;
   Index width;
   std::byte* panels;
+  bool goes_down = false;  ///< The next blocks are below this one, and few columns wide.
 };
 
 /// Scales sums whose rows are contiguous into a block of C that may lie in any way.

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include <longstride/elementwise/host/widen.hpp>
 #include <longstride/gemm/host/micro_kernel.hpp>
+#include <longstride/gemm/host/widening_load.hpp>
 
 namespace longstride::detail::gemm {
 
@@ -19,11 +19,25 @@ struct PackPanels {
 
   template <arch::InstructionSet Set>
   LONGSTRIDE_INLINE static void run(const Packing& packing) {
+    using enum ScalarType;
+    const ScalarType stored = packing.operand.type;
+    if (stored == type) return pack<Set, type>(packing);
+    if constexpr (element == 16) {
+      if (stored == complex64) return pack<Set, complex64>(packing);
+      if (stored == float64) return pack<Set, float64>(packing);
+    }
+    if constexpr (element > 4) {
+      if (stored == float32) return pack<Set, float32>(packing);
+    }
+    pack<Set, float16>(packing);
+  }
+
+ private:
+  template <arch::InstructionSet Set, ScalarType Stored>
+  LONGSTRIDE_INLINE static void pack(const Packing& packing) {
     const Operand& operand = packing.operand;
-    if (operand.type == type && is_contiguous(operand.rows, element)) return copy<Set>(packing);
-    const Index stored = element_bytes(operand.type);
-    if (is_contiguous(operand.rows, stored) && packing.rows.size() >= 4) return widen(packing);
-    const bool turns = is_contiguous(operand.columns, stored) &&
+    if (is_contiguous(operand.rows, element_bytes(Stored))) return copy<Set, Stored>(packing);
+    const bool turns = is_contiguous(operand.columns, element_bytes(Stored)) &&
                        4 * packing.columns.size() * element > arch::vector_bytes(Set);
     std::byte* panel = packing.panels;
     for (Index row = packing.rows.begin; row < packing.rows.end; row += packing.width) {
@@ -32,49 +46,54 @@ struct PackPanels {
                         packing.columns,
                         packing.width,
                         panel};
-      if (!turns) {
-        gather(one);
-      } else if (operand.type == type) {
-        transpose<Set>(one);
-      } else {
-        widen_and_transpose<Set>(one);
-      }
+      turns ? transpose<Set, Stored>(one) : gather(one);
       panel += packing.width * packing.columns.size() * element;
     }
   }
 
- private:
   /// Takes each column whole, because memory is fastest in long runs.
-  template <arch::InstructionSet Set>
+  template <arch::InstructionSet Set, ScalarType Stored>
   LONGSTRIDE_INLINE static void copy(const Packing& packing) {
-    constexpr Index bytes = arch::vector_bytes(Set);
-    const Span columns = packing.columns;
-    const Index width_bytes = packing.width * element;
-    const Index column_bytes = packing.rows.size() * element;
-    const Index panel_bytes = width_bytes * columns.size();
-    const Index ahead = std::max<Index>(1, 2048 / column_bytes) * packing.operand.columns.stride;
-    for (Index j = columns.begin; j < columns.end; ++j) {
-      const std::byte* from = packing.operand.at(packing.rows.begin, j);
-      std::byte* to = packing.panels + (j - columns.begin) * width_bytes;
-      for (Index done = 0; done < column_bytes; done += width_bytes, to += panel_bytes) {
-        const Index size = std::min(width_bytes, column_bytes - done);
-        arch::Vector<Real, bytes> lanes;
+    using Load = WideningLoad<Real, PartCount, Set, Stored>;
+    constexpr Index stored = element_bytes(Stored);
+    const ScalarType stored_type = packing.operand.type;
+    const Index rows = packing.rows.size();
+    const Index columns = packing.columns.size();
+    const Index width = packing.width;
+    const Axis across = packing.operand.columns;
+    const std::byte* first = packing.operand.data + packing.rows.begin * stored;
+    const Index first_column = packing.columns.begin;
+    std::byte* panels = packing.panels;
+    const Index ahead = packing.goes_down
+                            ? 2 * rows * stored
+                            : std::max<Index>(1, 2048 / (rows * stored)) * across.stride;
+    const Load whole(stored_type, Load::elements);
+    for (Index j = 0; j < columns; ++j) {
+      const std::byte* from = first + across.offset(first_column + j);
+      std::byte* to = panels + j * width * element;
+      for (Index done = 0; done < rows; done += width, to += width * columns * element) {
+        const Index size = std::min(width, rows - done);
+        typename Load::Lanes lanes;
         Index at = 0;
-        for (; size - at >= bytes; at += bytes) {
-          arch::prefetch_far(from, done + at + ahead);
-          arch::load_lanes(lanes, from + done + at);
-          arch::store_lanes(to + at, lanes);
+        for (; size - at >= Load::elements; at += Load::elements) {
+          arch::prefetch_far(from, (done + at) * stored + ahead);
+          if constexpr (Stored == type) {
+            arch::load_lanes(lanes, from + (done + at) * stored);
+          } else {
+            whole(lanes, from + (done + at) * stored);
+          }
+          arch::store_lanes(to + at * element, lanes);
         }
         if (at == size) continue;
-        arch::prefetch_far(from, done + at + ahead);
-        const arch::FirstLanes<Real, Set> rest(static_cast<int>((size - at) / bytes_of<Real>));
-        rest.load(lanes, from + done + at);
-        rest.store(to + at, lanes);
+        arch::prefetch_far(from, (done + at) * stored + ahead);
+        const auto rest = static_cast<int>(size - at);
+        Load(stored_type, rest)(lanes, from + (done + at) * stored);
+        arch::FirstLanes<Real, Set>(rest * PartCount).store(to + at * element, lanes);
       }
     }
   }
 
-  template <arch::InstructionSet Set>
+  template <arch::InstructionSet Set, ScalarType Stored>
   LONGSTRIDE_INLINE static void transpose(const Packing& panel) {
     constexpr int side = arch::vector_bytes(Set) / element;
     using First = arch::FirstLanes<Real, Set>;
@@ -91,62 +110,16 @@ struct PackPanels {
       std::byte* to = panel.panels + (row - panel.rows.begin) * element;
       for (Index j = 0; j < columns; j += side) {
         const auto count = static_cast<int>(std::min<Index>(side, columns - j));
-        const First loaded(count * PartCount);
+        const WideningLoad<Real, PartCount, Set, Stored> load(panel.operand.type, count);
         arch::Vector<Real, arch::vector_bytes(Set)> lines[side];
         LONGSTRIDE_EACH(i, side) {
-          arch::prefetch_far(from[i], j * element + ahead);
-          loaded.load(lines[i], from[i] + j * element);
+          arch::prefetch_far(from[i], j * element_bytes(Stored) + ahead);
+          load(lines[i], from[i] + j * element_bytes(Stored));
         }
         if constexpr (side > 1) arch::transpose_lines<PartCount>(lines);
         LONGSTRIDE_EACH(i, side) {
           if (i < count) stored.store(to + (j + i) * width_bytes, lines[i]);
         }
-      }
-    }
-  }
-
-  LONGSTRIDE_INLINE static void widen(const Packing& packing) {
-    const Operand& operand = packing.operand;
-    const Index columns = packing.columns.size();
-    const Index ahead = std::max<Index>(1, 512 / packing.rows.size()) * operand.columns.stride;
-    for (Index j = 0; j < columns; ++j) {
-      auto* to = reinterpret_cast<Real*>(packing.panels + j * packing.width * element);
-      for (Index row = packing.rows.begin; row < packing.rows.end; row += packing.width) {
-        const std::byte* from = operand.at(row, packing.columns.begin + j);
-        arch::prefetch_far(from, ahead);
-        widen_line<Real, PartCount>(operand.type, from,
-                                    std::min(packing.width, packing.rows.end - row), to);
-        to += packing.width * columns * PartCount;
-      }
-    }
-  }
-
-  /// Through a block that stays in the nearest cache.
-  template <arch::InstructionSet Set>
-  LONGSTRIDE_INLINE static void widen_and_transpose(const Packing& panel) {
-    constexpr Index side = arch::vector_bytes(Set) / element;
-    constexpr Index length = 1024 / element;
-    alignas(64) Real block[side][length * PartCount];
-    const Operand widened{reinterpret_cast<std::byte*>(block),
-                          type,
-                          false,
-                          {side, sizeof(block[0])},
-                          {length, element}};
-    for (Index row = 0; row < panel.rows.size(); row += side) {
-      const Index rows = std::min(side, panel.rows.size() - row);
-      for (Index j = 0; j < panel.columns.size(); j += length) {
-        const Index columns = std::min(length, panel.columns.size() - j);
-        for (Index i = 0; i < rows; ++i) {
-          widen_line<Real, PartCount>(
-              panel.operand.type,
-              panel.operand.at(panel.rows.begin + row + i, panel.columns.begin + j), columns,
-              block[i]);
-        }
-        transpose<Set>({widened,
-                        {0, rows},
-                        {0, columns},
-                        panel.width,
-                        panel.panels + (j * panel.width + row) * element});
       }
     }
   }
