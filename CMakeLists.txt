@@ -37,6 +37,7 @@ include(cmake/LongstrideKokkos.cmake)
 include(cmake/LongstrideTargetList.cmake)
 include(cmake/LongstrideLanguage.cmake)
 include(cmake/LongstrideHostCode.cmake)
+include(cmake/LongstrideWarpgroups.cmake)
 
 # The width of arch::SyclTeam, for sources that instantiate kernels that use warps.
 if(Kokkos_ENABLE_SYCL)

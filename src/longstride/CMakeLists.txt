@@ -46,6 +46,7 @@ longstride_add_host_code(longstride
   gemm/host/kernels.cpp
   gemm/host/slab_loops.cpp
   gemm/team/choice.cpp
+  gemm/team/warpgroup/choice.cpp
   sparse/csr.cpp
   sparse/host/scan_pattern.cpp
   sparse/host_csr.cpp
@@ -59,6 +60,7 @@ longstride_add_host_code(longstride
   triangular/analysis/host/stretches.cpp
   triangular/solve/host/vector_rows.cpp
 )
+longstride_add_warpgroup_code(longstride gemm/team/warpgroup/launch.cpp)
 set_source_files_properties(spgemm/host/numeric.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 add_library(Longstride::longstride ALIAS longstride)
 target_include_directories(longstride PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)

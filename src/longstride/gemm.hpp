@@ -16,8 +16,23 @@ void checked_gemm(const Exec& exec, const Parts& alpha, const SelectedOperand& a
                   const SelectedOperand& b, const Parts& beta, const SelectedOperand& c,
                   const SharedPool& pool);
 
+/// Neither half type holds the other.
 template <class Input, class Scalar>
-concept WidensTo = FitsIn<Native<typename Input::value_type>, Scalar>;
+concept WidensTo = std::is_same_v<Native<typename Input::value_type>, Scalar> ||
+                   (Computable<Scalar> && FitsIn<Native<typename Input::value_type>, Scalar>);
+
+/// A float, or a number of a half type, which Kokkos converts to one only explicitly.
+template <class Narrow>
+struct FloatOr {
+  FloatOr(float given) : value(given) {}
+  FloatOr(Narrow given) : value(static_cast<float>(given)) {}
+  explicit operator float() const { return value; }
+  float value;
+};
+
+/// The type of alpha and beta.
+template <class C, class Value = typename C::value_type>
+using CoefficientOf = std::conditional_t<Computable<Native<Value>>, Value, FloatOr<Value>>;
 
 /// A batch cannot be multiplied into one matrix.
 template <class Input, class C>
@@ -26,16 +41,16 @@ concept BatchedOnlyWith = !decltype(as_operand(std::declval<Input>()))::is_batch
 
 template <class Exec, class A, class B, class C, class Scalar = Native<typename C::value_type>>
 concept GemmArguments =
-    !std::is_const_v<typename C::value_type> && Computable<Scalar> && WidensTo<A, Scalar> &&
+    !std::is_const_v<typename C::value_type> && Storable<Scalar> && WidensTo<A, Scalar> &&
     WidensTo<B, Scalar> && UsableOn<A, Exec> && UsableOn<B, Exec> && UsableOn<C, Exec> &&
     BatchedOnlyWith<A, C> && BatchedOnlyWith<B, C>;
 
 template <class Exec, class A, class B, class C>
-void lower_and_multiply(const Exec& exec, const typename C::value_type& alpha, const A& a,
-                        const B& b, const typename C::value_type& beta, const C& c,
-                        const SharedPool& pool) {
+void lower_and_multiply(const Exec& exec, const CoefficientOf<C>& alpha, const A& a, const B& b,
+                        const CoefficientOf<C>& beta, const C& c, const SharedPool& pool) {
   const ProfilingRegion region("longstride::gemm");
-  using Scalar = Native<typename C::value_type>;
+  using Stored = Native<typename C::value_type>;
+  using Scalar = std::conditional_t<Computable<Stored>, Stored, float>;
   const Parts alpha_parts = to_parts(Scalar(alpha));
   const auto left = as_operand(a);
   const auto right = as_operand(b);
@@ -50,7 +65,8 @@ void lower_and_multiply(const Exec& exec, const typename C::value_type& alpha, c
 /// C = alpha A B + beta C. With beta = 0, C is not read.
 ///
 /// Each matrix is a View of rank 1 or 2 with any strides, or an adaptor from operands.hpp. A and B
-/// may have narrower types than C. The call does not wait.
+/// may have narrower types than C. For a C of a half type, alpha, beta and the sums are floats, and
+/// each element is rounded once. The call does not wait.
 ///
 /// If C has rank 3, its first index counts the products of a batch. A and B then have rank 3 too,
 /// or are shared by all products.
@@ -63,8 +79,8 @@ void lower_and_multiply(const Exec& exec, const typename C::value_type& alpha, c
 template <detail::ExecutionSpace Exec, detail::gemm::DenseOperand A, detail::gemm::DenseOperand B,
           detail::gemm::DenseOperand C>
   requires detail::gemm::GemmArguments<Exec, A, B, C>
-void gemm(const Exec& exec, const typename C::value_type& alpha, const A& a, const B& b,
-          const typename C::value_type& beta, const C& c) {
+void gemm(const Exec& exec, const detail::gemm::CoefficientOf<C>& alpha, const A& a, const B& b,
+          const detail::gemm::CoefficientOf<C>& beta, const C& c) {
   detail::gemm::lower_and_multiply(exec, alpha, a, b, beta, c, detail::library_pool());
 }
 
@@ -72,8 +88,8 @@ void gemm(const Exec& exec, const typename C::value_type& alpha, const A& a, con
 template <detail::ExecutionSpace Exec, detail::gemm::DenseOperand A, detail::gemm::DenseOperand B,
           detail::gemm::DenseOperand C>
   requires detail::gemm::GemmArguments<Exec, A, B, C>
-void gemm(const Exec& exec, const typename C::value_type& alpha, const A& a, const B& b,
-          const typename C::value_type& beta, const C& c, Workspace& workspace) {
+void gemm(const Exec& exec, const detail::gemm::CoefficientOf<C>& alpha, const A& a, const B& b,
+          const detail::gemm::CoefficientOf<C>& beta, const C& c, Workspace& workspace) {
   detail::gemm::lower_and_multiply(exec, alpha, a, b, beta, c, workspace.pool());
 }
 

@@ -1,4 +1,6 @@
 #include <longstride/gemm.hpp>
+
+#include <longstride/base/half.hpp>
 #include "support/device.hpp"
 
 namespace longstride::tests {
@@ -61,6 +63,49 @@ void expect_float_sums() {
 TEST(GemmArguments, HalfTypesAreSummedInFloat) {
   expect_float_sums<Kokkos::Experimental::half_t>();
   expect_float_sums<Kokkos::Experimental::bhalf_t>();
+}
+
+/// Rounding the sum, 2^bits + 1, before C is added would give 2^bits.
+template <class Half>
+void expect_one_rounding(int bits) {
+  const std::vector<Half> ones((1 << bits) + 1, Half(1.0F));
+  const auto c = to_device(std::vector{Half(0.25F)});
+  gemm(Exec(), 1, transposed(to_device(ones)), to_device(ones), Half(1.0F), c);
+  const float expected = static_cast<float>(1 << bits) + (sizeof(Half) == 2 ? 2 : 1.25F);
+  EXPECT_EQ(static_cast<float>(to_vector(c)[0]), expected);
+}
+
+TEST(GemmArguments, HalfResultsAreRoundedOnce) {
+  expect_one_rounding<Kokkos::Experimental::half_t>(11);
+  expect_one_rounding<Kokkos::Experimental::bhalf_t>(8);
+}
+
+/// Tries every finite number, and the middle between it and the next, with that one's neighbours.
+template <bool IsBrainFloat>
+void expect_nearest_even(std::uint16_t infinity, float least_overflow) {
+  using Half = detail::Half<IsBrainFloat>;
+  const auto value_of = [](int bits) {
+    return static_cast<float>(detail::bit_cast<Half>(static_cast<std::uint16_t>(bits)));
+  };
+  const auto bits_of = [](float value) { return detail::bit_cast<std::uint16_t>(Half(value)); };
+  for (int bits = 0; bits < infinity; ++bits) {
+    const float low = value_of(bits);
+    const float middle =
+        bits + 1 < infinity ? low + (value_of(bits + 1) - low) / 2 : least_overflow;
+    ASSERT_EQ(bits_of(-low), bits | 0x8000);
+    ASSERT_EQ(bits_of(std::nextafter(middle, 0.0F)), bits);
+    ASSERT_EQ(bits_of(middle), bits + bits % 2);
+    ASSERT_EQ(bits_of(std::nextafter(middle, HUGE_VALF)), bits + 1);
+  }
+  EXPECT_EQ(bits_of(std::numeric_limits<float>::max()), infinity);
+  EXPECT_EQ(bits_of(HUGE_VALF), infinity);
+  for (const std::uint32_t nan : {0x7f800001U, 0xffffffffU})
+    EXPECT_TRUE(std::isnan(value_of(bits_of(detail::bit_cast<float>(nan)))));
+}
+
+TEST(GemmArguments, HalfBitsRoundToTheNearestEven) {
+  expect_nearest_even<false>(0x7c00, 65520);
+  expect_nearest_even<true>(0x7f80, 0x1.ffp127F);
 }
 
 TEST(GemmArguments, HalfBitsWidenExactly) {

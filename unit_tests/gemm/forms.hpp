@@ -24,4 +24,11 @@ struct TeamRunner {
 
 std::optional<TeamRunner> teams_in(Form form);
 
+/// Runs one of warpgroup_shapes, with k in so many parts.
+using WarpgroupRunner = void (*)(const checks::Exec&, const detail::gemm::Product&, int shape,
+                                 Index splits);
+
+/// Null for a form without warpgroups.
+WarpgroupRunner warpgroups_in(Form form);
+
 }  // namespace longstride::tests

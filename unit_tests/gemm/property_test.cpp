@@ -1,5 +1,7 @@
+#include <longstride/gemm/half_results.hpp>
 #include <longstride/gemm/host/gemm.hpp>
 #include <longstride/gemm/real_products.hpp>
+#include <longstride/gemm/team/warpgroup/choice.hpp>
 #include "gemm/forms.hpp"
 #include "gemm/random_operand.hpp"
 
@@ -37,6 +39,11 @@ constexpr Types all_types[] = {
     {float64, float64, complex128},       {float32, float32, complex64}};
 constexpr Index type_count = std::size(all_types);
 
+constexpr Types half_types[] = {{float16, float16, float32},
+                                {bfloat16, bfloat16, bfloat16},
+                                {bfloat16, bfloat16, float32},
+                                {float16, float16, float16}};
+
 using Run = std::function<void(const Parts&, const SelectedOperand&, const SelectedOperand&,
                                const Parts&, const SelectedOperand&)>;
 
@@ -61,7 +68,14 @@ struct Problem {
 void expect_matrix(const Problem& problem, Index matrix, const Shape& shape, ScalarType type,
                    Exact alpha, Exact beta, std::vector<std::byte>& found) {
   const auto& [c, a, b] = problem;
-  const double epsilon = type == float32 || type == complex64 ? 0x1p-23 : 0x1p-52;
+  const double epsilon = type <= float32 || type == complex64 ? 0x1p-23 : 0x1p-52;
+  // Half of the last place, for the one rounding to a half type.
+  const auto rounding = [type](const Exact& sum) {
+    if (!is_half_type(type)) return 0.0L;
+    const int exponent =
+        std::ilogb(std::max(std::abs(sum), type == float16 ? 0x1p-14L : 0x1p-126L));
+    return std::ldexp(1.0L, exponent - (type == float16 ? 11 : 8));
+  };
   std::vector<Exact> column(shape.k);
   std::vector<Exact> left(shape.m * shape.k);
   for (Index i = 0; i < shape.m * shape.k; ++i)
@@ -77,7 +91,7 @@ void expect_matrix(const Problem& problem, Index matrix, const Shape& shape, Sca
         size += std::abs(term.real()) + std::abs(term.imag());
       }
       ASSERT_LE(std::abs(c.at(found, matrix, i, j) - sum),
-                (4 + std::sqrt(shape.k)) * epsilon * size)
+                (4 + std::sqrt(shape.k)) * epsilon * size + rounding(sum))
           << "at " << matrix << ", " << i << ", " << j;
       const Index offset = c.offset(matrix, i, j);
       std::copy_n(&c.cells[offset], detail::element_bytes(type), &found[offset]);
@@ -196,6 +210,111 @@ TEST_P(GemmForms, ReachEveryKernelInEveryType) {
         const bool splits = shape.arrangement == Arrangement::any && seed % 3 == 0;
         expect_product(runner(*teams, inputs, kernel, splits), seed, shape, types);
       }
+    }
+  }
+}
+
+TEST_P(GemmForms, ReachEveryWarpgroupKernel) {
+  const WarpgroupRunner warpgroups = warpgroups_in(GetParam());
+  if (warpgroups == nullptr) GTEST_SKIP() << "this form has no warpgroups";
+  using enum Arrangement;
+  Index seed = 5000;
+  for (int which = 0; which < std::ssize(detail::gemm::warpgroup_shapes); ++which) {
+    const Index side = detail::gemm::warpgroup_shapes[which].side;
+    const Index depth = detail::gemm::warpgroup_shapes[which].k;
+    const auto run = [&](const Parts& alpha, const auto& a, const auto& b, const Parts& beta,
+                         const auto& c) {
+      const detail::gemm::Product product(a.operand, b.operand, c.operand, alpha, beta);
+      ASSERT_TRUE(suits_warpgroups(product));
+      const bool splits = c.operand.type == float32 && product.k() > 2 * depth && seed % 3 == 0;
+      warpgroups(Exec(), product, which, splits ? 3 : 1);
+    };
+    // Odd extents and shifted addresses leave the copies of an operand to the threads.
+    for (int round = 0; round < (on_host ? 1 : 12); ++round) {
+      for (const Shape& shape : {Shape{side + 8, side - 8, depth + 8, false, 0, packed},
+                                 {24, 16, 7 * depth + 8, false, 0, packed},
+                                 {side - 3, 8, 5 * depth, false, 0, packed},
+                                 {9, side + 1, depth - 1, false, 0, packed},
+                                 {16, 8, 2 * depth, false, 3, packed},
+                                 {on_host ? 8 : 19 * side, side + 8, 8, false, 0, packed},
+                                 {8, 24, 3 * depth, false, 0, shifted},
+                                 {40, 72, 3 * depth + 8, false, 0, gathered_lines},
+                                 {16, 8, 4 * depth, false, 2, gathered_lines}}) {
+        ++seed;
+        expect_product(run, seed, shape, half_types[seed % 4]);
+      }
+    }
+  }
+}
+
+TEST_P(GemmForms, GiveTheLastWaveOfWarpgroupsALaunchOfItsOwn) {
+  const std::optional<TeamRunner> teams = teams_in(GetParam());
+  if (!on_host || !teams || warpgroups_in(GetParam()) == nullptr)
+    GTEST_SKIP() << "only emulated warpgroups are so few that this product fills a wave";
+  const auto& largest = detail::gemm::warpgroup_shapes[0];
+  const Index wave = teams->device.processors * largest.teams_per_processor * largest.side;
+  int cuts = 0;
+  const auto run = [&](const Parts& alpha, const auto& a, const auto& b, const Parts& beta,
+                       const auto& c) {
+    const detail::gemm::Product product(a.operand, b.operand, c.operand);
+    const auto choice = choose_warpgroups(product, teams->device.processors);
+    cuts += choice && choice->rest ? 1 : 0;
+    runner(GetParam())(alpha, a, b, beta, c);
+  };
+  expect_product(run, 1, {wave + 8, 72, 512, false, 0, Arrangement::gathered_lines}, half_types[0]);
+  expect_product(run, 2, {72, wave + 8, 512, false, 0, Arrangement::packed}, half_types[1]);
+  EXPECT_EQ(cuts, 2);
+}
+
+TEST_P(GemmForms, GiveTheSameBitsFromHalvesAtAnyAddress) {
+  const auto product_of = [&](Arrangement arrangement) {
+    Random random(1);
+    Problem problem(random, {40, 32, 136, false, 0, arrangement}, half_types[0]);
+    runner(GetParam())({1, 0}, problem.a.upload(), problem.b.upload(), {0, 0}, problem.c.upload());
+    const std::vector<std::byte> cells = to_vector(problem.c.on_device);
+    return std::vector(cells.begin() + problem.c.offset(0, 0, 0),
+                       cells.begin() + problem.c.offset(0, 39, 31) + sizeof(float));
+  };
+  EXPECT_TRUE(product_of(Arrangement::packed) == product_of(Arrangement::shifted));
+}
+
+TEST_P(GemmForms, RoundAHalfResultOnce) {
+  using enum Arrangement;
+  for (Index seed = 6000; seed < (GetParam() != Form::native ? 6012 : 6200); ++seed) {
+    Random random(seed, 1);
+    const auto extent = [&] { return random.below(one_of<Index>(random, {4, 40, 65})); };
+    Shape shape{extent(),
+                extent(),
+                extent(),
+                seed % 3 == 0,
+                one_of<Index>(random, {0, 0, 3}),
+                one_of(random, {any, packed})};
+    if (shape.in_place) shape.k = shape.n;
+    expect_product(runner(GetParam()), seed, shape, half_types[seed % 2 * 2 + 1]);
+  }
+}
+
+TEST(Gemm, RoundsALargeHalfResultInBlocks) {
+  const auto run = [](const Parts& alpha, const auto& a, const auto& b, const Parts& beta,
+                      const auto& c) {
+    const detail::gemm::Product product(a.operand, b.operand, c.operand, alpha, beta,
+                                        a.operand.data == c.operand.data);
+    const Workspace workspace;
+    multiply_and_round(Exec(), product, 20, workspace.pool(), [&](const auto& block) {
+      EXPECT_LE(block.c.size(), product.in_place ? std::max<Index>(20, product.n()) : 20);
+      const auto with = [](SelectedOperand whole, const detail::gemm::Operand& part) {
+        whole.operand = part;
+        return whole;
+      };
+      runner(Form::native)({1, 0}, with(a, block.a), with(b, block.b), {0, 0},
+                           SelectedOperand{block.c, {}, {}, c.is_batch});
+    });
+  };
+  Index seed = 7000;
+  for (int round = 0; round < 8; ++round) {
+    for (const Shape& shape :
+         {Shape{13, 9, 5}, {3, 2, 4, false, 11}, {5, 23, 3, false, 2}, {5, 27, 27, true}}) {
+      expect_product(run, ++seed, shape, half_types[round % 2 * 2 + 1]);
     }
   }
 }
@@ -343,7 +462,9 @@ TEST(Gemm, RunsOnEveryInstructionSetAndThreadCount) {
                                {7, 2100, 5},
                                {500, 3, 20},
                                {500, 30, 30, true},
-                               {37, 21, 300, false, 0, Arrangement::packed}}) {
+                               {37, 21, 300, false, 0, Arrangement::packed},
+                               {27, 9, 1100, false, 0, Arrangement::packed},
+                               {150, 70, 5, false, 0, Arrangement::packed}}) {
       for (const Types& types : all_types) {
         const PretendThreads threads(++seed % 6 + 1);
         expect_product(

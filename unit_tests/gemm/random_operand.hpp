@@ -16,6 +16,7 @@ enum class Arrangement : std::uint8_t {
   packed,          ///< Aligned, with no gaps or gathers, and a matrix's elements together.
   interleaved,     ///< The same, with the batch index as the fastest.
   gathered_lines,  ///< Packed, with whole rows or columns in another order.
+  shifted,         ///< Packed, from one element past an aligned address.
 };
 
 /// A matrix or a batch of a type chosen at run time, with random strides, gathers and conjugation.
@@ -102,7 +103,8 @@ class RandomOperand {
     const Index step = arrangement == Arrangement::interleaved ? matrices : 1;
     return {{rows, columns, matrices},
             {step * (by_rows_ ? columns : 1), step * (by_rows_ ? 1 : rows),
-             arrangement == Arrangement::interleaved ? 1 : rows * columns}};
+             arrangement == Arrangement::interleaved ? 1 : rows * columns},
+            Placement::guard_cells + (arrangement == Arrangement::shifted ? 1 : 0)};
   }
 
   void randomize(Random& random, std::byte* element) const {

@@ -137,5 +137,31 @@ TEST(GemmSpan, OfHalvesBeyond2To31And2To32) {
             0);
 }
 
+/// `rows` x `depth` times `depth` x 32, all row-major and of one half type.
+template <class Half>
+Index count_wrong_of_half_results(Index rows, Index depth) {
+  constexpr Index width = 32;
+  const auto a = make_vector<Half>(rows * depth);
+  const auto c = make_vector<Half>(rows * width);
+  for_all(rows * depth, KOKKOS_LAMBDA(Index e) { a(e) = Half(small_mark(e)); });
+  gemm(Exec(), 1, strided(a.data(), rows, depth, depth, 1),
+       strided(a.data(), depth, width, width, 1), 0, strided(c.data(), rows, width, width, 1));
+  return count_if(
+      rows * width, KOKKOS_LAMBDA(Index e) {
+        float sum = 0;
+        for (Index l = 0; l < depth; ++l)
+          sum += small_mark(e / width * depth + l) * small_mark(l * width + e % width);
+        return static_cast<float>(c(e)) != static_cast<float>(Half(sum));
+      });
+}
+
+TEST(GemmSpan, OfHalfResultsBeyond2To31) {
+  if (on_host) GTEST_SKIP() << "Kokkos has half types only on a device";
+  LONGSTRIDE_NEEDS_MEMORY(Index{9} << 30);
+  constexpr Index rows = (Index{1} << 26) + 40;
+  EXPECT_EQ(count_wrong_of_half_results<Kokkos::Experimental::half_t>(rows, 32), 0);
+  EXPECT_EQ(count_wrong_of_half_results<Kokkos::Experimental::bhalf_t>(rows, 3), 0);
+}
+
 }  // namespace
 }  // namespace longstride::tests

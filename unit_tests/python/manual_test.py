@@ -37,7 +37,7 @@ class Manual(Test):
         self.assertGreater(len(ours), 100)
         writable = re.compile(r"\.t?(bss|data)(?!\.rel\.ro)")
         mutable = [name for name, section in ours if writable.match(section)]
-        allowed = re.compile("lock_instance|guard_first_launch|library_pool")
+        allowed = re.compile("lock_instance|guard_first_launch|library_pool|map_boxes")
         self.assertEqual([name for name in mutable if not allowed.search(name)], [])
 
     def test_a_parents_fast_math_does_not_reach_exp_on_the_host(self):

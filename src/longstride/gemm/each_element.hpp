@@ -35,9 +35,9 @@ class ElementOrder {
   Divisor columns_;
 };
 
-template <class Scalar>
+template <class Scalar, class Sum>
 struct ScaleElements {
-  Update<Scalar, Scalar> update;
+  Update<Scalar, Sum> update;
   ElementOrder c;
 
   LONGSTRIDE_INLINE void operator()(Index number) const {

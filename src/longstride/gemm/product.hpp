@@ -51,6 +51,19 @@ struct Operand {
     return {data + which * matrices.stride, type, conjugate, rows, columns};
   }
 
+  /// Only `range` of its rows, columns or matrices.
+  [[nodiscard]] Operand part(Axis Operand::* which, Span range) const {
+    Operand kept = *this;
+    Axis& axis = kept.*which;
+    axis.extent = range.size();
+    if (axis.selection != nullptr) {
+      axis.selection += range.begin;
+    } else {
+      kept.data += range.begin * axis.stride;
+    }
+    return kept;
+  }
+
   [[nodiscard]] LONGSTRIDE_INLINE Index size() const {
     return rows.extent * columns.extent * matrices.extent;
   }
@@ -111,6 +124,11 @@ struct Product : Operands {
 
   [[nodiscard]] Product transposed() const {
     return {b.transposed(), a.transposed(), c.transposed(), alpha, beta, in_place};
+  }
+
+  /// The product that gives `range` of the rows of C.
+  [[nodiscard]] Product rows(Span range) const {
+    return {a.part(&Operand::rows, range), b, c.part(&Operand::rows, range), alpha, beta, in_place};
   }
 
   /// One product of a batch.

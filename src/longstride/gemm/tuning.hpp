@@ -7,6 +7,9 @@
 
 namespace longstride::detail::gemm::tuning {
 
+/// The sums in float that wait to be rounded to a half type.
+inline constexpr Index most_unrounded_sums = Index{1} << 24;
+
 // Teams.
 
 /// A kernel is not tried on fewer rows than this if there are more columns: the transpose then does
