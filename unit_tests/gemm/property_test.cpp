@@ -261,8 +261,9 @@ TEST_P(GemmForms, GiveTheLastWaveOfWarpgroupsALaunchOfItsOwn) {
     cuts += choice && choice->rest ? 1 : 0;
     runner(GetParam())(alpha, a, b, beta, c);
   };
-  expect_product(run, 1, {wave + 8, 72, 512, false, 0, Arrangement::gathered_lines}, half_types[0]);
-  expect_product(run, 2, {72, wave + 8, 512, false, 0, Arrangement::packed}, half_types[1]);
+  expect_product(run, 1, {wave + 8, 72, 1280, false, 0, Arrangement::gathered_lines},
+                 half_types[0]);
+  expect_product(run, 2, {72, wave + 8, 1280, false, 0, Arrangement::packed}, half_types[1]);
   EXPECT_EQ(cuts, 2);
 }
 

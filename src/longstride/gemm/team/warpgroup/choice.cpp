@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <iterator>
+#include <utility>
 
 #include <longstride/gemm/tuning.hpp>
 
@@ -14,7 +15,9 @@ constexpr Index least_extent = 32;
 constexpr double cut_sector_nanoseconds = 0.75;
 constexpr double straddling_nanoseconds = 0.16;
 /// For each kilobyte of partial sums in a processor's share.
-constexpr double partial_sum_nanoseconds = 100;
+constexpr double partial_sum_nanoseconds = 190;
+/// A second launch waits for the last tiles of the first.
+constexpr double second_launch_nanoseconds = 5000;
 
 double real(Index count) { return static_cast<double>(count); }
 
@@ -79,15 +82,16 @@ WarpgroupLaunch cheapest_launch(const Product& product, bool may_split, Index pr
 }
 
 /// Cuts C after as many rows of the largest tiles as fill whole waves.
-std::optional<WarpgroupChoice> cut_after_waves(const Product& product, Index processors) {
+std::optional<std::pair<WarpgroupLaunch, WarpgroupLaunch>> cut_after_waves(const Product& product,
+                                                                           Index processors) {
   const WarpgroupShape& shape = warpgroup_shapes[0];
   const Index wave = processors * shape.teams_per_processor;
   const Index tiles = tiles_of(product, shape);
   const Index rows = tiles / wave * wave / (tiles / ceil_div(product.m(), shape.side)) * shape.side;
   if (rows == 0 || rows >= product.m()) return {};
-  return WarpgroupChoice{cheapest_launch(product.rows({0, rows}), false, processors),
-                         cheapest_launch(product.rows({rows, product.m()}),
-                                         !is_half_type(product.c.type), processors)};
+  return std::pair{cheapest_launch(product.rows({0, rows}), false, processors),
+                   cheapest_launch(product.rows({rows, product.m()}), !is_half_type(product.c.type),
+                                   processors)};
 }
 
 }  // namespace
@@ -112,12 +116,13 @@ std::optional<WarpgroupChoice> choose_warpgroups(const Product& product, Index p
   WarpgroupChoice best{cheapest_launch(product, true, processors), {}};
   double least = best.bulk.nanoseconds;
   for (const Product& turned : {product, product.transposed()}) {
-    const std::optional<WarpgroupChoice> cut = cut_after_waves(turned, processors);
+    const auto cut = cut_after_waves(turned, processors);
     if (!cut) continue;
-    const double time = cut->bulk.nanoseconds + tuning::launch_nanoseconds + cut->rest->nanoseconds;
+    const auto& [bulk, rest] = *cut;
+    const double time = bulk.nanoseconds + second_launch_nanoseconds + rest.nanoseconds;
     if (time >= least) continue;
     least = time;
-    best = *cut;
+    best = {bulk, rest};
   }
   if (best.bulk.splits > 1 && is_half_type(product.c.type)) return {};
   return best;

@@ -22,7 +22,7 @@ struct WarpgroupShape {
 };
 
 inline constexpr WarpgroupShape warpgroup_shapes[] = {
-    {128, 32, 3, 195, 232, 6700}, {128, 64, 3, 793, 395, 6900}, {64, 64, 6, 34, 224, 4200}};
+    {128, 32, 3, 195, 232, 6700}, {128, 64, 3, 793, 425, 6900}, {64, 64, 6, 34, 224, 4200}};
 
 struct WarpgroupLaunch {
   Product product;

@@ -17,7 +17,7 @@ class RowWriter {
   static constexpr int per_lane = Columns / Team::lanes;
 
  public:
-  static constexpr int bytes_per_warp = rows_at_once * pitch * sizeof(float);
+  static constexpr int bytes_per_warp = rows_at_once * pitch * int{sizeof(float)};
 
   explicit RowWriter(const Product& product)
       : c_(product.c), to_float_(product), to_half_(product), to_brain_float_(product) {}
