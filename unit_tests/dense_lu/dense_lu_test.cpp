@@ -154,10 +154,21 @@ TEST_P(DenseLuForms, SolveAndInvertAtAnyStrides) {
   }
 }
 
-TEST_P(DenseLuForms, TakeMatricesThatDoNotFitScratchMemory) {
+TEST_P(DenseLuForms, TakeWidthsOnBothSidesOfEachKernelsLimit) {
   Random random(1);
-  expect_small_errors(random, ScalarType::complex128, 2, 53);
-  if (GetParam() == Form::native) expect_small_errors(random, ScalarType::float64, 1, 131);
+  if (GetParam() != Form::native) {
+    expect_small_errors(random, ScalarType::float64, 1, 37);
+    expect_small_errors(random, ScalarType::complex128, 1, 33);
+    // Only this type leaves the registers so soon.
+    if (GetParam() == Form::lanes_32) expect_small_errors(random, ScalarType::complex128, 1, 97);
+    return;
+  }
+  for (const Index limit : {2, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128}) {
+    for (Index kind = 0; kind < (on_host ? 2 : 8); ++kind) {
+      const Index width = limit + kind % 2;
+      expect_small_errors(random, computable_type(kind / 2), 1 + 300 / (width * 2), width);
+    }
+  }
 }
 
 TEST_P(DenseLuForms, AreBackwardStableForIllConditionedAndBadlyScaledMatrices) {
@@ -217,6 +228,34 @@ TEST_P(DenseLuForms, NameTheFirstSingularMatrixAndKeepWhatThereWas) {
     const auto left = to_vector(cells);
     EXPECT_TRUE(same_bits(std::vector(left.begin() + 12, left.end()), bad));
     EXPECT_THAT(std::vector(left.begin() + 8, left.begin() + 12), ElementsAre(0, -0.25, 0.5, 0));
+  }
+}
+
+TEST_P(DenseLuForms, LeaveOutOnlyTheSingularOnesOfAPackedBatch) {
+  const LuForm form = dense_lu_in(GetParam());
+  const bool is_slow = GetParam() != Form::native;
+  for (const Index width : {3, 7, 11, 20, 40, 90, 130}) {
+    if (is_slow && width > 20) break;
+    SCOPED_TRACE(width);
+    // Each is twice a cyclic shift, whose inverse is half its transpose.
+    const Index count = 3 + 1500 / (width * width);
+    std::vector<double> given(count * width * width);
+    std::vector<double> expected(given.size());
+    for (Index line = 0; line < count * width; ++line) {
+      const Index other = line - line % width + (line + 1 + line / width) % width;
+      given[line * width + other % width] = 2;
+      expected[other * width + line % width] = 0.5;
+    }
+    const Index last = (count - 1) * width * width;
+    std::fill_n(given.begin() + last, width, 0);
+    given[last - 1] = HUGE_VAL;
+    std::copy(given.end() - 2 * width * width, given.end(), expected.end() - 2 * width * width);
+    const auto cells = to_device(given);
+    const auto blocks = detail::lower(Blocks(cells.data(), count, width, width));
+    EXPECT_THAT(message_of<SingularError>(
+                    [&] { form.invert(Exec(), ScalarType::float64, blocks, blocks); }),
+                HasSubstr(concatenate("matrix ", count - 2, " (")));
+    EXPECT_EQ(to_vector(cells), expected);
   }
 }
 

@@ -76,6 +76,7 @@ INSTANTIATE_TEST_SUITE_P(
                          {"elements_beyond_2_31", {(2 * giga >> 6) + 9, 8, 64}, false},
                          {"elements_beyond_2_32", {(4 * giga >> 10) + 9, 32, 1025}, false},
                          {"count_beyond_2_31", {2 * giga + 9, 1, 1}, false},
+                         {"unstaged_beyond_2_31", {2 * giga / 10'000 + 9, 100, 10'001}, false},
                          {"wide", {20, 700, 490'000}, false}}),
     DenseBlocks::name);
 

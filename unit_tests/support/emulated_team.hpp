@@ -41,6 +41,7 @@ class EmulatedTeam : public arch::BasicTeam<Lanes> {
   static constexpr bool has_half_mma = HasTraits && Lanes == 32;
   static constexpr bool copies_async = HasTraits;
   static constexpr bool may_wait = HasTraits;
+  static constexpr bool reduces_warps = HasTraits;
 
   static constexpr arch::ProcessorLimits limits{228 << 10, 2048};
   static constexpr int largest_team = 512;
@@ -85,6 +86,16 @@ class EmulatedTeam : public arch::BasicTeam<Lanes> {
     Mask bits = 0;
     for (int other = 0; other < Lanes; ++other) bits |= Mask{votes[other].part[0] != 0} << other;
     return bits;
+  }
+
+  [[nodiscard]] std::uint32_t greatest_in_warp(std::uint32_t word) const
+    requires HasTraits
+  {
+    const double mine = word;
+    const Offer* words = self_.exchange(&mine, sizeof(mine));
+    for (int other = 0; other < Lanes; ++other)
+      word = std::max(word, static_cast<std::uint32_t>(words[other].part[0]));
+    return word;
   }
 
   template <class T>

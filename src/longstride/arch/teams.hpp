@@ -19,6 +19,7 @@
 //   has_double_mma        double_mma(), in double, with the layout `Fragments`
 //   has_half_mma          load_half_fragments() and half_mma(), with 32 lanes and QuadFragments
 //   copies_async          copy_async(), commit_copies(), wait_for_copies<Pending>()
+//   reduces_warps         greatest_in_warp(), of 32-bit words
 //   may_wait              publish(), poll() and pause(), for values from teams that started earlier
 //
 // The lanes of a warp may run in lockstep, so a lane never spins on a value that its warp writes.
@@ -61,6 +62,7 @@ class BasicTeam {
   static constexpr bool has_half_mma = false;
   static constexpr bool copies_async = false;
   static constexpr bool may_wait = false;
+  static constexpr bool reduces_warps = false;
   using Fragments = QuadFragments<Lanes>;
 
   LONGSTRIDE_INLINE BasicTeam(Index rank, int thread) : rank_(rank), thread_(thread) {}

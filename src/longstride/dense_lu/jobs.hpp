@@ -11,6 +11,9 @@ namespace longstride::detail::dense_lu {
 inline constexpr const char* elimination_label = "longstride::dense_lu::eliminate";
 inline constexpr const char* substitution_label = "longstride::dense_lu::substitute";
 
+/// Holds the number of any row.
+using Row = std::uint16_t;
+
 /// Strides are in bytes.
 struct Matrices {
   std::byte* data;
@@ -32,7 +35,9 @@ struct Elimination {
   Matrices given;
   Matrices result;
   /// For each row of the factors, the row of the matrix that it was. Null for inverses.
-  std::uint32_t* row_order;
+  Row* row_order;
+  /// Unless it is null, this gets the address of the result if no matrix is singular.
+  std::byte** address;
 
   [[nodiscard]] LONGSTRIDE_INLINE bool inverts() const { return row_order == nullptr; }
 };
@@ -55,9 +60,9 @@ struct Substitution {
            (factor_count > 1 ? matrix : 0) * width * width;
   }
 
-  [[nodiscard]] LONGSTRIDE_INLINE const std::uint32_t* row_order_of(Index matrix) const {
+  [[nodiscard]] LONGSTRIDE_INLINE const Row* row_order_of(Index matrix) const {
     const std::byte* orders = *address + factor_count * width * width * element_bytes(type);
-    return reinterpret_cast<const std::uint32_t*>(orders) + (factor_count > 1 ? matrix : 0) * width;
+    return reinterpret_cast<const Row*>(orders) + (factor_count > 1 ? matrix : 0) * width;
   }
 };
 

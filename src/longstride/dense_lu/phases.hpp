@@ -3,7 +3,6 @@
 // The checks of DenseLu and invert, and the choice of a form.
 
 #include <longstride/core/forms.hpp>
-#include <longstride/core/transfer.hpp>
 #include <longstride/dense_lu/host/kernels.hpp>
 #include <longstride/dense_lu/plan.hpp>
 #include <longstride/dense_lu/team/eliminate.hpp>
@@ -34,13 +33,14 @@ inline void require_square(const char* function, const Array& blocks) {
 /// Waits for `exec`.
 template <class Form, class Exec>
 void eliminate(const char* function, const Exec& exec, ScalarType type, const Array& blocks,
-               const Matrices& result, std::uint32_t* row_order) {
+               const Matrices& result, Row* row_order = nullptr, std::byte** address = nullptr) {
   const Elimination job{type,
                         count_of(blocks),
                         static_cast<int>(width_of(blocks)),
                         matrices_of(blocks, blocks.rank - 2),
                         result,
-                        row_order};
+                        row_order,
+                        address};
   Index first_singular = 0;
   if constexpr (TeamForm<Form>) {
     first_singular = eliminate_on_teams<Form>(exec, job);
@@ -50,6 +50,7 @@ void eliminate(const char* function, const Exec& exec, ScalarType type, const Ar
     const HostShares shares = share_elimination(host, job);
     const Lease work = temporary(elimination_label, exec, shares.bytes());
     first_singular = eliminate_on_threads(host, job, shares, work.data());
+    if (address != nullptr && first_singular >= job.count) *address = result.data;
   }
   if (first_singular < job.count) {
     throw SingularError(
@@ -68,15 +69,12 @@ void factor_into_spare(const char* function, const Exec& exec, Factors& factors,
   const Index line = width * blocks.element_bytes;
   const Index lines = saturating_product(count_of(blocks), width);
   if (factors.spare.bytes() == 0)
-    factors.spare =
-        allocate(label, exec, saturating_product(lines, line + bytes_of<std::uint32_t>));
+    factors.spare = allocate(label, exec, saturating_product(lines, line + bytes_of<Row>));
   if (factors.address.bytes() == 0) factors.address = allocate<std::byte*>(label, exec, 1);
   std::byte* const made = factors.spare.data();
   eliminate<Form>(function, exec, factors.type, blocks,
                   {made, width * line, blocks.element_bytes, line},
-                  reinterpret_cast<std::uint32_t*>(made + lines * line));
-  upload(exec, factors.address.data(), reinterpret_cast<const std::byte*>(&made),
-         bytes_of<std::byte*>);
+                  reinterpret_cast<Row*>(made + lines * line), factors.address.data<std::byte*>());
   std::swap(factors.current, factors.spare);
 }
 
@@ -140,8 +138,7 @@ void check_and_invert(const Exec& exec, ScalarType type, const Array& blocks,
   require_same_shape("invert", inverses, blocks);
   const SafeInput input("invert", "longstride::dense_lu::temporary", exec, inverses, blocks);
   if (blocks.size() == 0) return;
-  eliminate<Form>("invert", exec, type, input.array(), matrices_of(inverses, inverses.rank - 2),
-                  nullptr);
+  eliminate<Form>("invert", exec, type, input.array(), matrices_of(inverses, inverses.rank - 2));
 }
 
 }  // namespace longstride::detail::dense_lu

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include <longstride/base/index.hpp>
 
 namespace longstride::detail::dense_lu::tuning {
@@ -16,8 +18,19 @@ inline constexpr Index step_work = 128;
 
 inline constexpr int team_shift = 8;
 inline constexpr int team_threads = 1 << team_shift;
-/// The scratch memory of a team's matrices, and of its right sides.
-inline constexpr int matrix_scratch_bytes = 43 << 10;
+/// The scratch memory of a team's right sides.
 inline constexpr int vector_scratch_bytes = 8 << 10;
+
+/// Fewer do not repay the start of a team.
+inline constexpr int least_staged_bytes = 16 << 10;
+/// Larger results go from registers to the device's memory directly.
+inline constexpr int most_staged_bytes = 40 << 10;
+
+/// How many teams leave each thread the registers for so many bytes of values, and for its indices.
+constexpr int teams_with_tiles(int threads, int bytes) {
+  return std::clamp((64 << 10) / (threads * (bytes / 4 + 36)), 1, 16);
+}
+
+constexpr int shift_of(int n) { return n > 1 ? 1 + shift_of(n / 2) : 0; }
 
 }  // namespace longstride::detail::dense_lu::tuning

@@ -58,6 +58,7 @@ class CudaTeam : public BasicTeam<32> {
   static constexpr bool copies_async = uses_traits && architecture.copies_async();
   /// A team that has started keeps running, whatever the others do.
   static constexpr bool may_wait = uses_traits;
+  static constexpr bool reduces_warps = uses_traits && architecture.capability >= 80;
 
   static constexpr ProcessorLimits limits = architecture.limits;
   static constexpr int largest_team = 1024;
@@ -124,6 +125,11 @@ class CudaTeam : public BasicTeam<32> {
 
   LONGSTRIDE_INLINE Mask ballot(bool vote) const {
     LONGSTRIDE_DEVICE_ONLY(return __ballot_sync(all_lanes, vote);)
+  }
+
+  LONGSTRIDE_INLINE std::uint32_t greatest_in_warp(std::uint32_t word) const {
+    LONGSTRIDE_DEVICE_ONLY(asm volatile("redux.sync.max.u32 %0, %0, -1;" : "+r"(word));)
+    return word;
   }
 
   template <class T>

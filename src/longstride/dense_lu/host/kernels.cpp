@@ -48,14 +48,14 @@ class WorkingCopy {
         values_(reinterpret_cast<Vector*>(memory)),
         multipliers_(values_ + width * vectors_),
         turned_(multipliers_ + vectors_),
-        order_(reinterpret_cast<std::uint32_t*>(turned_ + vectors_)) {}
+        order_(reinterpret_cast<Row*>(turned_ + vectors_)) {}
 
   void load(const Matrices& given, Index which) const {
     for (int j = 0; j < width_; ++j) {
       values_[(j + 1) * vectors_ - 1] = Vector{};
       for (int i = 0; i < width_; ++i) at(i, j) = *reinterpret_cast<Scalar*>(given.at(which, i, j));
     }
-    std::iota(order_, order_ + width_, 0);
+    std::iota(order_, order_ + width_, Row{0});
   }
 
   /// Returns whether every pivot was finite and not zero, and the result is finite.
@@ -178,7 +178,7 @@ class WorkingCopy {
   Vector* values_;
   Vector* multipliers_;
   Vector* turned_;
-  std::uint32_t* order_;
+  Row* order_;
 };
 
 template <class Scalar>
@@ -216,7 +216,7 @@ struct SubstituteShare {
     Index column = tasks.begin % job.columns;
     for (Index left = tasks.size(); left > 0; --left) {
       const Scalar* __restrict lu = job.factors_of<Scalar>(matrix);
-      const std::uint32_t* order = job.row_order_of(matrix);
+      const Row* order = job.row_order_of(matrix);
       for (int i = 0; i < width; ++i)
         y[i] = *reinterpret_cast<Scalar*>(job.b.at(matrix, order[i], column));
       for (int k = 0; k < width; ++k) {

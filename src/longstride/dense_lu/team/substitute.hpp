@@ -32,7 +32,7 @@ struct SubstituteInGroups {
       const Index matrix = smaller(task / job.columns, job.count - 1);
       const Index column = task % job.columns;
       const Scalar* lu = job.factors_of<Scalar>(matrix);
-      const std::uint32_t* order = job.row_order_of(matrix);
+      const Row* order = job.row_order_of(matrix);
       for (int i = group.lane(); i < rows; i += group.size())
         y[i] = load_value<Scalar>(job.b.at(matrix, order[i], column));
       for (int k = 0; k < job.width; ++k) {
