@@ -45,11 +45,11 @@ detail::OwningOf<Matrix> from_triplets(const Exec& exec, Index row_count, Index 
   const detail::ProfilingRegion region("longstride::from_triplets");
   assembly::require_length(function, "values", detail::lower(values),
                            static_cast<Index>(rows.size()));
-  const detail::Groups entries =
+  const assembly::SortedTriplets entries =
       assembly::group_triplets(function, detail::Lifetime::call, exec,
                                assembly::lower_triplets(row_count, column_count, rows, columns));
   const auto result =
-      detail::allocate_csr<Matrix>(function, exec, row_count, column_count, entries.entry_count);
+      detail::allocate_csr<Matrix>(function, exec, row_count, column_count, entries.entry_count());
   assembly::write_pattern(exec, entries, detail::lower_sparse(result));
   assembly::sum_triplets(exec, entries, detail::lower(values), detail::lower_sparse(result));
   return detail::SparseTraits<detail::OwningOf<Matrix>>::adopt(result);
@@ -78,16 +78,16 @@ class AssemblyPlan {
     namespace assembly = detail::assembly;
     constexpr const char* function = "AssemblyPlan";
     const detail::ProfilingRegion region("longstride::AssemblyPlan");
-    detail::Groups entries =
+    assembly::SortedTriplets entries =
         assembly::group_triplets(function, detail::Lifetime::plan, exec,
                                  assembly::lower_triplets(row_count, column_count, rows, columns));
     const detail::Csr types = detail::lower_sparse(Shared());
-    detail::require_index_range(function, types, column_count, entries.entry_count);
+    detail::require_index_range(function, types, column_count, entries.entry_count());
     pattern_ = {row_count,
                 column_count,
                 detail::allocate_offsets<Matrix>(exec, row_count),
                 detail::allocate_view<typename Shared::columns_view>("longstride::matrix::columns",
-                                                                     exec, entries.entry_count),
+                                                                     exec, entries.entry_count()),
                 {}};
     plan_ = {detail::home_of(exec),
              assembly::map_triplets(exec, std::move(entries), static_cast<Index>(rows.size()),
@@ -104,7 +104,7 @@ class AssemblyPlan {
     const Shared result(pattern_.row_count(), pattern_.column_count(), pattern_.offsets(),
                         pattern_.columns(),
                         detail::allocate_view<typename Shared::values_view>(
-                            "longstride::matrix::values", exec, map.entries.entry_count));
+                            "longstride::matrix::values", exec, map.entries.entry_count()));
     detail::assembly::assemble_mapped(exec, map, detail::lower(values),
                                       detail::lower_sparse(result));
     return detail::SparseTraits<detail::OwningOf<Matrix>>::adopt(result);

@@ -64,7 +64,7 @@ INSTANTIATE_TEST_SUITE_P(
 }  // namespace
 
 Index AssemblyCase::bytes() const {
-  return triplets * (triplets > UINT32_MAX ? 32 : 28) + 16 * entries + 32 * rows;
+  return triplets * (triplets > UINT32_MAX ? 26 : 21) + 16 * entries + 32 * rows;
 }
 
 Index AssemblyCase::count_wrong(const Exec& exec) const {

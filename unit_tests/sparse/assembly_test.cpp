@@ -2,7 +2,11 @@
 
 #include <map>
 
+#include <longstride/assembly/team/group.hpp>
+#include <longstride/assembly/team/sum.hpp>
 #include <longstride/diagonal.hpp>
+#include <longstride/sparse/team/sort_groups.hpp>
+#include "support/forms.hpp"
 #include "support/sparse.hpp"
 
 namespace longstride::tests {
@@ -74,6 +78,58 @@ TEST(Assembly, GivesTheBitsOfASerialLoop) {
       EXPECT_EQ(Rows::of(matrix), expected);
     });
   }
+}
+
+/// Runs of one row that cross warps, dropped triplets, and an entry that fills several windows.
+template <class Team>
+void expect_teams_to_assemble() {
+  namespace assembly = detail::assembly;
+  constexpr int size = 40;
+  Random random(Team::lanes);
+  std::vector<int> rows(2500, 7);
+  std::vector<int> columns(rows.size(), 3);
+  while (rows.size() < 5000) {
+    const auto row = static_cast<int>(random.below(size + 2) - 2);
+    for (Index run = random.below(one_of<Index>(random, {3, 90})); run >= 0; --run) {
+      rows.push_back(row);
+      columns.push_back(static_cast<int>(random.below(size + 1) - 1));
+    }
+  }
+  std::vector<double> values;
+  std::map<std::pair<int, int>, double> sums;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    values.push_back(std::ldexp(random.signed_fraction(), static_cast<int>(random.below(60))));
+    if (rows[i] >= 0 && columns[i] >= 0) sums[{rows[i], columns[i]}] += values[i];
+  }
+  const auto group = [&] {
+    const auto row_cells = to_device(rows);
+    const auto column_cells = to_device(columns);
+    const auto given = assembly::lower_triplets(size, size, row_cells, column_cells);
+    return assembly::group_on_teams<Team>(
+        Exec(), {assembly::StridedIndices(given.rows), assembly::StridedIndices(given.columns)},
+        std::ssize(rows), detail::Lifetime::call);
+  };
+  const detail::Groups entries = group().value_or(detail::Groups{});
+  detail::sort_groups_by_team<Team>(Exec(), entries, size);
+  const auto repeats = detail::mark_repeats(detail::Lifetime::call, "test", Exec(), entries);
+  const auto given = to_device(values);
+  const auto found = make_vector<double>(repeats.merged_count);
+  assembly::sum_on_teams<Team, double>(
+      Exec(), {entries.sources.array, repeats.marks, given.data(), 1, found.data()});
+  std::vector<double> expected;
+  expected.reserve(sums.size());
+  for (const auto& [place, sum] : sums) expected.push_back(sum);
+  EXPECT_EQ(to_vector(found), expected);
+
+  rows[4000] = 0;
+  columns[4000] = size;
+  EXPECT_FALSE(group().has_value());
+}
+
+TEST(Assembly, TeamsGroupAndSumTriplets) {
+  expect_teams_to_assemble<std::conditional_t<on_host, EmulatedTeam<32, true>, arch::DeviceTeam>>();
+  expect_teams_to_assemble<
+      std::conditional_t<on_host, EmulatedTeam<64, false>, arch::DeviceTeam>>();
 }
 
 TEST(Assembly, NamesWhatIsWrong) {

@@ -169,23 +169,24 @@ TEST(PatternScan, OfADeviceFindsWhatARowByRowLookDoes) {
 }
 
 /// `sort` gets groups with repeated keys, whose sources are their places.
+template <class Word>
 void expect_sorted_groups(const std::vector<Index>& lengths,
                           const std::function<void(const detail::Groups&)>& sort) {
-  std::vector<Index> offsets{0};
+  std::vector<Word> offsets{0};
   for (const Index length : lengths) offsets.push_back(offsets.back() + length);
-  std::vector<Index> keys;
-  std::vector<Index> sources;
+  std::vector<Word> keys;
+  std::vector<Word> sources;
   for (Random random(0); std::ssize(keys) < offsets.back();) {
     sources.push_back(std::ssize(keys));
     keys.push_back(random.below(500));
   }
-  const auto buffer = [](const std::vector<Index>& values) {
+  const auto buffer = [](const std::vector<Word>& values) {
     detail::IndexBuffer copy(detail::Lifetime::call, "test", Exec(), std::ssize(values),
-                             detail::largest_index);
-    detail::upload(Exec(), copy.storage.data<Index>(), values.data(), std::ssize(values));
+                             std::numeric_limits<Word>::max());
+    detail::upload(Exec(), copy.storage.data<Word>(), values.data(), std::ssize(values));
     return copy;
   };
-  std::vector<Index> with_flag = offsets;
+  std::vector<Word> with_flag = offsets;
   with_flag.push_back(0);
   const detail::Groups groups{std::ssize(lengths), offsets.back(), buffer(with_flag), buffer(keys),
                               buffer(sources)};
@@ -194,25 +195,31 @@ void expect_sorted_groups(const std::vector<Index>& lengths,
     std::stable_sort(sources.begin() + offsets[g - 1], sources.begin() + offsets[g],
                      [&](Index a, Index b) { return keys[a] < keys[b]; });
   }
-  std::vector<Index> sorted_keys(keys.size());
+  std::vector<Word> sorted_keys(keys.size());
   std::ranges::transform(sources, sorted_keys.begin(), [&](Index source) { return keys[source]; });
-  EXPECT_TRUE(to_vector(Vector<Index>(groups.keys.storage.data<Index>(), keys.size())) ==
+  EXPECT_TRUE(to_vector(Vector<Word>(groups.keys.storage.data<Word>(), keys.size())) ==
               sorted_keys);
-  EXPECT_TRUE(to_vector(Vector<Index>(groups.sources.storage.data<Index>(), keys.size())) ==
-              sources);
-  EXPECT_EQ(detail::download_one(Exec(), groups.offsets.storage.data<Index>() + offsets.size()), 1);
+  EXPECT_TRUE(to_vector(Vector<Word>(groups.sources.storage.data<Word>(), keys.size())) == sources);
+  EXPECT_EQ(detail::download_one(Exec(), groups.offsets.storage.data<Word>() + offsets.size()), 1);
 }
 
 TEST(Transpose, TeamsSortGroupsOfAnyLength) {
   using Team = std::conditional_t<on_host, EmulatedTeam<64, false>, arch::DeviceTeam>;
-  expect_sorted_groups({0, 1, 32, 33, 64, 65, 1000, 2048, 2049, 9000}, [](const auto& groups) {
-    detail::sort_groups_by_team<Team>(Exec(), groups);
-  });
+  const auto sort = [](const auto& groups) {
+    detail::sort_groups_by_team<Team>(Exec(), groups, 500);
+  };
+  expect_sorted_groups<Index>({0, 1, 32, 33, 64, 65, 1000, 2048, 2049, 9000}, sort);
+  // Narrow ones go through registers, where only those find the repeats here.
+  std::vector<Index> lengths{0,   1,   2,   12,  13,   16,   17,   24,  25,  64, 65,
+                             128, 129, 500, 513, 1000, 1025, 2048, 300, 300, 300};
+  for (Index length = 33; length < 70; ++length) lengths.insert(lengths.end(), {length, 0, 40, 1});
+  expect_sorted_groups<int>(lengths, sort);
+  expect_sorted_groups<int>({2049, 32, 2048, 4097}, sort);
 }
 
 TEST(Transpose, ThreadsSortGroupsOfAnyLength) {
   if (!on_host) GTEST_SKIP() << "host threads cannot reach the groups";
-  expect_sorted_groups({0, 1, 32, 33, 0, 1000, 45'000, 0, 7, 0}, [](const auto& groups) {
+  expect_sorted_groups<Index>({0, 1, 32, 33, 0, 1000, 45'000, 0, 7, 0}, [](const auto& groups) {
     detail::sort_groups_by_thread(PretendThreads(5), groups);
   });
 }

@@ -68,6 +68,20 @@ LONGSTRIDE_INLINE int lowest_one(std::uint64_t bits) {
   return low != 0 ? lowest_one(low) : 32 + lowest_one(static_cast<std::uint32_t>(bits >> 32));
 }
 
+/// The position of the highest set bit; `bits` is not zero.
+LONGSTRIDE_INLINE int highest_one(std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return 31 - __clz(static_cast<int>(bits));
+#else
+  return 31 - __builtin_clz(bits);
+#endif
+}
+
+LONGSTRIDE_INLINE int highest_one(std::uint64_t bits) {
+  const auto high = static_cast<std::uint32_t>(bits >> 32);
+  return high != 0 ? 32 + highest_one(high) : highest_one(static_cast<std::uint32_t>(bits));
+}
+
 /// The least s with 2^s >= n.
 LONGSTRIDE_INLINE int ceil_log2(std::int64_t n) {
   if (n <= 1) return 0;

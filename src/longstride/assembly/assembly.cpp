@@ -1,8 +1,10 @@
-// The triplets are grouped and sorted as the entries of a matrix of one row would be.
-
 #include <longstride/assembly/plan.hpp>
 
+#include <longstride/assembly/host/sum.hpp>
+#include <longstride/assembly/team/group.hpp>
+#include <longstride/assembly/team/sum.hpp>
 #include <longstride/base/message.hpp>
+#include <longstride/core/forms.hpp>
 #include <longstride/core/transfer.hpp>
 #include <longstride/sparse/group_entries.hpp>
 #include <longstride/sparse/pattern_checks.hpp>
@@ -14,52 +16,11 @@ constexpr const char* label = "longstride::assembly::entries";
 
 }  // namespace
 
-struct StridedIndices {
-  IndexArray first;
-  Index stride;
-  Index extent;
-
-  explicit StridedIndices(const GivenIndices& given)
-      : first{given.array.data, given.array.element_bytes == 8, given.is_signed},
-        stride(given.array.stride[0] / given.array.element_bytes),
-        extent(given.extent) {}
-
-  LONGSTRIDE_INLINE Index operator[](Index i) const { return first.unchecked(i * stride); }
-
-  /// An unsigned index that looks negative is past every extent.
-  [[nodiscard]] LONGSTRIDE_INLINE bool drops(Index index) const {
-    return first.is_signed && index < 0;
-  }
-  [[nodiscard]] LONGSTRIDE_INLINE bool holds(Index index) const {
-    return index >= 0 && index < extent;
-  }
-
-  [[nodiscard]] std::string text(Index index) const {
-    return first.is_signed ? std::to_string(index)
-                           : std::to_string(static_cast<std::uint64_t>(index));
-  }
-};
-
-struct PlaceTriplet {
-  StridedIndices rows;
-  StridedIndices columns;
-
-  LONGSTRIDE_INLINE Destination operator()(Index, IndexArray, Index triplet) const {
-    const Index column = columns[triplet];
-    return {column < 0 ? -1 : rows[triplet], column};
-  }
-};
-
 struct FindStrayTriplet {
-  StridedIndices rows;
-  StridedIndices columns;
+  PlaceTriplet given;
 
   KOKKOS_FUNCTION void operator()(Index triplet, Index& first) const {
-    const Index row = rows[triplet];
-    const Index column = columns[triplet];
-    if ((rows.holds(row) && columns.holds(column)) || rows.drops(row) || columns.drops(column))
-      return;
-    first = smaller(first, triplet);
+    if (given.strays(given.rows[triplet], given.columns[triplet])) first = smaller(first, triplet);
   }
 };
 
@@ -73,22 +34,35 @@ struct ReadTriplet {
   }
 };
 
-template <class Scalar>
-struct SumTriplets {
-  IndexArray sources;
-  IndexArray first_sources;
-  const void* given;
-  Index stride;
-  void* values;
+/// Throws ShapeError for the first triplet that strays. Waits for `exec`.
+template <class Exec>
+void require_no_stray(const char* function, const Exec& exec, const PlaceTriplet& given,
+                      Index count) {
+  Index stray = largest_index;
+  reduce_indices("longstride::assembly::check", exec, count, FindStrayTriplet{given},
+                 Kokkos::Min<Index>(stray));
+  if (stray >= count) return;
+  const Lease words = temporary<Index>("longstride::assembly::words", exec, 2);
+  for_each_index(label, exec, 2, ReadTriplet{given, stray, words.data<Index>()});
+  Index pair[2];
+  download(exec, pair, words.data<Index>(), 2);
+  const auto& [rows, columns] = given;
+  throw ShapeError(message(function, "triplet ", stray, " (counted from 0) has row ",
+                           rows.text(pair[0]), " and column ", columns.text(pair[1]),
+                           ", but the matrix is ", rows.extent, " x ", columns.extent));
+}
 
-  KOKKOS_FUNCTION void operator()(Index entry) const {
-    Index next = first_sources[entry];
-    const Index end = first_sources[entry + 1];
-    auto sum = load_value<Scalar>(given, sources[next] * stride);
-    while (++next < end) sum += load_value<Scalar>(given, sources[next] * stride);
-    store_value(sum, values, entry);
-  }
-};
+/// The triplets are grouped as the entries of a matrix of one row would be.
+template <class Exec>
+Groups group_on_threads(const Exec& exec, const PlaceTriplet& given, Index count,
+                        Lifetime lifetime) {
+  const Index offsets[] = {0, count};
+  Csr one_row;
+  one_row.row_count = 1;
+  one_row.offsets = IndexArray::of(offsets);
+  return group_by_counting(label, exec, one_row, count,
+                           {given.rows.extent, given.columns.extent, lifetime}, given);
+}
 
 void require_length(const char* function, const char* name, const Array& array, Index triplets) {
   require_allocated(function, name, array);
@@ -99,8 +73,8 @@ void require_length(const char* function, const char* name, const Array& array, 
 }
 
 template <class Exec>
-Groups group_triplets(const char* function, Lifetime lifetime, const Exec& exec,
-                      const Triplets& triplets) {
+SortedTriplets group_triplets(const char* function, Lifetime lifetime, const Exec& exec,
+                              const Triplets& triplets) {
   const Index count = triplets.rows.array.extent[0];
   require_allocated(function, "row indices", triplets.rows.array);
   require_length(function, "column indices", triplets.columns.array, count);
@@ -110,52 +84,49 @@ Groups group_triplets(const char* function, Lifetime lifetime, const Exec& exec,
     throw ShapeError(
         message(function, "the size is negative: ", rows.extent, " x ", columns.extent));
 
-  const Lease words = temporary<Index>("longstride::assembly::words", exec, 2);
-
-  Index stray = largest_index;
-  reduce_indices("longstride::assembly::check", exec, count, FindStrayTriplet{rows, columns},
-                 Kokkos::Min<Index>(stray));
-  if (stray < count) {
-    for_each_index(label, exec, 2, ReadTriplet{place, stray, words.data<Index>()});
-    Index pair[2];
-    download(exec, pair, words.data<Index>(), 2);
-    throw ShapeError(message(function, "triplet ", stray, " (counted from 0) has row ",
-                             rows.text(pair[0]), " and column ", columns.text(pair[1]),
-                             ", but the matrix is ", rows.extent, " x ", columns.extent));
+  Groups entries;
+  if constexpr (runs_on_host<Exec>) {
+    require_no_stray(function, exec, place, count);
+    entries = group_on_threads(exec, place, count, lifetime);
+  } else if (auto grouped = group_on_teams<FormOf<Exec>>(exec, place, count, lifetime)) {
+    entries = std::move(*grouped);
+  } else {
+    require_no_stray(function, exec, place, count);
   }
-
-  const Index offsets[] = {0, count};
-  upload(exec, words.data<Index>(), offsets, 2);
-  Csr one_row;
-  one_row.row_count = 1;
-  one_row.offsets = IndexArray::of(words.data<Index>());
-  Groups entries =
-      group_entries(label, exec, one_row, count, {rows.extent, columns.extent, lifetime}, place);
-  merge_repeats(lifetime, label, exec, entries);
-  return entries;
+  sort_groups(exec, entries, columns.extent);
+  MarkedRepeats repeats = mark_repeats(lifetime, label, exec, entries);
+  return {std::move(entries), std::move(repeats)};
 }
 
 template <class Exec>
-void write_pattern(const Exec& exec, const Groups& entries, const Csr& result) {
-  copy_pattern(label, exec, result, entries.as_rows(result.column_count, result.type));
+void write_pattern(const Exec& exec, const SortedTriplets& entries, const Csr& result) {
+  const Groups& rows = entries.rows;
+  for_each_index(label, exec, rows.group_count + 1,
+                 CopyIndices{result.offsets, rows.offsets.array});
+  keep_marked(label, exec, entries.repeats.marks, rows.keys.array, result.columns);
 }
 
 template <class Exec>
-void sum_triplets(const Exec& exec, const Groups& entries, const Array& values, const Csr& result) {
+void sum_triplets(const Exec& exec, const SortedTriplets& entries, const Array& values,
+                  const Csr& result) {
   with_scalar(result.type, [&]<class Scalar>(Scalar) {
-    for_each_index(
-        "longstride::assembly::values", exec, entries.entry_count,
-        SumTriplets<Scalar>{entries.sources.array, entries.first_sources.array, values.data,
-                            values.stride[0] / bytes_of<Scalar>, result.values});
+    const Sums job{entries.rows.sources.array, entries.repeats.marks, values.data,
+                   values.stride[0] / bytes_of<Scalar>, result.values};
+    if constexpr (runs_on_host<Exec>) {
+      sum_on_threads<Scalar>(exec, job);
+    } else {
+      sum_on_teams<FormOf<Exec>, Scalar>(exec, job);
+    }
   });
 }
 
 template <class Exec>
-TripletMap map_triplets(const Exec& exec, Groups entries, Index triplet_count, const Csr& shared) {
+TripletMap map_triplets(const Exec& exec, SortedTriplets entries, Index triplet_count,
+                        const Csr& shared) {
   write_pattern(exec, entries, shared);
   const Pattern pattern = inspect("AssemblyPlan", "the pattern", exec, shared);
-  entries.offsets = {};
-  entries.keys = {};
+  entries.rows.offsets = {};
+  entries.rows.keys = {};
   return {triplet_count, std::move(entries), shared, pattern};
 }
 
@@ -172,11 +143,11 @@ void assemble_mapped(const Exec& exec, const TripletMap& map, const Array& value
   sum_triplets(exec, map.entries, values, result);
 }
 
-#define LONGSTRIDE_INSTANTIATE(Exec)                                                   \
-  template Groups group_triplets(const char*, Lifetime, const Exec&, const Triplets&); \
-  template void write_pattern(const Exec&, const Groups&, const Csr&);                 \
-  template void sum_triplets(const Exec&, const Groups&, const Array&, const Csr&);    \
-  template TripletMap map_triplets(const Exec&, Groups, Index, const Csr&);            \
+#define LONGSTRIDE_INSTANTIATE(Exec)                                                           \
+  template SortedTriplets group_triplets(const char*, Lifetime, const Exec&, const Triplets&); \
+  template void write_pattern(const Exec&, const SortedTriplets&, const Csr&);                 \
+  template void sum_triplets(const Exec&, const SortedTriplets&, const Array&, const Csr&);    \
+  template TripletMap map_triplets(const Exec&, SortedTriplets, Index, const Csr&);            \
   template void assemble_mapped(const Exec&, const TripletMap&, const Array&, Csr);
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_INSTANTIATE)
 

@@ -3,6 +3,8 @@
 // Batcher's bitonic network, in the form in which every comparison ascends, so that no length needs
 // padding. A step orders each place that lacks `bit` with the one that differs in `partner_bits`.
 
+#include <type_traits>
+
 #include <longstride/arch/bits.hpp>
 #include <longstride/base/index.hpp>
 #include <longstride/primitives/lane_group.hpp>
@@ -47,25 +49,54 @@ struct alignas(16) FourKeys {
   Key word[4];
 };
 
-/// One step among the keys of a lane.
-template <class Key, int N>
-LONGSTRIDE_INLINE void order_within_lane(Key (&keys)[N], int bit, int partner_bits) {
-  LONGSTRIDE_UNROLL
-  for (int i = 0; i < N; ++i) {
-    if ((i & bit) != 0) continue;
-    const Key least = smaller(keys[i], keys[i ^ partner_bits]);
-    keys[i ^ partner_bits] = larger(keys[i], keys[i ^ partner_bits]);
-    keys[i] = least;
+/// A GPU has no minimum of 64 bits, and compares anew for each one that its compiler recognizes.
+template <class Key>
+LONGSTRIDE_INLINE bool is_less_unrecognized(Key a, Key b) {
+  if constexpr (std::is_integral_v<Key>)
+    a = static_cast<Key>(arch::kept_in_registers(static_cast<std::int64_t>(a)));
+  return a < b;
+}
+
+template <class Key>
+LONGSTRIDE_INLINE void order_pair(Key& low, Key& high) {
+  const Key first = low;
+  const Key second = high;
+  if constexpr (sizeof(Key) == 8) {
+    const bool swaps = is_less_unrecognized(second, first);
+    low = swaps ? second : first;
+    high = swaps ? first : second;
+  } else {
+    low = smaller(first, second);
+    high = larger(first, second);
   }
 }
 
-/// As finish_bitonic_merge(), but unrolled, so that the keys stay in registers.
-template <class Key, int N>
-LONGSTRIDE_INLINE void finish_within_lane(Key (&keys)[N], int half) {
-  LONGSTRIDE_UNROLL
-  for (int bit = N / 2; bit > 0; bit /= 2) {
-    if (bit < half) order_within_lane(keys, bit, bit);
+/// Sorts each block of Size keys within a lane. With Mirrors its halves are sorted, and otherwise
+/// it is bitonic. Size is a power of two, or three times one.
+template <int Size, bool Mirrors = false, class Key, int N>
+LONGSTRIDE_INLINE void merge_within_lane(Key (&keys)[N]) {
+  if constexpr (Size == 3) {
+    LONGSTRIDE_UNROLL
+    for (int i = 0; i < N; i += 3) {
+      order_pair(keys[i], keys[i + 1]);
+      order_pair(keys[i + 1], keys[i + 2]);
+      order_pair(keys[i], keys[i + 1]);
+    }
+  } else if constexpr (Size > 1) {
+    LONGSTRIDE_UNROLL
+    for (int i = 0; i < N; ++i) {
+      const int place = i % Size;
+      if (place < Size / 2)
+        order_pair(keys[i], keys[i + (Mirrors ? Size - 1 - 2 * place : Size / 2)]);
+    }
+    merge_within_lane<Size / 2>(keys);
   }
+}
+
+template <int Size, class Key, int N>
+LONGSTRIDE_INLINE void sort_within_lane(Key (&keys)[N]) {
+  if constexpr (Size > 3) sort_within_lane<Size / 2>(keys);
+  merge_within_lane<Size, true>(keys);
 }
 
 /// One step whose bits number lanes. The first step of a merge Mirrors the keys within a lane too.
@@ -95,7 +126,12 @@ LONGSTRIDE_INLINE void order_across_lanes(const LaneGroup<Team>& group, Key (&ke
   for (int i = 0; i < N; ++i) {
     const int place = Mirrors ? N - 1 - i : i;
     const Key other = theirs[place / 4].word[place % 4];
-    keys[i] = (group.lane() & bit) != 0 ? larger(keys[i], other) : smaller(keys[i], other);
+    const bool is_upper = (group.lane() & bit) != 0;
+    if constexpr (sizeof(Key) == 8) {
+      keys[i] = (other < keys[i]) != is_upper ? other : keys[i];
+    } else {
+      keys[i] = is_upper ? larger(keys[i], other) : smaller(keys[i], other);
+    }
   }
 }
 
@@ -104,18 +140,14 @@ LONGSTRIDE_INLINE void order_across_lanes(const LaneGroup<Team>& group, Key (&ke
 template <class Team, class Key, int N>
 LONGSTRIDE_INLINE void sort_in_registers(const LaneGroup<Team>& group, Key (&keys)[N],
                                          FourKeys<Key>* exchange) {
-  LONGSTRIDE_UNROLL
-  for (int half = 1; half < N; half *= 2) {
-    order_within_lane(keys, half, 2 * half - 1);
-    finish_within_lane(keys, half);
-  }
+  sort_within_lane<N>(keys);
   LONGSTRIDE_NO_UNROLL
   for (int half = 1; half < group.size(); half *= 2) {
     order_across_lanes<true>(group, keys, half, 2 * half - 1, exchange);
     finish_bitonic_merge(half, 1, [&](int bit, int partner_bits) {
       order_across_lanes<false>(group, keys, bit, partner_bits, exchange);
     });
-    finish_within_lane(keys, N);
+    merge_within_lane<N>(keys);
   }
 }
 

@@ -105,7 +105,7 @@ Groups group_entries(const char* label, const Exec& exec, const Csr& matrix, Ind
   } else {
     groups = group_by_atomics(label, exec, matrix, entry_count, grouping, rule);
   }
-  sort_groups(exec, groups);
+  sort_groups(exec, groups, grouping.key_count);
   return groups;
 }
 

@@ -53,7 +53,7 @@ struct Groups {
 
 /// Sorts each group by key and then by source, which makes the order the same on every run.
 template <class Exec>
-void sort_groups(const Exec& exec, const Groups& groups);
+void sort_groups(const Exec& exec, const Groups& groups, Index key_count);
 
 /// Whether a sorted group has a key twice. Waits for `exec`.
 template <class Exec>

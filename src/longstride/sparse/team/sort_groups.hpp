@@ -2,12 +2,13 @@
 
 #include <longstride/core/transfer.hpp>
 #include <longstride/elementwise/bytes.hpp>
+#include <longstride/sparse/team/sort_in_registers.hpp>
 #include <longstride/sparse/team/sort_tiles.hpp>
 
 namespace longstride::detail {
 
-/// Sorts the short groups, and lists the tiles of the others: groups of one tile from the front of
-/// the list, and longer ones from its back.
+/// Lists the tiles of the long groups: groups of one tile from the front of the list, and longer
+/// ones from its back. It sorts the short ones, unless that is done.
 struct SortShortGroups {
   struct Counts {
     Index single_tiles;
@@ -19,9 +20,11 @@ struct SortShortGroups {
   Counts* counts;
   GroupTile* tiles;
   Index room;
+  Index longest_sorted;
 
   KOKKOS_FUNCTION void operator()(Index g) const {
     const Span span = groups.group(g);
+    if (span.size() <= longest_sorted) return;
     if (span.size() <= SortableGroups::longest_short) return groups.insertion_sort(span);
     const Index count = ceil_div(span.size(), GroupTile::size);
     if (count == 1) {
@@ -36,16 +39,19 @@ struct SortShortGroups {
 };
 
 template <class Team, class Exec>
-void sort_groups_by_team(const Exec& exec, const Groups& groups) {
+void sort_groups_by_team(const Exec& exec, const Groups& groups, Index key_count) {
   constexpr const char* label = "longstride::sparse::sort_groups";
   using Counts = SortShortGroups::Counts;
   const SortableGroups arrays{groups.arrays(), groups.has_repeats()};
-  const Index room = groups.entry_count / SortableGroups::longest_short;
+  const Index longest_sorted = sort_groups_in_registers<Team>(label, exec, groups, key_count);
+  const Index room = groups.entry_count / larger(longest_sorted, SortableGroups::longest_short) +
+                     groups.entry_count / GroupTile::size;
   const Lease list = temporary(label, exec, bytes_of<Counts> + room * bytes_of<GroupTile>);
   auto* counts = list.data<Counts>();
   auto* tiles = reinterpret_cast<GroupTile*>(counts + 1);
   set_bytes(exec, counts, bytes_of<Counts>, 0);
-  for_each_index(label, exec, groups.group_count, SortShortGroups{arrays, counts, tiles, room});
+  for_each_index(label, exec, groups.group_count,
+                 SortShortGroups{arrays, counts, tiles, room, longest_sorted});
 
   const Counts found = download_one(exec, counts);
   sort_tiles<Team>(label, exec, arrays, tiles, found.single_tiles, 0);
