@@ -52,6 +52,7 @@ add_executable(longstride_tests
   exp/exp_test.cpp
   gemm/arguments_test.cpp
   gemm/property_test.cpp
+  gemm/tail_test.cpp
   io/matrix_market_test.cpp
   sparse/transpose_test.cpp
   spgemm/hostile_test.cpp

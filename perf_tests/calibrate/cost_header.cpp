@@ -18,7 +18,8 @@ std::string cost_header(const FittedCosts& costs, bool has_double_mma, const std
   for (const gemm::Slowdown& each : costs.slowdowns) {
     text << "    {ScalarType::" << types[static_cast<int>(each.inputs)]
          << ", Method::" << gemm::method_names[static_cast<int>(each.method)] << ", " << each.rows
-         << ", " << each.columns << ", " << each.k << ", " << each.ratio << "},\n";
+         << ", " << each.columns << ", " << each.k << ", " << each.ratio << ", " << each.work_ratio
+         << "},\n";
   }
   text << "};\n\ninline constexpr Costs costs_" << suffix << "{{\n";
   for (std::size_t method = 0; method < costs.rates.size(); ++method) {

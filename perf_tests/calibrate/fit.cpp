@@ -14,12 +14,12 @@ constexpr double first_rate = 0.08;
 /// A configuration whose estimate is 4% longer counts as e times less likely to be chosen.
 constexpr double sharpness = 25;
 /// Of the error of the estimates, beside the regret of the choices.
-constexpr double error_weight = 0.3;
+constexpr double error_weight = 0.2;
 /// Slowdowns stay near 1, so that the rates explain what they can.
-constexpr double slowdown_penalty = 10;
+constexpr double slowdown_penalty = 2;
 constexpr double slowdown_rate = 0.2;
 /// A term with a smaller share of the times in which it occurs is dropped.
-constexpr double least_share = 0.01;
+constexpr double least_share = 0.002;
 
 gemm::Slowdown key_of(const Timing& timing) {
   using enum detail::ScalarType;
@@ -80,6 +80,7 @@ class Fit {
     costs_.slowdowns.erase(std::ranges::unique(costs_.slowdowns, {}, order_of).begin(),
                            costs_.slowdowns.end());
     slowdowns_.resize(costs_.slowdowns.size());
+    work_slowdowns_.resize(costs_.slowdowns.size());
     // Each term starts as a tenth of the time.
     for_each_rate([&](int method, int term, double& rate) {
       if (uses_[method][term] > 0) rate = 0.1 * uses_[method][term] / loads[method][term];
@@ -99,9 +100,12 @@ class Fit {
           value = 0;
       });
       for (std::size_t kernel = 0; kernel < slowdowns_.size(); ++kernel) {
-        double& ratio = costs_.slowdowns[kernel].ratio;
-        slowdowns_[kernel].gradient += slowdown_penalty * std::log(ratio);
-        slowdowns_[kernel].step(ratio, slowdown_rate * rate, iteration);
+        const auto step = [&](Descent& descent, double& ratio) {
+          descent.gradient += slowdown_penalty * std::log(ratio);
+          descent.step(ratio, slowdown_rate * rate, iteration);
+        };
+        step(slowdowns_[kernel], costs_.slowdowns[kernel].ratio);
+        step(work_slowdowns_[kernel], costs_.slowdowns[kernel].work_ratio);
       }
       launch_.step(launch_nanoseconds_, rate, iteration);
     }
@@ -157,21 +161,31 @@ class Fit {
   void spread(const Timing& timing, double nanoseconds, double slope) {
     const auto method = gemm::rate_group_of(timing.inputs, timing.shape.method);
     const gemm::CostTerms& rates = costs_.rates[method];
-    const gemm::Estimate whole(timing.load, rates);
     const Index kernel = kernel_of(costs_, timing);
+    const double work_ratio = costs_.slowdowns[kernel].work_ratio;
+    const gemm::Estimate whole(timing.load, rates, work_ratio);
     const double slowdown = costs_.slowdowns[kernel].ratio;
-    const double scale = slowdown / whole.kernel();
+    const auto slope_along = [&](double gemm::Estimate::* part) {
+      constexpr double nanosecond = 0.01;
+      gemm::Estimate longer = whole;
+      longer.*part += nanosecond;
+      return slowdown * (longer.kernel() - whole.kernel()) / nanosecond;
+    };
+    const double of_work = slope_along(&gemm::Estimate::work);
+    const double of_delays = slope_along(&gemm::Estimate::delays);
+    const double of_memory = slope_along(&gemm::Estimate::memory);
     for (int term = 0; term < terms; ++term) {
       const gemm::Estimate& unit = units_[term];
       const double bound =
-          unit.work * whole.work + unit.delays * whole.delays + unit.memory * whole.memory;
+          unit.work * work_ratio * of_work + unit.delays * of_delays + unit.memory * of_memory;
       const auto value = named_terms[term].value;
       const double share =
-          timing.load.*value * rates.*value * (scale * bound + unit.reduction) / nanoseconds;
+          timing.load.*value * rates.*value * (bound + unit.reduction) / nanoseconds;
       rates_[method][term].gradient += slope * share;
       shares_[method][term] += share;
     }
     slowdowns_[kernel].gradient += slope * slowdown * whole.kernel() / nanoseconds;
+    work_slowdowns_[kernel].gradient += slope * of_work * whole.work / nanoseconds;
     launch_.gradient += slope * launch_nanoseconds_ / nanoseconds;
   }
 
@@ -194,18 +208,19 @@ class Fit {
   double shares_[methods][terms]{};
   Descent rates_[methods][terms];
   std::vector<Descent> slowdowns_;
+  std::vector<Descent> work_slowdowns_;
   Descent launch_;
 };
 
 }  // namespace
 
 double FittedCosts::estimate(const Timing& timing) const {
-  const gemm::Estimate parts(timing.load,
-                             rates[gemm::rate_group_of(timing.inputs, timing.shape.method)]);
   const Index kernel = kernel_of(*this, timing);
   const bool is_known =
       kernel < std::ssize(slowdowns) && order_of(slowdowns[kernel]) == order_of(key_of(timing));
-  return parts.total(is_known ? slowdowns[kernel].ratio : 1);
+  const gemm::Slowdown slowdown = is_known ? slowdowns[kernel] : key_of(timing);
+  const gemm::CostTerms& own = rates[gemm::rate_group_of(timing.inputs, timing.shape.method)];
+  return gemm::Estimate(timing.load, own, slowdown.work_ratio).total(slowdown.ratio);
 }
 
 FittedCosts fit_costs(const std::vector<Timings>& products) { return Fit(products).run(); }

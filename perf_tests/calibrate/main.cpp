@@ -56,7 +56,8 @@ class Stopwatch {
     for (const auto& [choice, load] : gemm::candidates_for(product, device)) {
       const double ratio = (choice.nanoseconds + gemm::tuning::launch_nanoseconds) /
                            (least + gemm::tuning::launch_nanoseconds);
-      const Index odds = ratio < 1.4 ? 1 : ratio > 2.4 ? 16 : choice.splits > 1 ? 3 : 1;
+      const bool is_cut = choice.splits > 1 || choice.tail.tiles > 0;
+      const Index odds = ratio < 1.4 ? 1 : ratio > 2.4 ? 16 : is_cut ? 3 : 1;
       if (ratio > 6 || random.below(odds) != 0) continue;
       timings.push_back(
           {choice.inputs,
@@ -66,16 +67,23 @@ class Stopwatch {
     return timings;
   }
 
-  /// The least of a few runs. The first may load the kernel, or grow the pool.
+  /// The least of a few runs. The first may load the kernel, or grow the pool. Short products are
+  /// queued, since the noise of a wait would hide their differences, and each is charged a wait.
   double nanoseconds_of(const gemm::Product& product, const gemm::Choice& choice) {
-    double least = HUGE_VAL;
-    for (int run = 0; run < (least > 4e5 ? 2 : 4); ++run) {
+    constexpr double longest_queued = 32'000;
+    constexpr double wait = 8000;
+    constexpr int queue_length = 6;
+    const auto time = [&](int calls) {
       const Kokkos::Timer timer;
-      gemm::multiply_in_teams<Team>(exec_, product, choice, detail::library_pool());
+      for (int call = 0; call < calls; ++call)
+        gemm::multiply_in_teams<Team>(exec_, product, choice, detail::library_pool());
       exec_.fence();
-      least = std::min(least, timer.seconds() * 1e9);
-    }
-    return least;
+      return timer.seconds() * 1e9 / calls;
+    };
+    double least = HUGE_VAL;
+    for (int run = 0; run < (least > 4e5 ? 2 : 4); ++run) least = std::min(least, time(1));
+    if (least > longest_queued) return least;
+    return wait + std::min(time(queue_length), time(queue_length));
   }
 
   Exec exec_;

@@ -103,6 +103,31 @@ void expect_small_block_fits(const TeamBlock& block, const KernelShape& shape, S
             small_batch_scratch(shape.teams_per_processor));
 }
 
+Index tiles_of(const Problem& problem, const Choice& choice) {
+  return problem.count * ceil_div(choice.transposed ? problem.n : problem.m, choice.block.rows) *
+         ceil_div(choice.transposed ? problem.m : problem.n, choice.block.columns);
+}
+
+Index parts_of(const Problem& problem, const Choice& choice) {
+  if (choice.tail.tiles == 0) return choice.splits;
+  return ceil_div(ceil_div(problem.k, choice.block.k), choice.tail.steps);
+}
+
+void expect_possible_tail(const Problem& problem, const Choice& choice, const KernelShape& shape) {
+  EXPECT_TRUE(!problem.in_place && choice.splits == 1 && parts_of(problem, choice) > 1);
+  Index bytes_of_part = Index{16} * choice.block.rows;
+  if (shape.method == Method::matrix_vector) {
+    EXPECT_EQ(choice.tail.tiles, tiles_of(problem, choice));
+  } else {
+    EXPECT_EQ(shape.method, Method::tiled);
+    EXPECT_LE(choice.tail.tiles, tiles_of(problem, choice));
+    bytes_of_part = Index{16} * shape.rows * shape.columns * shape.warps_k;
+  }
+  // The manual's bound on working memory.
+  EXPECT_LE(choice.tail.tiles * parts_of(problem, choice) * bytes_of_part,
+            problem.device.processors << 20);
+}
+
 void expect_possible(const Problem& problem) {
   const Choice choice = problem.choice();
   ASSERT_GE(choice.kernel, 0);
@@ -116,6 +141,10 @@ void expect_possible(const Problem& problem) {
     EXPECT_TRUE(!choice.transposed && choice.splits == 1 && block.columns >= n &&
                 shape.method != Method::deep);
   }
+  if (choice.tail.tiles > 0) expect_possible_tail(problem, choice, shape);
+  if (shape.method == Method::matrix_vector) {
+    EXPECT_LE(block.rows / shape.rows * (block.k / shape.k), matrix_vector_threads);
+  }
   if (shape.method == Method::small_batch)
     return expect_small_block_fits(block, shape, problem.result);
   if (shape.method == Method::direct) {
@@ -123,7 +152,8 @@ void expect_possible(const Problem& problem) {
     return;
   }
   EXPECT_LE(block.columns, shape.columns);
-  EXPECT_TRUE(shape.method == Method::tiled || (problem.count == 1 && n <= shape.columns));
+  EXPECT_TRUE(shape.method == Method::tiled ||
+              (problem.count == 1 && (n <= shape.columns || shape.method == Method::tall)));
   EXPECT_TRUE(shape.method != Method::tall || problem.k <= shape.k);
   EXPECT_LE(choice.splits, ceil_div(problem.k, block.k));
   if (choice.splits > 1) {
@@ -154,7 +184,10 @@ TEST(GemmChoice, HasNoCliffWhereItSwitches) {
       switches += after.kernel != before.kernel ? 1 : 0;
       // One more row or step can double the tiles, and without MMA units there are fewer sizes.
       const double growth = (launch + after.nanoseconds) / (launch + before.nanoseconds);
-      ASSERT_LE(growth, problem.device.has_double_mma ? 3 : 4)
+      // A second column also loses the matrix-vector kernel.
+      ASSERT_LE(growth, problem.device.has_double_mma ? 3
+                        : extent == 2                 ? 5
+                                                      : 4)
           << "seed " << seed << ", at " << extent;
       ASSERT_GE(growth, 0.4) << "seed " << seed << ", at " << extent;
       before = after;
@@ -181,7 +214,7 @@ std::vector<calibration::Timings> timings_of_another_device(Index seed) {
   for (Index number = 0; number < std::ssize(products); ++number) {
     const Product product = calibration::draw_product(number, random, true, {});
     for (const auto& [choice, load] : candidates_for(product, device)) {
-      if (choice.splits > 1) continue;
+      if (choice.splits > 1 || choice.tail.tiles > 0) continue;
       const KernelShape& shape = kernels_for(choice.inputs, product.c.type, true)[choice.kernel];
       const CostTerms rates{.step = 50,
                             .multiply_add = 0.01,
@@ -205,9 +238,9 @@ TEST(GemmCalibration, LearnsToChooseForAnotherDevice) {
 
 TEST(GemmCalibration, WritesEachCostByName) {
   const calibration::FittedCosts costs{{{.step = 1.5}, {.kilobyte = 1234}},
-                                       {{float32, Method::deep, 8, 8, 512, 1.25}}};
+                                       {{float32, Method::deep, 8, 8, 512, 1.25, 0.5}}};
   const std::string text = calibration::cost_header(costs, false, "a device");
-  for (const char* line : {"{ScalarType::float32, Method::deep, 8, 8, 512, 1.25},",
+  for (const char* line : {"{ScalarType::float32, Method::deep, 8, 8, 512, 1.25, 0.5},",
                            "// tiled\n        .step = 1.5,\n    },",
                            "// tall\n        .kilobyte = 1.23e+03,", "Costs costs_without_mma"})
     EXPECT_NE(text.find(line), std::string::npos) << line;
@@ -216,21 +249,26 @@ TEST(GemmCalibration, WritesEachCostByName) {
 TEST(GemmChoice, SplitsALongKToOccupyEveryProcessor) {
   for (const Index processors : {16, 80, 132, 304}) {
     for (const Index side : {1, 12, 67}) {
-      const Choice choice = Problem{device_of(processors, true, true),
-                                    float64,
-                                    float64,
-                                    1,
-                                    side,
-                                    side,
-                                    10'000'000,
-                                    1,
-                                    false}
-                                .choice();
-      EXPECT_GE(
-          choice.splits * ceil_div(side, choice.block.rows) * ceil_div(side, choice.block.columns),
-          processors);
+      const Problem problem{
+          device_of(processors, true, true), float64, float64, 1, side, side, 10'000'000, 1, false};
+      const Choice choice = problem.choice();
+      EXPECT_GE(parts_of(problem, choice) * tiles_of(problem, choice), processors);
     }
   }
+}
+
+TEST(GemmChoice, TakesNoStepWhereAWaveBegins) {
+  Problem problem{device_of(132, true, true), float64, float64, 1, 1024, 2048, 4096, 0, false};
+  const double first_per_row = problem.choice().nanoseconds / 1024;
+  int tails = 0;
+  // The first product nearly fills one wave of the largest tiles, and the second just exceeds it.
+  for (; problem.m <= 4096; problem.m += 128) {
+    const Choice choice = problem.choice();
+    EXPECT_LT(choice.nanoseconds / static_cast<double>(problem.m), 1.1 * first_per_row)
+        << problem.m;
+    tails += choice.tail.tiles > 0 ? 1 : 0;
+  }
+  EXPECT_GT(tails, 8);
 }
 
 }  // namespace

@@ -133,9 +133,16 @@ std::vector<Shape> shapes_for(const detail::gemm::KernelShape& kernel) {
   using enum Arrangement;
   switch (kernel.method) {
     case detail::gemm::Method::tall:
-      return {{rows + 3, 9, depth}, {5, columns, depth - 1}, {40, depth, depth, true}};
+      return {{rows + 3, 9, depth},
+              {5, columns, depth - 1},
+              {70, columns + 6, 3},
+              {40, depth, depth, true}};
     case detail::gemm::Method::deep:
       return {{1, 1, 3001}, {3, 4, 700}, {rows + 3, columns, 1100}};
+    case detail::gemm::Method::matrix_vector:
+      return {{1, 1, 3001, false, 0, strided},
+              {34, 1, 700, false, 0, packed},
+              {1, 300 * rows + 1, 9, false, 0, strided}};
     case detail::gemm::Method::direct:
       return {{130 * rows + 1, 1, 2 * depth + 1, false, rows > 2 ? 2 : 0,
                rows > 2 ? interleaved : strided},
@@ -169,7 +176,8 @@ Run runner(const TeamRunner& teams, ScalarType inputs, int kernel, bool splits) 
     ASSERT_EQ(choice.kernel, kernel);
     const auto& shape =
         detail::gemm::kernels_for(inputs, c.operand.type, teams.device.has_double_mma)[kernel];
-    const bool may_split = !product.in_place && shape.method < detail::gemm::Method::direct;
+    const bool may_split = !product.in_place && shape.method <= detail::gemm::Method::deep;
+    if (splits) choice.tail = {};
     choice.splits =
         splits && may_split ? std::min<Index>(3, detail::ceil_div(product.k(), shape.k)) : 1;
     const Workspace workspace;
@@ -192,6 +200,7 @@ TEST_P(GemmForms, ReachEveryKernelInEveryType) {
         ++seed;
         // Emulated teams are slow, and the loads that convert are the same in all tiles.
         const bool is_left_out = on_host && converts && inputs == types.c && seed % 4 != 0;
+        if (converts && kernels[kernel].method == detail::gemm::Method::matrix_vector) continue;
         if (is_left_out || (shape.in_place && converts)) continue;
         const bool splits = shape.arrangement == Arrangement::any && seed % 3 == 0;
         expect_product(runner(*teams, inputs, kernel, splits), seed, shape, types);
@@ -246,6 +255,7 @@ TEST_P(GemmForms, KeepAnInfinityInItsPartIfAnOperandIsReal) {
     if (!teams) continue;
     const auto kernels = detail::gemm::kernels_for(types.c, types.c, teams->device.has_double_mma);
     for (int kernel = 0; kernel < std::ssize(kernels); ++kernel) {
+      if (kernels[kernel].method == detail::gemm::Method::matrix_vector) continue;
       expect_infinity_in_its_part(runner(*teams, types.c, kernel, false), ++seed,
                                   shapes_for(kernels[kernel]).front(), types);
     }

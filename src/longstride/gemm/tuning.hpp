@@ -17,6 +17,13 @@ inline constexpr Index fewest_rows = 64;
 inline constexpr Index column_granule = 8;
 /// A processor needs no more teams than this many waves to even out their ends.
 inline constexpr Index most_waves = 8;
+/// The parts of a tile that one team may have to add up.
+inline constexpr Index most_tail_parts = 32;
+/// No tail is tried for fewer k-tiles, or after more waves.
+inline constexpr Index fewest_tail_steps = 4;
+inline constexpr Index most_waves_before_tail = 16;
+/// The threads that the matrix-vector kernel may put side by side.
+inline constexpr Index matrix_vector_lines[] = {4, 32, 128};
 /// The least that memory moves, and a line of the cache.
 inline constexpr Index sector_bytes = 32;
 inline constexpr double line_bytes = 128;
@@ -31,6 +38,8 @@ inline constexpr int large_tile_elements = 8192;
 inline constexpr int epilogue_bytes = 32768;
 /// The rounds of rows that a team of the tall kernel may take.
 inline constexpr Index most_tall_rounds = 64;
+/// Its teams go down C first, unless A has more rows than this, which would not stay in the cache.
+inline constexpr Index tall_rows_in_cache = Index{1} << 15;
 /// The matrices of an interleaved batch that the direct kernel puts side by side.
 inline constexpr Index direct_neighbours = 32;
 /// The rows or columns of a matrix that a team of the small batch kernel may take.
@@ -39,6 +48,10 @@ inline constexpr Index longest_batch_side = 64;
 /// What a multiply-add of half types, and one in double without MMA, count in a load.
 inline constexpr double half_multiply_add_units = 0.25;
 inline constexpr double simt_double_units = 2;
+/// And one in the streaming loop for full large tiles, which tests nothing.
+inline constexpr double full_tile_units = 0.85;
+/// Over this much of k, teams that share panels drift half out of each other's reach in the cache.
+inline constexpr double drifting_k = 4096;
 /// A further launch, and a kilobyte of a processor's share of the memory that it moves.
 inline constexpr double launch_nanoseconds = 1500;
 inline constexpr double kilobyte_nanoseconds = 40;

@@ -3,9 +3,10 @@
 // A warp's Rows x Columns sums in the tiled kernel, for each kind of arithmetic. All three offer:
 //
 //   Element, PanelOf<Width, TileK>  what the panels hold, and how
-//   step, granule                  the steps of k that it adds at once; the columns that it can
-//   omit start_in_a(), start_in_b()     a lane's first place in the panels for_each<First, End>()
-//   visits the lane's sums in these columns
+//   step, granule                   the steps of k that it adds at once; the columns it can omit
+//   start_in_a(), start_in_b()      a lane's first place in the panels
+//   for_each<First, End>()          visits the lane's sums in these columns
+//   Word, words, word()             the same sums as plain numbers, in any order
 //
 // Those for MMA units read() half a step into Fragments, and multiply() them later, for the
 // first `columns` columns. In between they call meanwhile(which, count), to hide other work there.
@@ -26,6 +27,9 @@ class DoubleMmaAccumulators {
   static constexpr int pairs = Rows / (2 * side);
   static constexpr int blocks = Columns / side;
   static constexpr int parts = is_complex<Scalar> ? 2 : 1;
+  /// An MMA instruction that a predicate turns off still takes its time. A branch round it pays
+  /// only where a block of columns has many of them, and no conversion to wait for.
+  static constexpr bool branches = sizeof(Scalar) == 16;
 
  public:
   using Element = Scalar;
@@ -64,25 +68,34 @@ class DoubleMmaAccumulators {
     Sum left[2 * pairs];
     LONGSTRIDE_UNROLL
     for (int i = 0; i < 2 * pairs; ++i) left[i] = to_operand<Sum>(conjugate_a, fragments.left[i]);
-    const auto add = [&](int j, int part, const auto& part_of_a, double b, bool exists) {
+    const auto add = [&](int j, int part, const auto& part_of_a, double b, bool wanted) {
       LONGSTRIDE_UNROLL
       for (int r = 0; r < pairs; ++r) {
         team.double_mma(accumulators_[r][j][part], part_of_a(left[2 * r]),
-                        part_of_a(left[2 * r + 1]), b, exists && (j == 0 || j * side < columns));
+                        part_of_a(left[2 * r + 1]), b, wanted);
       }
     };
     const auto real = [](const Sum& value) { return Kokkos::real(value); };
     const auto imaginary = [](const Sum& value) { return Kokkos::imag(value); };
-    LONGSTRIDE_UNROLL
-    for (int j = 0; j < blocks; ++j) {
+    const auto add_block = [&](int j, bool wanted = true) {
       const Sum right(fragments.right[j]);
-      add(j, 0, real, real(right), true);
+      add(j, 0, real, real(right), wanted);
       if constexpr (is_complex<Scalar>) {
-        add(j, 1, real, imaginary(right), has.b);
-        add(j, 0, imaginary, -imaginary(right), has.both());
-        add(j, 1, imaginary, real(right), has.a);
+        add(j, 1, real, imaginary(right), wanted && has.b);
+        add(j, 0, imaginary, -imaginary(right), wanted && has.both());
+        add(j, 1, imaginary, real(right), wanted && has.a);
       }
-      meanwhile(j, blocks);
+    };
+    if constexpr (branches) {
+      if (columns > 0) add_block(0);
+      meanwhile(0, 1);
+      if constexpr (blocks > 1) add_later_blocks(columns, add_block);
+    } else {
+      LONGSTRIDE_UNROLL
+      for (int j = 0; j < blocks; ++j) {
+        add_block(j, j == 0 || j * side < columns);
+        meanwhile(j, blocks);
+      }
     }
   }
 
@@ -101,7 +114,33 @@ class DoubleMmaAccumulators {
     }
   }
 
+  using Word = double;
+  static constexpr int words = pairs * blocks * parts * 2 * results;
+  LONGSTRIDE_INLINE Word& word(int i) {
+    const int group = i / (2 * results);
+    return accumulators_[group / parts / blocks][group / parts % blocks][group % parts]
+                        [i % (2 * results)];
+  }
+
  private:
+  template <class AddBlock>
+  LONGSTRIDE_INLINE static void add_later_blocks(int columns, const AddBlock& add_block) {
+    constexpr int last = blocks - 1;
+    if (columns > last * side) {
+      LONGSTRIDE_UNROLL
+      for (int j = 1; j <= last; ++j) add_block(j);
+    } else if constexpr (last > 1) {
+      LONGSTRIDE_UNROLL
+      for (int j = 1; j < last - 1; ++j) {
+        if (columns <= j * side) return;
+        add_block(j);
+      }
+      // At most one round. The compiler would turn a last `if` into predicates.
+      LONGSTRIDE_NO_UNROLL
+      for (int left = columns - (last - 1) * side; left > 0; left -= side) add_block(last - 1);
+    }
+  }
+
   double accumulators_[pairs][blocks][parts][2 * results]{};
 };
 
@@ -164,6 +203,12 @@ class HalfMmaAccumulators {
               accumulators_[i / 4][j][i % 4]);
       }
     }
+  }
+
+  using Word = float;
+  static constexpr int words = Rows * Columns / 32;
+  LONGSTRIDE_INLINE Word& word(int i) {
+    return accumulators_[i / 4 / (Columns / 8)][i / 4 % (Columns / 8)][i % 4];
   }
 
  private:
@@ -261,6 +306,12 @@ class SimtAccumulators {
               start_in_b<void>(false, lane) + Across::offset(j), accumulators_[r][j]);
       }
     }
+  }
+
+  using Word = Scalar;
+  static constexpr int words = Down::count * Across::count;
+  LONGSTRIDE_INLINE Word& word(int i) {
+    return accumulators_[i / Across::count][i % Across::count];
   }
 
  private:

@@ -65,29 +65,29 @@ enum class CopyKind : std::uint8_t { either, chunks, elements };
 template <class Cursor, CopyKind Kind>
 struct StridedCopies {
   Cursor& cursor;
+  int turn;  ///< The share that makes all copies, if their kind takes a branch.
 
   template <class Team, class Element>
   LONGSTRIDE_INLINE void start_share(const Team& team, Element* panel, int which, int shares,
                                      bool) const {
-    constexpr bool only_elements = Kind == CopyKind::elements;
-    constexpr bool only_chunks = Kind == CopyKind::chunks || Cursor::bytes == 2;
-    constexpr bool takes_all = Kind != CopyKind::either && Cursor::has_chunk_for_each_thread;
-    constexpr int count = only_chunks ? Cursor::most_chunks : Cursor::most_copies;
-    const auto& source = cursor.source;
-    const bool in_chunks =
-        only_chunks || (!only_elements && Cursor::bytes < 16 && source.per_copy > 1);
-    LONGSTRIDE_UNROLL
-    for (int i = count * which / shares; i < count * (which + 1) / shares; ++i) {
-      Element* to = panel + (cursor.place + i * source.place_stride);
-      const std::byte* from = cursor.next + i * source.line_stride;
-      const bool wanted = takes_all || i < cursor.whole_copies;
-      if constexpr (!only_chunks) {
-        team.copy_async(to, reinterpret_cast<const Element*>(from), true, !in_chunks && wanted);
+    if constexpr (Kind == CopyKind::either && Cursor::bytes > 2 && Cursor::bytes < 16) {
+      if (which != turn % shares) return;
+      copy_whole_panel(team, cursor, panel);
+    } else {
+      constexpr bool in_chunks = Kind == CopyKind::chunks || Cursor::bytes == 2;
+      constexpr bool takes_all = Kind != CopyKind::either && Cursor::has_chunk_for_each_thread;
+      constexpr int count = in_chunks ? Cursor::most_chunks : Cursor::most_copies;
+      using Word = std::conditional_t<in_chunks, Chunk, Element>;
+      const auto& source = cursor.source;
+      LONGSTRIDE_UNROLL
+      for (int i = count * which / shares; i < count * (which + 1) / shares; ++i) {
+        team.copy_async(reinterpret_cast<Word*>(panel + (cursor.place + i * source.place_stride)),
+                        reinterpret_cast<const Word*>(cursor.next + i * source.line_stride), true,
+                        takes_all || i < cursor.whole_copies);
       }
-      if (!only_elements && Cursor::bytes < 16 && i < Cursor::most_chunks)
-        copy_chunk(team, to, from, in_chunks && wanted);
+      if (which < shares - 1) return;
     }
-    if (which == shares - 1) cursor.advance();
+    cursor.advance();
   }
 };
 

@@ -21,6 +21,13 @@ struct TeamBlock {
   int k;
 };
 
+/// The last tiles, too few to fill the processors. Their k is cut into parts of `steps` k-tiles and
+/// a shorter one, and each part is a team's.
+struct Tail {
+  Index tiles = 0;
+  Index steps = 1;
+};
+
 struct Device {
   Index processors;
   bool has_double_mma;
@@ -35,6 +42,7 @@ struct Choice {
   bool transposed = false;  ///< The kernel is given the transpose of the product.
   TeamBlock block{};
   Index splits = 1;  ///< Of k.
+  Tail tail{};       ///< Only without splits.
   double nanoseconds = std::numeric_limits<double>::infinity();
 };
 

@@ -1,46 +1,27 @@
 #pragma once
 
-// The configurations in which one kernel can share a product among teams, and the load of each.
+// The configurations in which one kernel can share a product among teams.
+
+#include <utility>
 
 #include <longstride/gemm/team/batch_tile.hpp>
-#include <longstride/gemm/team/choice.hpp>
-#include <longstride/gemm/team/estimate.hpp>
-#include <longstride/gemm/tuning.hpp>
+#include <longstride/gemm/team/load.hpp>
 
 namespace longstride::detail::gemm {
 
-/// Memory moves whole sectors, so the gaps between close elements move too.
-inline double bytes_moved(const Operand& operand) {
-  Index closest = tuning::sector_bytes;
-  for (const Axis& axis : {operand.rows, operand.columns, operand.matrices}) {
-    if (axis.extent > 1 && axis.stride > 0) closest = smaller(closest, axis.stride);
-  }
-  return static_cast<double>(operand.size()) *
-         static_cast<double>(larger(closest, element_bytes(operand.type)));
-}
-
-/// What all kernels' loads share. Kilobytes are a processor's share.
-struct Traffic {
-  double input_kilobytes;
-  double result_kilobytes;
-  double packed_result_kilobytes;
-
-  Traffic(const Product& product, const Device& device) {
-    const double unit = 1 / (1024 * static_cast<double>(device.processors));
-    input_kilobytes = unit * (bytes_moved(product.a) + bytes_moved(product.b));
-    result_kilobytes = unit * bytes_moved(product.c);
-    packed_result_kilobytes =
-        unit * static_cast<double>(product.c.size() * element_bytes(product.c.type));
-  }
+/// The ways to cut k that may pay for what they add.
+struct WorthTrying {
+  bool split;
+  bool tail;
 };
 
-/// Calls visit(block, splits, load) for each configuration that is worth an estimate.
+/// Calls visit(block, splits, tail, load) for each configuration that is worth an estimate.
 template <class Visit>
 class Configurations {
  public:
   Configurations(const Product& product, ScalarType inputs, const KernelShape& shape,
-                 const Device& device, int resident_teams, const Traffic& traffic, bool may_split,
-                 const Visit& visit)
+                 const Device& device, int resident_teams, const Traffic& traffic,
+                 WorthTrying worth, const Visit& visit)
       : product_(product),
         shape_(shape),
         inputs_(inputs),
@@ -49,7 +30,7 @@ class Configurations {
         resident_teams_(resident_teams),
         slots_(processors_ * resident_teams),
         traffic_(traffic),
-        may_split_(may_split && !product.in_place),
+        worth_(product.in_place ? WorthTrying{} : worth),
         visit_(visit) {}
 
   void operator()() const {
@@ -62,10 +43,14 @@ class Configurations {
         if (is_narrow || !product_.in_place) tiled();
         return;
       case Method::tall:
-        if (is_single && is_narrow && product_.k() <= shape_.k) tall();
+        if (is_single && (is_narrow || !product_.in_place) && product_.k() <= shape_.k) tall();
         return;
       case Method::deep:
         if (is_single && is_narrow && !product_.in_place) deep();
+        return;
+      case Method::matrix_vector:
+        if (is_single && is_narrow && !is_selected && !product_.converts() && !product_.in_place)
+          matrix_vector();
         return;
       case Method::direct:
         if (!is_selected && !product_.in_place) direct();
@@ -76,46 +61,115 @@ class Configurations {
   }
 
  private:
+  struct Tiles {
+    TeamBlock block;
+    Index count;
+    Index steps;  ///< Of a whole one.
+    BlockLoad load;
+  };
+
   /// The size of equal tiles, each at most `most`, and a multiple of `unit`.
   static int evened(Index extent, Index most, Index unit) {
     return static_cast<int>(round_up(ceil_div(extent, ceil_div(extent, most)), unit));
   }
 
   void tiled() const {
-    const TeamBlock block{1, shape_.rows,
+    const int warp_rows = shape_.rows * shape_.warps_across * shape_.warps_k / shape_.warps;
+    const TeamBlock block{1, evened(product_.m(), shape_.rows, warp_rows),
                           evened(product_.n(), shape_.columns, tuning::column_granule), shape_.k};
-    split(block, static_cast<double>(block.columns) / shape_.columns);
+    const Tiles tiles = tiles_of(block);
+    split(tiles);
+    if (!worth_.tail || tiles.steps < tuning::fewest_tail_steps) return;
+    cut_tail(tiles, slots_);
+    if (resident_teams_ > 1 && tiles.count < processors_) cut_tail(tiles, processors_);
   }
 
-  void deep() const {
-    const Index side = smaller(larger(product_.m(), product_.n()), tuning::column_granule);
-    split({1, shape_.rows, shape_.columns, shape_.k},
-          static_cast<double>(Index{1} << arch::ceil_log2(side)) / tuning::column_granule);
-  }
+  void deep() const { split(tiles_of({1, shape_.rows, shape_.columns, shape_.k})); }
 
   /// Whole, and with k cut so that the teams just fill the processors once, twice and so on.
-  void split(const TeamBlock& block, double fill) const {
-    const Index tiles = teams_for(block);
-    const Index steps = ceil_div(product_.k(), block.k);
-    offer(block, 1, tiles, steps, fill);
-    if (!may_split_) return;
+  void split(const Tiles& tiles) const {
+    offer(tiles, 1, {}, even_share(tiles.count, tiles.steps));
+    if (!worth_.split) return;
     Index splits = 1;
-    for (Index teams = processors_; teams <= tuning::most_waves * slots_ && splits < steps;
+    for (Index teams = processors_; teams <= tuning::most_waves * slots_ && splits < tiles.steps;
          teams = teams < slots_ ? smaller(2 * teams, slots_) : 2 * teams) {
-      if (teams < (splits + 1) * tiles) continue;
-      splits = smaller(teams / tiles, steps);
-      offer(block, splits, tiles * splits, ceil_div(steps, splits), fill);
+      if (teams < (splits + 1) * tiles.count) continue;
+      splits = smaller(teams / tiles.count, tiles.steps);
+      offer(tiles, splits, {}, even_share(tiles.count * splits, ceil_div(tiles.steps, splits)));
+    }
+  }
+
+  /// Spreads the steps of the last wave evenly over `slots` teams that run at once, as Stream-K
+  /// does. Every tile gets the same long parts, so that teams still share panels in the cache. The
+  /// slots that those leave take the short parts, several in turn.
+  void cut_tail(const Tiles& tiles, Index slots) const {
+    const Index waves = tiles.count / slots;
+    const Index left = tiles.count - waves * slots;
+    if (left == 0 || waves > tuning::most_waves_before_tail) return;
+    const auto offer_parts = [&](Index part_steps, Index turns) {
+      if (part_steps >= tiles.steps) return;
+      const Index parts = ceil_div(tiles.steps, part_steps);
+      const Index whole = waves * resident_teams_;
+      const Index together = ceil_div(smaller(left * parts, slots), processors_);
+      offer(tiles, 1, {left, part_steps},
+            {.teams = static_cast<double>(whole + ceil_div(left * parts, processors_)),
+             .steps = static_cast<double>(whole * tiles.steps + together * part_steps),
+             .waves = static_cast<double>(waves + turns),
+             .wave_steps = static_cast<double>(waves * tiles.steps + part_steps),
+             .parts = static_cast<double>(parts)});
+    };
+    const Index long_parts = smaller(slots / left, tuning::most_tail_parts);
+    offer_parts(ceil_div(tiles.steps, long_parts), 1);
+    // Fewer parts are quicker to add up.
+    if (long_parts >= 9) offer_parts(ceil_div(tiles.steps, long_parts / 3), 1);
+    const Index spare = slots - long_parts * left;
+    if (long_parts > 3 || spare == 0) return;
+    const Index turns = ceil_div(left, spare);
+    offer_parts(ceil_div(tiles.steps * turns, long_parts * turns + 1), turns);
+  }
+
+  /// Short and long lines of threads, along the closer axis of A.
+  void matrix_vector() const {
+    const bool along_k = BlockLoad::is_row_major(product_.a);
+    const Index needed_down = ceil_div(product_.m(), shape_.rows);
+    const Index needed = along_k ? ceil_div(product_.k(), shape_.k) : needed_down;
+    const auto offer_lines = [&](Index line) {
+      const Index down = along_k ? smaller(matrix_vector_threads / line, needed_down) : line;
+      const Index sharers = along_k && down < needed_down ? line : matrix_vector_threads / down;
+      cut_all(tiles_of(
+          {1, static_cast<int>(down * shape_.rows), 1, static_cast<int>(sharers * shape_.k)}));
+    };
+    const auto [shortest, middle, longest] = tuning::matrix_vector_lines;
+    if (along_k && needed > shortest && needed <= longest) offer_lines(shortest);
+    offer_lines(smaller(needed, middle));
+    if (needed > middle) offer_lines(smaller(needed, longest));
+  }
+
+  /// Whole, and with all tiles in a tail that fills the processors by half, once or four times.
+  void cut_all(const Tiles& tiles) const {
+    offer(tiles, 1, {}, even_share(tiles.count, tiles.steps));
+    if (!worth_.tail) return;
+    Index steps = tiles.steps;
+    for (const Index teams : {slots_ / 2, slots_, 4 * slots_}) {
+      const Index fewer = ceil_div(tiles.steps, larger<Index>(teams / tiles.count, 1));
+      if (std::exchange(steps, fewer) == fewer) continue;
+      const Index parts = ceil_div(tiles.steps, steps);
+      Share share = even_share(tiles.count * parts, steps);
+      share.parts = static_cast<double>(parts);
+      offer(tiles, 1, {tiles.count, steps}, share);
     }
   }
 
   /// A team's steps go down the rows. Longer teams load B less often, but end less evenly.
   void tall() const {
+    const int columns = evened(product_.n(), shape_.columns, tuning::column_granule);
+    const Index across = ceil_div(product_.n(), columns);
     const Index rounds = ceil_div(product_.m(), shape_.rows);
-    const Index steps =
-        smaller(ceil_div(rounds, tuning::most_waves * slots_), tuning::most_tall_rounds);
-    const TeamBlock block{1, static_cast<int>(steps * shape_.rows), shape_.columns, shape_.k};
-    offer(block, 1, ceil_div(rounds, steps), steps,
-          static_cast<double>(round_up(product_.n(), tuning::column_granule)) / shape_.columns);
+    const Index most_steps =
+        smaller(ceil_div(rounds * across, tuning::most_waves * slots_), tuning::most_tall_rounds);
+    const int steps = evened(rounds, most_steps, 1);
+    offer({1, steps * shape_.rows, columns, shape_.k}, ceil_div(rounds, steps) * across, steps,
+          scatter_of_a());
   }
 
   [[nodiscard]] static bool is_interleaved(const Operand& operand) {
@@ -131,16 +185,16 @@ class Configurations {
     if (product_.count() == 1 && !fills_sectors) return;
     const Index neighbours = is_interleaved(product_.c) ? tuning::direct_neighbours : 1;
     // A thread's rows share its loads of B, but scatter its stores unless matrices are neighbours.
-    if (neighbours == 1 && shape_.rows > 2) return;
+    if (neighbours == 1 && shape_.rows > 2 && product_.count() > 1) return;
     const Index down = ceil_div(product_.m(), shape_.rows);
     const Index threads = down * ceil_div(product_.n(), shape_.columns);
     const Operand& a = product_.a;
     const Index bytes_between_lanes =
         neighbours > 1 ? a.matrices.stride
                        : larger(down > 1 ? a.rows.stride : 0, a.matrices.stride / threads);
-    offer({static_cast<int>(neighbours), shape_.rows, shape_.columns, shape_.k}, 1,
+    offer({static_cast<int>(neighbours), shape_.rows, shape_.columns, shape_.k},
           ceil_div(round_up(product_.count(), neighbours) * threads, direct_threads),
-          ceil_div(product_.k(), shape_.k), 1,
+          ceil_div(product_.k(), shape_.k),
           smaller(static_cast<double>(bytes_between_lanes) / tuning::line_bytes, 1.0));
   }
 
@@ -154,7 +208,7 @@ class Configurations {
     const Index shares = block.matrices * ceil_div(block.rows, shape_.rows) *
                          ceil_div(block.columns, shape_.columns);
     const Index rounds = ceil_div(shares, small_batch_threads);
-    offer(block, 1, teams_for(block), rounds * product_.k(), 1, interleaves ? 1 : 0);
+    offer(block, teams_for(block), rounds * product_.k(), interleaves ? 1 : 0);
   }
 
   /// As much of each matrix as leaves room for `fewest` of them, then as many as fit.
@@ -187,82 +241,31 @@ class Configurations {
            ceil_div(product_.n(), block.columns);
   }
 
-  void offer(const TeamBlock& block, Index splits, Index teams, Index steps, double fill) const {
-    offer(block, splits, teams, steps, fill,
-          product_.a.rows.is_closer_than(product_.a.columns) ? 0 : 1);
+  [[nodiscard]] double scatter_of_a() const { return BlockLoad::is_row_major(product_.a) ? 1 : 0; }
+
+  [[nodiscard]] Tiles tiles_of(const TeamBlock& block) const {
+    return {block, teams_for(block), ceil_div(product_.k(), block.k),
+            load_of(block, scatter_of_a())};
   }
 
-  /// `fill` is the share of the kernel's columns that a team has, and `scatter` that of its loads
-  /// of A that take a line each.
-  void offer(const TeamBlock& block, Index splits, Index all_teams, Index steps_of_team,
-             double fill, double scatter) const {
+  [[nodiscard]] BlockLoad load_of(const TeamBlock& block, double scatter) const {
+    return {product_, inputs_, shape_, block, has_double_mma_, traffic_, scatter};
+  }
+
+  [[nodiscard]] Share even_share(Index all_teams, Index steps_of_team) const {
     const auto teams = static_cast<double>(ceil_div(all_teams, processors_));
     const auto waves = static_cast<double>(ceil_div(all_teams, slots_));
     const auto steps = static_cast<double>(steps_of_team);
-    const double copies = shape_.method == Method::direct        ? direct_threads
-                          : shape_.method == Method::small_batch ? small_batch_threads
-                                                                 : 1;
-    const double columns = shape_.columns * fill;
-    const double of_a = copies * shape_.rows * shape_.k;
-    const double loads = shape_.method == Method::tall ? of_a
-                         : shape_.method == Method::deep
-                             ? fill * (shape_.rows + shape_.columns) * shape_.k
-                             : of_a + copies * columns * shape_.k;
-    const double multiply_adds = of_a * columns * multiply_add_units();
-    const double results =
-        shape_.method == Method::small_batch
-            ? block.matrices * block.rows * block.columns
-            : copies * shape_.rows * columns * (shape_.method == Method::tall ? steps : 1);
-    const double converts = is_converted(product_.a) || is_converted(product_.b) ? 1 : 0;
-    const double updates = is_zero(product_.beta) ? 0 : 1;
-
-    const double reduces = splits > 1 ? 1 : 0;
-    visit_(block, splits,
-           CostTerms{
-               .team = teams,
-               .result_byte = teams * results * static_cast<double>(element_bytes(product_.c.type)),
-               .step = teams * steps,
-               .multiply_add = teams * steps * multiply_adds,
-               .load = teams * steps * loads,
-               .scattered_load = teams * steps * of_a * scatter,
-               .conversion = teams * steps * loads * converts,
-               .wave = waves,
-               .step_delay = waves * steps,
-               .multiply_add_delay = waves * steps * multiply_adds,
-               .conversion_delay = waves * steps * converts,
-               .update_delay = waves * results * updates,
-               .kilobyte = traffic_.input_kilobytes +
-                           (store_traffic() + updates) * traffic_.result_kilobytes,
-               .reduction = reduces,
-               .reduction_kilobyte =
-                   reduces * static_cast<double>(splits) * traffic_.packed_result_kilobytes});
+    return {teams, teams * steps, waves, waves * steps};
   }
 
-  /// The tall kernel stores a few columns at a time. In long rows that start anywhere in a sector,
-  /// each store then fills only parts of sectors.
-  [[nodiscard]] double store_traffic() const {
-    const Operand& c = product_.c;
-    const bool has_long_rows = !c.rows.is_closer_than(c.columns) &&
-                               static_cast<double>(c.rows.stride) > tuning::line_bytes;
-    return shape_.method == Method::tall && has_long_rows &&
-                   c.rows.stride % tuning::sector_bytes != 0
-               ? tuning::partial_sector_traffic
-               : 1;
+  void offer(const Tiles& tiles, Index splits, const Tail& tail, const Share& share) const {
+    visit_(tiles.block, splits, tail, tiles.load(share, splits));
   }
 
-  /// Halves in lines that are not whole chunks take the same slow loaders as a narrower type.
-  [[nodiscard]] bool is_converted(const Operand& operand) const {
-    return operand.type != inputs_ ||
-           (element_bytes(inputs_) == 2 &&
-            larger(operand.rows.stride, operand.columns.stride) % 16 != 0);
-  }
-
-  [[nodiscard]] double multiply_add_units() const {
-    if (inputs_ <= ScalarType::bfloat16) return tuning::half_multiply_add_units;
-    const bool is_double = inputs_ == ScalarType::float64 || inputs_ == ScalarType::complex128;
-    const bool uses_mma = has_double_mma_ && shape_.method < Method::direct;
-    return (is_complex_type(inputs_) ? 4 : 1) *
-           (is_double && !uses_mma ? tuning::simt_double_units : 1);
+  /// For the kernels that never cut k.
+  void offer(const TeamBlock& block, Index teams, Index steps, double scatter) const {
+    visit_(block, 1, Tail{}, load_of(block, scatter)(even_share(teams, steps), 1));
   }
 
   const Product& product_;
@@ -273,7 +276,7 @@ class Configurations {
   int resident_teams_;
   Index slots_;
   const Traffic& traffic_;
-  bool may_split_;
+  WorthTrying worth_;
   const Visit& visit_;
 };
 

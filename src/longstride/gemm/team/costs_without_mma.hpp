@@ -1,6 +1,7 @@
 #pragma once
 
 // Written by the fit of scripts/calibrate, for an NVIDIA H100. estimate.hpp explains the names.
+// The costs of tails and of matrix_vector, which use no optional trait, are those with MMA.
 
 #include <longstride/gemm/team/estimate.hpp>
 
@@ -40,18 +41,29 @@ inline constexpr Slowdown slowdowns_without_mma[] = {
     {ScalarType::complex128, Method::deep, 8, 8, 512, 1},
     {ScalarType::complex128, Method::direct, 1, 1, 4, 1.12},
     {ScalarType::complex128, Method::small_batch, 2, 2, 1, 0.827},
+    {ScalarType::float32, Method::matrix_vector, 4, 1, 8, 1.01, 0.889},
+    {ScalarType::float32, Method::matrix_vector, 1, 1, 16, 0.866, 0.997},
+    {ScalarType::float64, Method::matrix_vector, 4, 1, 4, 0.898, 1.11},
+    {ScalarType::float64, Method::matrix_vector, 1, 1, 8, 1.05, 1.01},
+    {ScalarType::complex64, Method::matrix_vector, 4, 1, 4, 0.98, 1},
+    {ScalarType::complex64, Method::matrix_vector, 1, 1, 8, 1.06, 1},
+    {ScalarType::complex128, Method::matrix_vector, 4, 1, 2, 1.19, 1.03},
+    {ScalarType::complex128, Method::matrix_vector, 1, 1, 4, 0.978, 0.977},
 };
 
 inline constexpr Costs costs_without_mma{{
     {  // tiled
         .step = 177,
         .multiply_add = 0.00281,
+        .idle_multiply_add = 0.00281,
         .wave = 2.21e+03,
         .step_delay = 1.28e+03,
         .multiply_add_delay = 0.000555,
         .conversion_delay = 828,
         .update_delay = 0.263,
         .kilobyte = 36.7,
+        .join = 6.68e+03,
+        .join_byte = 0.0239,
         .reduction = 4.76e+03,
         .reduction_kilobyte = 85.9,
     },
@@ -75,6 +87,18 @@ inline constexpr Costs costs_without_mma{{
         .conversion_delay = 1.58e+03,
         .kilobyte = 37,
         .reduction = 4.45e+03,
+    },
+    {  // matrix_vector
+        .team = 88.2,
+        .step = 17.2,
+        .multiply_add = 0.00242,
+        .load = 0.0604,
+        .scattered_load = 0.381,
+        .unaligned_load = 0.0274,
+        .wave = 1.61e+03,
+        .kilobyte = 37.4,
+        .join = 1.9e+03,
+        .join_byte = 1.65e+03,
     },
     {  // direct
         .team = 14.5,
@@ -104,12 +128,15 @@ inline constexpr Costs costs_without_mma{{
     {  // halves
         .step = 177,
         .multiply_add = 0.00281,
+        .idle_multiply_add = 0.00281,
         .wave = 2.21e+03,
         .step_delay = 1.28e+03,
         .multiply_add_delay = 0.000555,
         .conversion_delay = 828,
         .update_delay = 0.263,
         .kilobyte = 36.7,
+        .join = 6.68e+03,
+        .join_byte = 0.0239,
         .reduction = 4.76e+03,
         .reduction_kilobyte = 85.9,
     },

@@ -17,11 +17,13 @@ struct CostTerms {
   // Work, which the teams of a processor do one after another.
   double team = 0;
   double result_byte = 0;
-  double step = 0;            ///< Of a team's loop.
-  double multiply_add = 0;    ///< In units of one in double by MMA, or in float without it.
-  double load = 0;            ///< An element of A or B.
-  double scattered_load = 0;  ///< One of A whose neighbouring lanes read other lines.
-  double conversion = 0;      ///< One that is widened as it is loaded.
+  double step = 0;               ///< Of a team's loop.
+  double multiply_add = 0;       ///< In units of one in double by MMA, or in float without it.
+  double idle_multiply_add = 0;  ///< One that a tile smaller than the kernel's leaves out.
+  double load = 0;               ///< An element of A or B.
+  double scattered_load = 0;     ///< One of A whose neighbouring lanes read other lines.
+  double unaligned_load = 0;     ///< One that is not part of a chunk.
+  double conversion = 0;         ///< One that is widened as it is loaded.
   // Delays, which teams that run together meet at the same time.
   double wave = 0;
   double step_delay = 0;
@@ -30,7 +32,12 @@ struct CostTerms {
   double update_delay = 0;      ///< An element of C that must be read.
   // Memory.
   double kilobyte = 0;
-  // The launch that adds up split-K, and the kilobytes of its partial sums.
+  double panel_kilobyte = 0;  ///< That is read again, by teams that have drifted apart.
+  double partial_store = 0;   ///< A sector of C that a store fills only in part.
+  // What follows: the parts of a tail meet, and one team adds up their bytes.
+  double join = 0;
+  double join_byte = 0;
+  // Or the launch that adds up split-K, and the kilobytes of its partial sums.
   double reduction = 0;
   double reduction_kilobyte = 0;
 };
@@ -43,6 +50,7 @@ struct Slowdown {
   int columns;
   int k;
   double ratio;
+  double work_ratio = 1;  ///< For its work alone, on top of that.
 };
 
 /// Each method has its rates. Half types have their own, as their MMA is bound by other things.
@@ -59,14 +67,14 @@ struct Costs {
   std::span<const Slowdown> slowdowns;
 
   /// 1 for a kernel that has not been measured.
-  [[nodiscard]] constexpr double slowdown_of(ScalarType inputs, const KernelShape& shape) const {
+  [[nodiscard]] constexpr Slowdown slowdown_of(ScalarType inputs, const KernelShape& shape) const {
     if (inputs == ScalarType::bfloat16) inputs = ScalarType::float16;
     for (const Slowdown& each : slowdowns) {
       if (each.inputs == inputs && each.method == shape.method && each.rows == shape.rows &&
           each.columns == shape.columns && each.k == shape.k)
-        return each.ratio;
+        return each;
     }
-    return 1;
+    return {inputs, shape.method, shape.rows, shape.columns, shape.k, 1};
   }
 };
 
@@ -77,17 +85,21 @@ struct Estimate {
   double memory;
   double reduction;
 
-  Estimate(const CostTerms& load, const CostTerms& rates)
-      : work(load.team * rates.team + load.result_byte * rates.result_byte +
-             load.step * rates.step + load.multiply_add * rates.multiply_add +
-             load.load * rates.load + load.scattered_load * rates.scattered_load +
-             load.conversion * rates.conversion),
+  Estimate(const CostTerms& load, const CostTerms& rates, double work_ratio = 1)
+      : work(work_ratio *
+             (load.team * rates.team + load.result_byte * rates.result_byte +
+              load.step * rates.step + load.multiply_add * rates.multiply_add +
+              load.idle_multiply_add * rates.idle_multiply_add + load.load * rates.load +
+              load.unaligned_load * rates.unaligned_load +
+              load.scattered_load * rates.scattered_load + load.conversion * rates.conversion)),
         delays(load.wave * rates.wave + load.step_delay * rates.step_delay +
                load.multiply_add_delay * rates.multiply_add_delay +
                load.conversion_delay * rates.conversion_delay +
                load.update_delay * rates.update_delay),
-        memory(load.kilobyte * rates.kilobyte),
-        reduction(load.reduction * rates.reduction +
+        memory(load.kilobyte * rates.kilobyte + load.panel_kilobyte * rates.panel_kilobyte +
+               load.partial_store * rates.partial_store),
+        reduction(load.join * rates.join + load.join_byte * rates.join_byte +
+                  load.reduction * rates.reduction +
                   load.reduction_kilobyte * rates.reduction_kilobyte) {}
 
   [[nodiscard]] double kernel() const {

@@ -6,6 +6,7 @@
 #include <longstride/gemm/team/choice.hpp>
 #include <longstride/gemm/team/deep.hpp>
 #include <longstride/gemm/team/direct.hpp>
+#include <longstride/gemm/team/matrix_vector.hpp>
 #include <longstride/gemm/team/small_batch.hpp>
 #include <longstride/gemm/team/tall.hpp>
 #include <longstride/gemm/team/tiled.hpp>
@@ -13,9 +14,9 @@
 namespace longstride::detail::gemm {
 
 inline const char* label_of(Method method) {
-  constexpr const char* labels[] = {"longstride::gemm::tiled", "longstride::gemm::tall",
-                                    "longstride::gemm::deep", "longstride::gemm::direct",
-                                    "longstride::gemm::small_batch"};
+  constexpr const char* labels[] = {"longstride::gemm::tiled",  "longstride::gemm::tall",
+                                    "longstride::gemm::deep",   "longstride::gemm::matrix_vector",
+                                    "longstride::gemm::direct", "longstride::gemm::small_batch"};
   return labels[static_cast<int>(method)];
 }
 
@@ -26,19 +27,23 @@ class TeamGemm {
       kernels_for(Inputs, scalar_type_of<Scalar>, Team::has_double_mma);
 
   template <int Which>
-  static auto make(const Product& product, const TeamBlock& block, const SplitK& split) {
+  static auto make(const Product& product, const Choice& choice, const SplitK& split) {
+    [[maybe_unused]] const TeamBlock& block = choice.block;
     constexpr KernelShape shape = kernels[Which];
     constexpr int teams = shape.teams_per_processor;
     if constexpr (shape.method == Method::tiled) {
       using Config = TileConfig<Team, Scalar, Inputs, shape.rows, shape.columns, shape.k,
-                                shape.stages, shape.warps_across, shape.warps_k>;
-      return TiledProduct<Config, teams>(product, split, block.columns);
+                                shape.stages, shape.warps_across, shape.warps_k, shape.warps>;
+      return TiledProduct<Config, teams>(product, split, block, choice.tail);
     } else if constexpr (shape.method == Method::tall) {
-      return TallProduct<Team, Scalar, shape.k / 4, shape.columns, teams>(product, block.rows);
+      return TallProduct<Team, Scalar, shape.k / 4, shape.columns, teams>(product, block);
     } else if constexpr (shape.method == Method::deep) {
       constexpr int side = Team::Fragments::side;
       return DeepProduct<Team, Scalar, larger(1, shape.rows / side),
                          larger(1, shape.columns / side), teams>(product, split);
+    } else if constexpr (shape.method == Method::matrix_vector) {
+      return MatrixVectorProduct<Team, Scalar, shape.rows, shape.k, teams>(product, block,
+                                                                           choice.tail);
     } else if constexpr (shape.method == Method::direct) {
       return DirectProduct<Team, Scalar, shape.rows, shape.columns, shape.k, teams>(product,
                                                                                     block.matrices);
@@ -49,18 +54,27 @@ class TeamGemm {
 
   template <int Which, class Exec>
   static void launch(const Exec& exec, const Product& product, const Choice& choice,
-                     const SplitK& split) {
+                     const SplitK& split, const SharedPool& pool) {
     if constexpr (Which + 1 < kernels.size()) {
-      if (choice.kernel != Which) return launch<Which + 1>(exec, product, choice, split);
+      if (choice.kernel != Which) return launch<Which + 1>(exec, product, choice, split, pool);
     }
-    const auto kernel = make<Which>(product, choice.block, split);
+    auto kernel = make<Which>(product, choice, split);
+    Lease sums;
+    Lease arrivals;
+    if constexpr (requires { kernel.tail_tile_bytes(); }) {
+      if (const Index tiles = choice.tail.tiles; tiles > 0) {
+        sums = borrow(pool, partial_sums_label, exec, tiles * kernel.tail_tile_bytes());
+        arrivals = borrow_counters(pool, exec, tiles);
+        kernel.keep_tail_in({sums.data(), arrivals.data<ArrivalCounter>()});
+      }
+    }
     launch_teams<Team>(label_of(kernels[Which].method), exec, kernel.teams(), kernel);
   }
 
   template <int... Which>
   static std::span<const int> resident_teams(std::integer_sequence<int, Which...>) {
     static constexpr int counts[] = {
-        arch::resident_teams<decltype(make<Which>(std::declval<Product>(), TeamBlock(), SplitK()))>(
+        arch::resident_teams<decltype(make<Which>(std::declval<Product>(), Choice(), SplitK()))>(
             Team::limits)...};
     return counts;
   }
@@ -76,7 +90,7 @@ class TeamGemm {
     multiply_split<Team, Scalar>(exec, choice.transposed ? given.transposed() : given,
                                  choice.splits, pool,
                                  [&](const Product& product, const SplitK& split) {
-                                   launch<0>(exec, product, choice, split);
+                                   launch<0>(exec, product, choice, split, pool);
                                  });
   }
 };

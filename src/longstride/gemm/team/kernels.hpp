@@ -9,11 +9,12 @@
 
 namespace longstride::detail::gemm {
 
-enum class Method : std::uint8_t { tiled, tall, deep, direct, small_batch };
+enum class Method : std::uint8_t { tiled, tall, deep, matrix_vector, direct, small_batch };
 
-inline constexpr const char* method_names[] = {"tiled", "tall", "deep", "direct", "small_batch"};
+inline constexpr const char* method_names[] = {"tiled",         "tall",   "deep",
+                                               "matrix_vector", "direct", "small_batch"};
 
-/// What a team takes at once. In direct and small_batch, what a thread takes.
+/// What a team takes at once. From matrix_vector on, what a thread takes.
 struct KernelShape {
   Method method;
   int rows;
@@ -24,9 +25,10 @@ struct KernelShape {
   int stages = 2;
   int warps_across = 1;
   int warps_k = 1;  ///< That share each element of C, and take turns along k.
+  int warps = 4;
 };
 
-inline constexpr int tiled_warps = 4;
+inline constexpr int matrix_vector_threads = 256;
 inline constexpr int direct_threads = 128;
 inline constexpr int small_batch_threads = 128;
 
@@ -41,8 +43,9 @@ namespace kernel_lists {
 using enum Method;
 
 inline constexpr KernelShape float64[] = {
-    {tiled, 128, 64, 8, 2, 3, 2},
-    {tiled, 128, 32, 8, 3, 3},
+    {tiled, 128, 64, 8, 2, 3, 2, 1, 8},
+    {tiled, 64, 64, 16, 4, 2, 2},
+    {tiled, 128, 32, 8, 4, 3},
     {tiled, 64, 32, 16, 4, 3},
     {tiled, 128, 16, 16, 4},
     {tiled, 32, 32, 32, 4, 2, 1, 4},
@@ -52,6 +55,8 @@ inline constexpr KernelShape float64[] = {
     {tall, 128, 64, 16, 4},
     {tall, 64, 64, 32, 4},
     {deep, 8, 8, 512, 4},
+    {matrix_vector, 4, 1, 4, 4},
+    {matrix_vector, 1, 1, 8, 4},
     {direct, 1, 1, 8, 8},
     {direct, 1, 8, 1, 8},
     {direct, 4, 4, 1, 5},
@@ -61,8 +66,9 @@ inline constexpr KernelShape float64[] = {
 };
 
 inline constexpr KernelShape float32[] = {
-    {tiled, 128, 64, 16, 2, 3},
-    {tiled, 64, 64, 32, 3, 2, 2},
+    {tiled, 128, 64, 16, 2, 3, 2, 1, 8},
+    {tiled, 128, 32, 16, 4, 3},
+    {tiled, 64, 64, 16, 4, 3, 2},
     {tiled, 128, 16, 32, 4},
     {tiled, 32, 32, 64, 4, 2, 1, 4},
     {tiled, 16, 16, 64, 4, 2, 1, 4},
@@ -70,6 +76,8 @@ inline constexpr KernelShape float32[] = {
     {tall, 256, 64, 8, 4},
     {tall, 128, 64, 32, 3},
     {deep, 8, 8, 512, 4},
+    {matrix_vector, 4, 1, 8, 4},
+    {matrix_vector, 1, 1, 16, 4},
     {direct, 1, 1, 8, 8},
     {direct, 1, 8, 1, 8},
     {direct, 4, 4, 1, 5},
@@ -79,13 +87,16 @@ inline constexpr KernelShape float32[] = {
 };
 
 inline constexpr KernelShape complex128[] = {
-    {tiled, 64, 64, 8, 2, 2, 2},
+    {tiled, 64, 64, 8, 2, 2},
     {tiled, 64, 32, 8, 3, 3},
     {tiled, 128, 16, 8, 3},
-    {tiled, 64, 8, 16, 4},
+    {tiled, 64, 16, 16, 4},
+    {tiled, 32, 32, 16, 3, 2, 1, 2},
     {tiled, 16, 16, 32, 4, 2, 1, 4},
     {tall, 128, 64, 8, 4},
     {deep, 8, 8, 512, 4},
+    {matrix_vector, 4, 1, 2, 4},
+    {matrix_vector, 1, 1, 4, 4},
     {direct, 1, 1, 4, 8},
     {direct, 1, 8, 1, 5},
     {direct, 4, 4, 1, 3},
@@ -94,13 +105,15 @@ inline constexpr KernelShape complex128[] = {
 };
 
 inline constexpr KernelShape complex64[] = {
-    {tiled, 64, 64, 16, 2, 2, 2},
-    {tiled, 64, 32, 16, 3, 3},
+    {tiled, 64, 64, 16, 2, 2, 2, 1, 8},
+    {tiled, 64, 32, 16, 4, 3},
     {tiled, 128, 16, 16, 3},
     {tiled, 64, 8, 32, 4},
     {tiled, 16, 16, 64, 4, 2, 1, 4},
-    {tall, 128, 64, 16, 3},
+    {tall, 128, 64, 8, 4},
     {deep, 8, 8, 512, 4},
+    {matrix_vector, 4, 1, 4, 4},
+    {matrix_vector, 1, 1, 8, 4},
     {direct, 1, 1, 8, 8},
     {direct, 1, 8, 1, 8},
     {direct, 4, 4, 1, 5},
@@ -116,27 +129,31 @@ inline constexpr KernelShape halves[] = {
 };
 
 inline constexpr KernelShape simt_float64[] = {
-    {tiled, 128, 64, 8, 2}, {tiled, 64, 32, 16, 3},    {tiled, 16, 16, 32, 4, 2, 1, 4},
-    {tall, 256, 64, 8, 4},  {tall, 128, 64, 32, 3},    {deep, 8, 8, 512, 4},
-    {direct, 1, 1, 8, 8},   {small_batch, 4, 4, 1, 4},
+    {tiled, 128, 64, 8, 2},      {tiled, 64, 32, 16, 3},      {tiled, 16, 16, 32, 4, 2, 1, 4},
+    {tall, 256, 64, 8, 4},       {tall, 128, 64, 32, 3},      {deep, 8, 8, 512, 4},
+    {matrix_vector, 4, 1, 4, 4}, {matrix_vector, 1, 1, 8, 4}, {direct, 1, 1, 8, 8},
+    {small_batch, 4, 4, 1, 4},
 };
 
 inline constexpr KernelShape simt_float32[] = {
-    {tiled, 128, 128, 8, 2, 2, 2}, {tiled, 64, 32, 16, 4},    {tiled, 16, 16, 64, 4, 2, 1, 4},
-    {tall, 256, 64, 8, 4},         {tall, 128, 64, 32, 3},    {deep, 8, 8, 512, 4},
-    {direct, 1, 1, 8, 8},          {small_batch, 4, 4, 1, 4},
+    {tiled, 128, 128, 8, 2, 2, 2}, {tiled, 64, 32, 16, 4},       {tiled, 16, 16, 64, 4, 2, 1, 4},
+    {tall, 256, 64, 8, 4},         {tall, 128, 64, 32, 3},       {deep, 8, 8, 512, 4},
+    {matrix_vector, 4, 1, 8, 4},   {matrix_vector, 1, 1, 16, 4}, {direct, 1, 1, 8, 8},
+    {small_batch, 4, 4, 1, 4},
 };
 
 inline constexpr KernelShape simt_complex128[] = {
-    {tiled, 64, 64, 8, 2, 2, 2}, {tiled, 64, 16, 8, 3},     {tiled, 16, 16, 32, 3, 2, 1, 4},
-    {tall, 128, 64, 8, 4},       {tall, 128, 64, 16, 2},    {deep, 8, 8, 512, 4},
-    {direct, 1, 1, 4, 8},        {small_batch, 2, 2, 1, 4},
+    {tiled, 64, 64, 8, 2, 2, 2}, {tiled, 64, 16, 8, 3},       {tiled, 16, 16, 32, 3, 2, 1, 4},
+    {tall, 128, 64, 8, 4},       {tall, 128, 64, 16, 2},      {deep, 8, 8, 512, 4},
+    {matrix_vector, 4, 1, 2, 4}, {matrix_vector, 1, 1, 4, 4}, {direct, 1, 1, 4, 8},
+    {small_batch, 2, 2, 1, 4},
 };
 
 inline constexpr KernelShape simt_complex64[] = {
-    {tiled, 64, 64, 8, 3, 2, 2}, {tiled, 64, 16, 16, 4},    {tiled, 16, 16, 32, 4, 2, 1, 4},
-    {tall, 128, 64, 8, 4},       {tall, 128, 64, 16, 3},    {deep, 8, 8, 512, 4},
-    {direct, 1, 1, 8, 8},        {small_batch, 4, 4, 1, 4},
+    {tiled, 64, 64, 8, 3, 2, 2}, {tiled, 64, 16, 16, 4},      {tiled, 16, 16, 32, 4, 2, 1, 4},
+    {tall, 128, 64, 8, 4},       {tall, 128, 64, 16, 3},      {deep, 8, 8, 512, 4},
+    {matrix_vector, 4, 1, 4, 4}, {matrix_vector, 1, 1, 8, 4}, {direct, 1, 1, 8, 8},
+    {small_batch, 4, 4, 1, 4},
 };
 
 }  // namespace kernel_lists

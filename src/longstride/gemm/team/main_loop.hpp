@@ -20,9 +20,9 @@ class MainLoop {
   LONGSTRIDE_INLINE static void run(const Team& team, const typename Config::Sources& sources,
                                     const TileWork& work, const KTiles& k_tiles, WarpCorner corner,
                                     Accumulators& accumulators, const BeforeDrain& before_drain) {
-    // Of the tile, from the warp's first on. Made once, or the loop would make it in each round.
-    const int columns =
-        arch::kept_in_registers(corner.row < work.rows ? work.columns - corner.column : 0);
+    // Of the tile, from the warp's first on. The shuffle tells the compiler that the lanes agree,
+    // which spares each MMA a synchronization.
+    const int columns = team.shuffle(corner.row < work.rows ? work.columns - corner.column : 0, 0);
     Index next_k = k_tiles.first_k;
     StageRing<Config> ring(team, sources, work, corner, next_k);
 
@@ -94,9 +94,11 @@ class MainLoop {
           Accumulators::read(team, a.after(half * Accumulators::step / 2),
                              b.after(half * Accumulators::step / 2), halves[half]);
         LONGSTRIDE_UNROLL
-        for (const auto& half : halves)
-          accumulators.multiply(team, half, columns, sources.conjugate_a, sources.imaginary_parts,
-                                [](int, int) {});
+        for (int half = 0; half < 2; ++half) {
+          if (half == 1 && k + Accumulators::step / 2 >= k_count) break;
+          accumulators.multiply(team, halves[half], columns, sources.conjugate_a,
+                                sources.imaginary_parts, [](int, int) {});
+        }
       } else {
         with_imaginary_parts<typename Config::Element>(
             sources.imaginary_parts,

@@ -42,8 +42,8 @@ struct StreamingLoop {
  private:
   template <CopyKind Kind>
   [[nodiscard]] LONGSTRIDE_INLINE bool strided(Index k_tiles, int columns) const {
-    run(k_tiles, columns, StridedCopies<CursorA, Kind>{ring.loader_a.cursor},
-        StridedCopies<CursorB, Kind>{ring.loader_b.cursor});
+    run(k_tiles, columns, StridedCopies<CursorA, Kind>{ring.loader_a.cursor, 0},
+        StridedCopies<CursorB, Kind>{ring.loader_b.cursor, 2});
     return true;
   }
 

@@ -1,13 +1,16 @@
 #pragma once
 
 #include <longstride/gemm/elements.hpp>
+#include <longstride/gemm/team/choice.hpp>
 #include <longstride/gemm/team/warp_tile.hpp>
+#include <longstride/gemm/tuning.hpp>
+#include <longstride/primitives/divisor.hpp>
 
 namespace longstride::detail::gemm {
 
-/// Tall A times small B, with k at most 4 Steps. B waits in scratch memory, and rows of A go from
-/// memory straight into fragments. A warp reads its rows before it writes them, so C may be
-/// A.
+/// A short k, of at most 4 Steps. Up to Widest columns of B wait in scratch memory, and rows of A
+/// go from memory straight into fragments. A warp reads its rows before it writes them, so C may be
+/// A if a team has all columns.
 template <class Team, class Scalar, int Steps, int Widest, int Teams>
 class TallProduct {
   using Lanes = FragmentLanes<Team>;
@@ -29,17 +32,25 @@ class TallProduct {
   static constexpr int scratch_bytes =
       larger(1, Widest / side) * block_size * static_cast<int>(sizeof(Sum));
 
-  TallProduct(const Product& product, Index rows_per_team)
+  TallProduct(const Product& product, const TeamBlock& block)
       : update_(product),
         product_(product),
         imaginary_parts_(product.imaginary_parts()),
-        rows_per_team_(smaller(round_up(rows_per_team, rows_per_round), Index{most_rows})) {}
+        rows_per_team_(smaller(round_up(block.rows, rows_per_round), Index{most_rows})),
+        columns_per_team_(block.columns),
+        down_(ceil_div(product.m(), rows_per_team_)),
+        across_(ceil_div(product.n(), columns_per_team_)),
+        goes_across_first_(product.m() > tuning::tall_rows_in_cache ||
+                           !product.c.rows.is_closer_than(product.c.columns)) {}
 
-  [[nodiscard]] Index teams() const { return ceil_div(product_.m(), rows_per_team_); }
+  [[nodiscard]] Index teams() const { return down_.value() * across_.value(); }
 
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
     auto* b = team.template scratch<Sum>();
-    load_b(team, b);
+    Index slow = team.rank();
+    const Index fast = goes_across_first_ ? across_.take_digit(slow) : down_.take_digit(slow);
+    const Span columns = tile(product_.n(), columns_per_team_, goes_across_first_ ? fast : slow);
+    load_b(team, columns, b);
     team.barrier();
 
     const int g = Lanes::group(team.lane());
@@ -50,14 +61,14 @@ class TallProduct {
       k_offsets[step] = product_.a.columns.clamped_offset(k_of(step, t));
     }
 
-    const Span rows = tile(product_.m(), rows_per_team_, team.rank());
+    const Span rows = tile(product_.m(), rows_per_team_, goes_across_first_ ? slow : fast);
     LONGSTRIDE_NO_UNROLL
     for (Index done = Index{team.warp()} * blocks * side; done < rows.size();
          done += rows_per_round) {
       const Index first_row = rows.begin + done + g;
       Scalar a[Steps * blocks];
       load_a(first_row, t, k_offsets, a);
-      multiply(team, first_row, a, b);
+      multiply(team, first_row, columns, a, b);
     }
   }
 
@@ -78,15 +89,15 @@ class TallProduct {
   }
 
   /// In the order that lanes read it.
-  LONGSTRIDE_INLINE void load_b(const Team& team, Sum* b) const {
-    const auto size = static_cast<int>(ceil_div(product_.n(), side)) * block_size;
+  LONGSTRIDE_INLINE void load_b(const Team& team, Span columns, Sum* b) const {
+    const auto size = static_cast<int>(ceil_div(columns.size(), side)) * block_size;
     const int in_block = column_given_by(Lanes::group(team.lane()));
     LONGSTRIDE_NO_UNROLL
     for (int place = team.thread(); place < size; place += threads) {
       const int k_index = k_of(place / Team::lanes % Steps, Lanes::k_of(team.lane()));
-      const int column = place / block_size * side + in_block;
+      const Index column = columns.begin + (place / block_size * side + in_block);
       Scalar value{};
-      if (k_index < product_.k() && column < product_.n()) {
+      if (k_index < product_.k() && column < columns.end) {
         value = from_parts<Scalar>(
             load_parts<RealOf<Scalar>>(product_.b.type, product_.b.at(k_index, column)));
       }
@@ -112,7 +123,7 @@ class TallProduct {
     });
   }
 
-  LONGSTRIDE_INLINE void multiply(const Team& team, Index first_row,
+  LONGSTRIDE_INLINE void multiply(const Team& team, Index first_row, Span columns,
                                   const Scalar (&a)[Steps * blocks], const Sum* b) const {
     std::byte* rows[blocks];
     LONGSTRIDE_UNROLL
@@ -120,7 +131,7 @@ class TallProduct {
       rows[r] = product_.c.data + product_.c.rows.clamped_offset(first_row + Index{side} * r);
     }
     const auto rows_left = static_cast<int>(smaller(product_.m() - first_row, rows_per_round));
-    const auto n = static_cast<int>(product_.n());
+    const auto n = static_cast<int>(columns.size());
 
     b += team.lane();
     LONGSTRIDE_NO_UNROLL
@@ -137,7 +148,7 @@ class TallProduct {
       for (int result = 0; result < Lanes::results; ++result) {
         const int column = first_column + Lanes::k_of(team.lane()) + 4 * result;
         if (column >= n) continue;
-        const Index offset = product_.c.columns.offset(column);
+        const Index offset = product_.c.columns.offset(columns.begin + column);
         std::byte* elements[blocks];
         LONGSTRIDE_UNROLL
         for (int r = 0; r < blocks; ++r) elements[r] = rows[r] + offset;
@@ -152,6 +163,10 @@ class TallProduct {
   Operands product_;
   ImaginaryParts imaginary_parts_;
   Index rows_per_team_;
+  Index columns_per_team_;
+  Divisor down_;
+  Divisor across_;
+  bool goes_across_first_;
 };
 
 }  // namespace longstride::detail::gemm

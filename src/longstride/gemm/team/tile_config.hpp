@@ -10,7 +10,7 @@ namespace longstride::detail::gemm {
 /// All that the tiled kernel knows when it is compiled. Inputs is the type that A and B have in
 /// scratch memory: C's own, or a narrower one. The other numbers are those of a KernelShape.
 template <class TeamType, class Result, ScalarType Inputs, int Rows, int Columns, int TileK,
-          int Stages, int WarpsAcross, int WarpsK>
+          int Stages, int WarpsAcross, int WarpsK, int Warps>
 struct TileConfig {
   using Team = TeamType;
   using Scalar = Result;
@@ -20,7 +20,8 @@ struct TileConfig {
   static constexpr int tile_k = TileK;
   static constexpr int stages = Team::copies_async ? Stages : 2;
 
-  static constexpr int warps = tiled_warps;
+  /// Wider warps need no more than four to fill a processor.
+  static constexpr int warps = Team::lanes == 32 ? Warps : smaller(Warps, 4);
   static constexpr int threads = warps * Team::lanes;
   static constexpr int warps_across = WarpsAcross;
   static constexpr int warps_k = WarpsK;
@@ -70,6 +71,7 @@ struct WarpCorner {
   int row;
   int column;
   int warp_k;  ///< Among the warps that share those elements, and take turns along k.
+  int role;    ///< Its number among all corners.
 };
 
 }  // namespace longstride::detail::gemm

@@ -2,6 +2,7 @@
 
 #include <longstride/gemm/team/epilogue.hpp>
 #include <longstride/gemm/team/main_loop.hpp>
+#include <longstride/gemm/team/tail_sums.hpp>
 
 namespace longstride::detail::gemm {
 
@@ -28,11 +29,12 @@ class TiledProduct {
       Config::stages * Config::stage_size * static_cast<int>(sizeof(typename Config::Element)),
       int{TileEpilogue::scratch_bytes});
 
-  /// Tiles are `columns` wide, which may be less than the kernel's.
-  TiledProduct(const Product& product, const SplitK& split, int columns)
-      : scheduler_(product, split.splits, columns),
-        sources_{{product.a, Config::rows},
-                 {product.b.transposed(), columns},
+  /// The tiles of `block` may be smaller than the kernel's.
+  TiledProduct(const Product& product, const SplitK& split, const TeamBlock& block,
+               const Tail& tail)
+      : scheduler_(product, block, split.splits, tail),
+        sources_{{product.a, block.rows},
+                 {product.b.transposed(), block.columns},
                  product.a.conjugate != product.b.conjugate,
                  product.imaginary_parts()},
         epilogue_(product),
@@ -43,12 +45,18 @@ class TiledProduct {
     auto& a = sources_.a;
     auto& b = sources_.b;
     if (Config::is_large && a.is_plain && b.is_plain && a.is_in_chunks() != b.is_in_chunks()) {
-      a = {product.a, Config::rows, false};
-      b = {product.b.transposed(), columns, false};
+      a = {product.a, block.rows, false};
+      b = {product.b.transposed(), block.columns, false};
     }
   }
 
   [[nodiscard]] Index teams() const { return scheduler_.teams(); }
+
+  /// What each tile of a tail needs in TailMemory::sums.
+  [[nodiscard]] Index tail_tile_bytes() const {
+    return scheduler_.splits() * TailSums<Config>::bytes_of_team;
+  }
+  void keep_tail_in(const TailMemory& memory) { tail_ = memory; }
 
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
     const TileWork work = scheduler_.work_of(team.rank());
@@ -56,8 +64,12 @@ class TiledProduct {
                       work.first_row, work.first_column, work.rows, work.columns};
     const WarpCorner corner = corner_of(team);
     Accumulators accumulators;
-    MainLoop<Config>::run(team, sources_, work, scheduler_.k_tiles_of(work.split), corner,
-                          accumulators, [&] { epilogue_.prefetch(team, block); });
+    MainLoop<Config>::run(team, sources_, work, scheduler_.k_tiles_of(work), corner, accumulators,
+                          [&] { epilogue_.prefetch(team, block); });
+    if (tail_.sums != nullptr && work.cut_tile >= 0) {
+      if (!TailSums<Config>::join(team, tail_, work, scheduler_.splits(), corner, accumulators))
+        return;
+    }
     write<0>(team, corner, block, accumulators);
   }
 
@@ -69,7 +81,7 @@ class TiledProduct {
         static_cast<int>((team.warp() + team.rank() + team.rank() / 128) & (Config::warps - 1));
     return {role % Config::warps_down * Config::warp_rows,
             role / Config::warps_down % Config::warps_across * Config::warp_columns,
-            role / (Config::warps_down * Config::warps_across)};
+            role / (Config::warps_down * Config::warps_across), role};
   }
 
   /// The passes from column First on. It recurses, since registers need constant indices.
@@ -100,12 +112,13 @@ class TiledProduct {
     }
   }
 
-  TileScheduler<Config::rows, Config::tile_k> scheduler_;
+  TileScheduler<Config::tile_k> scheduler_;
   typename Config::Sources sources_;
   TileEpilogue epilogue_;
   std::byte* c_;
   Index matrix_stride_;
   Index split_stride_;
+  TailMemory tail_;
 };
 
 }  // namespace longstride::detail::gemm
