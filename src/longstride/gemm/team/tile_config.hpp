@@ -21,7 +21,7 @@ struct TileConfig {
   static constexpr int stages = Team::copies_async ? Stages : 2;
 
   /// Wider warps need no more than four to fill a processor.
-  static constexpr int warps = Team::lanes == 32 ? Warps : smaller(Warps, 4);
+  static constexpr int warps = smaller(Warps, 256 / Team::lanes);
   static constexpr int threads = warps * Team::lanes;
   static constexpr int warps_across = WarpsAcross;
   static constexpr int warps_k = WarpsK;
