@@ -28,6 +28,7 @@ longstride_add_host_code(longstride
   copy/host/fill.cpp
   copy/host/tiles.cpp
   copy/team/permutation.cpp
+  copy/team/sheets.cpp
   core/array.cpp
   core/home.cpp
   core/host_memory.cpp

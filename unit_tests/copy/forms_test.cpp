@@ -147,6 +147,25 @@ TEST_P(CopyForms, PermuteAxesOfAnyLengthInBoxes) {
   }
 }
 
+TEST_P(CopyForms, TransposeSheetsOfSmallElementsAtAnyAlignment) {
+  const bool has_teams = !on_host || GetParam() != Form::native;
+  for (Index seed = 0; seed < 12; ++seed) {
+    Random random(seed);
+    // Each side has two axes, and the fifth counts the sheets.
+    const std::vector<Index> extents{8 + random.below(9), 17 + random.below(4),
+                                     seed % 3 == 0 ? 4 : 16 + random.below(9),
+                                     seed % 3 == 0 ? 64 : 17, on_host ? 1 + seed % 2 : 200};
+    Placement to = packed(extents, {2, 3, 1, 0, 4});
+    Placement from = packed(extents, {0, 1, 3, 2, 4});
+    to.first += random.below(32);
+    from.first += random.below(4);
+    const CopyCase copy(random, to, from, 1 + seed / 6);
+    const Recorder recorder;
+    EXPECT_TRUE(copy.passes(GetParam())) << seed;
+    EXPECT_THAT(recorder.kernels.back(), HasSubstr(has_teams ? "sheets" : "tiles")) << seed;
+  }
+}
+
 /// An output and an input of about `size` elements. Half of the sides have no gaps.
 std::pair<Placement, Placement> random_permutation(Random& random, Index size) {
   std::vector<Index> extents(2 + random.below(5), 1);
@@ -251,14 +270,15 @@ TEST(CopyBoxes, FitTheirScratchAndCoverTheArray) {
     const bool is_dense = bytes < 4 && detail::copy::has_dense_lines(traversal, bytes);
     const int pack = is_dense ? 4 / bytes : 1;
     const detail::copy::Permutation plan(
-        traversal, {bytes, bytes, bytes, pack, 16 * pack, 64 * pack, room}, 1);
+        traversal, {bytes, bytes, bytes, pack, 16 * pack, 64 * pack, room, 256 * std::min(pack, 2)},
+        1);
     const int size = plan.reads().count * plan.reads().length;
     ASSERT_GE(plan.tile_count() * size, traversal.size()) << seed;
     for (const detail::copy::TileLines& lines : {plan.reads(), plan.writes()}) {
       ASSERT_EQ(lines.count * lines.length, size) << seed;
       ASSERT_LE(lines.count, detail::copy::TileLines::most_lines) << seed;
       ASSERT_TRUE(!is_dense || lines.stride == bytes) << seed;
-      ASSERT_LE(lines.segment.value(), detail::copy::TileLines::longest_segment) << seed;
+      ASSERT_LE(lines.segment.value(), 256 * std::min(pack, 2)) << seed;
       ASSERT_LE(lines.locate(size - 1, 0, lines.edge_count).place() + pack * bytes, room) << seed;
     }
   }
@@ -272,6 +292,17 @@ TEST_P(CopyForms, TakeLongRunsInSeveralSteps) {
     expect_filled(GetParam(), random, runs, bytes);
     EXPECT_TRUE(CopyCase(random, runs, {{length, 3}, {1, length + 6}}, bytes).passes(GetParam()))
         << bytes;
+  }
+}
+
+TEST_P(CopyForms, ShiftRunsToEveryByteOfAChunk) {
+  Random random(0);
+  for (const Index length : {64, 79, 515, 2001}) {
+    const std::vector<Index> extents{length, 70};
+    const Index pitch = length | 1;
+    EXPECT_TRUE(
+        CopyCase(random, {extents, {1, pitch}}, {extents, {1, pitch + 17}}, 1).passes(GetParam()))
+        << length;
   }
 }
 

@@ -18,9 +18,18 @@ inline constexpr double tile_start_bytes = 5000;
 inline constexpr double idle_slot_bytes = 1;
 inline constexpr double aligned_run_bytes = 16;
 inline constexpr double ragged_run_bytes = 48;
+/// A line of the output whose ends are stored an element at a time.
+inline constexpr double split_word_line_bytes = 96;
 
 /// Fewer steps for each processor do not pay for a plan.
 inline constexpr Index least_tiled_steps = 256;
+
+/// Smaller sheets leave threads idle, and shorter columns have too many ends inside a sector.
+inline constexpr Index least_sheet_bytes = 32768;
+inline constexpr Index least_sheet_rows = 256;
+/// For each byte of an element, since boxes do better with wider ones.
+inline constexpr Index least_sheet_columns = 28;
+inline constexpr Index sheet_band = 8;
 
 // Host threads.
 

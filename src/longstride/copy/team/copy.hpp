@@ -1,6 +1,7 @@
 #pragma once
 
 #include <longstride/copy/team/copy_chunks.hpp>
+#include <longstride/copy/team/transpose_sheets.hpp>
 #include <longstride/copy/team/transpose_tiles.hpp>
 #include <longstride/elementwise/team/map_elements.hpp>
 
@@ -25,8 +26,12 @@ void copy_on_device(const Exec& exec, const Array& output, const Array& input) {
     if (!wants_tiles)
       return map_elements<Word, Word>("longstride::deep_copy::elements", exec, words);
     if constexpr (sizeof(Word) < 4) {
-      if (has_dense_lines(words, word_bytes))
+      if (has_dense_lines(words, word_bytes)) {
+        const Sheets sheets(words, word_bytes);
+        if (is_worth_sheets(sheets, word_bytes, Team::processors(exec)))
+          return transpose_sheets<Team, Word>(exec, sheets);
         return transpose_tiles<Team, Word, Word, true>(label, exec, words);
+      }
     }
     transpose_tiles<Team, Word, Word>(label, exec, words);
   });

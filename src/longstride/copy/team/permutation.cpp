@@ -12,6 +12,9 @@ namespace {
 
 using Lengths = std::array<Index, Traversal::capacity>;
 
+/// The accesses of a warp on which a swizzle is tried.
+constexpr int most_samples = 4;
+
 /// The input or the output of a copy.
 struct Memory {
   Memory(const Traversal& traversal, Index Loop::* stride, const std::byte* start,
@@ -45,7 +48,7 @@ struct Line {
       if (lengths[memory.order[i]] == 1) continue;
       Index steps = 1;
       int next = i;
-      for (; next < memory.rank && steps <= TileLines::longest_segment; ++next) {
+      for (; next < memory.rank && steps <= format.longest_segment; ++next) {
         const int d = memory.order[next];
         if (lengths[d] > 1 && memory.strides[d] != steps * memory.strides[memory.order[i]]) break;
         steps *= lengths[d];
@@ -131,6 +134,8 @@ class Tile {
       const Index lead = largest_lead(*memory, lengths, line) / memory->bytes;
       const Index slots = size / line.length * round_up(line.length + lead, format.strip);
       time += run_waste(*memory) + tuning::idle_slot_bytes * real(slots - size) / moved_bytes;
+      if (memory == &output && format.pack > 1 && (lead * memory->bytes) % tuning::bank_bytes != 0)
+        time += tuning::split_word_line_bytes * real(size / line.length) / moved_bytes;
     }
     for (int d = 0; d < input.rank; ++d)
       time *= real(round_up(input.extents[d], lengths[d])) / real(input.extents[d]);
@@ -237,6 +242,24 @@ TileLines lines_of(const Memory& memory, const Tile& tile, const Lengths& in_scr
   return lines;
 }
 
+/// Scratch memory is in the order of the input. A word that is aligned in one is so in the other,
+/// and no word holds parts of two lines.
+Lengths scratch_strides(const Memory& input, const Tile& tile, const TileFormat& format) {
+  Lengths strides{};
+  Index pitch = format.held_bytes;
+  bool was_in_line = true;
+  for_each_edge(input, tile, Line(input, tile.lengths, format), [&](int d, bool in_line) {
+    if (format.pack > 1) {
+      if (was_in_line && !in_line) pitch += tuning::bank_bytes - format.held_bytes;
+      pitch += (input.strides[d] - pitch) & (tuning::bank_bytes - 1);
+    }
+    was_in_line = in_line;
+    strides[d] = pitch;
+    pitch *= tile.lengths[d];
+  });
+  return strides;
+}
+
 }  // namespace
 
 bool is_worth_tiles(const Traversal& traversal, Index processors) {
@@ -259,23 +282,26 @@ Permutation::Permutation(const Traversal& traversal, const TileFormat& format, I
   const Memory output(traversal, &Loop::output_stride, traversal.output, format.output_bytes,
                       std::min(write_alignment, Index{format.step} * format.output_bytes));
   const Index padding_bytes =
-      format.pack > 1 ? 2 * TileLines::most_lines * (tuning::bank_bytes - 1) : 0;
+      format.pack > 1 ? 3 * TileLines::most_lines * (tuning::bank_bytes - 1) : 0;
   const Index room = (format.room_bytes - padding_bytes) / format.held_bytes;
   const Index capacity = std::min(room, std::max(room / 8, traversal.size() / teams_wanted));
   const bool is_large = traversal.size() / capacity >= 2 * teams_wanted;
   const Tile tile = best_tile(input, output, capacity, format, is_large);
 
-  // Scratch memory is in the order of the input. A word that is aligned in one is so in the other.
-  Lengths in_scratch{};
-  Index pitch = format.held_bytes;
-  for_each_edge(input, tile, Line(input, tile.lengths, format), [&](int d, bool) {
-    if (format.pack > 1) pitch += (input.strides[d] - pitch) & (tuning::bank_bytes - 1);
-    in_scratch[d] = pitch;
-    pitch *= tile.lengths[d];
-  });
+  const Lengths in_scratch = scratch_strides(input, tile, format);
   reads_ = lines_of(input, tile, in_scratch, format);
   writes_ = lines_of(output, tile, in_scratch, format);
-  choose_swizzle(format);
+  // Only packed elements are bound by the banks.
+  choose_swizzle(format, format.pack > 1 && is_large ? most_samples : 1);
+
+  Index last_corner = 0;
+  Index end = input.address + input.bytes;
+  for (int d = 0; d < traversal.rank; ++d) {
+    last_corner += (input.extents[d] - tile.lengths[d]) * input.strides[d];
+    end += (input.extents[d] - 1) * input.strides[d];
+  }
+  inner_corners_ = {-input.address & (tuning::bank_bytes - 1),
+                    last_corner + 1 - end % tuning::bank_bytes};
 
   // Tiles follow the output's memory, so that two that share a sector meet in the cache.
   for (int d = 0; d < traversal.rank; ++d) {
@@ -290,36 +316,45 @@ Permutation::Permutation(const Traversal& traversal, const TileFormat& format, I
 }
 
 /// Tries each swizzle on the lanes that share one cycle of the banks.
-void Permutation::choose_swizzle(const TileFormat& format) {
+void Permutation::choose_swizzle(const TileFormat& format, int samples) {
+  constexpr int banks = tuning::bank_row_bytes / tuning::bank_bytes;
+  // The first shifts every place to nothing.
+  constexpr std::array shifts{16, 5, 6, 4, 7, 3, 8, 2, 9};
   const int unit_shift = arch::ceil_log2(std::max(format.held_bytes, tuning::bank_bytes));
   const int lanes = tuning::bank_row_bytes >> unit_shift;
   const int group = format.step / format.pack;
-  std::array<int, tuning::bank_row_bytes / tuning::bank_bytes> units{};
-  for (int lane = 0; lane < lanes; ++lane) {
-    int line = std::min(lane / group, writes_.strip_count - 1);
-    const int column = writes_.strips.take_digit(line) * format.strip + lane % group * format.pack;
-    const int element = line * writes_.length + std::min(column, writes_.length - 1);
-    units[lane] = writes_.locate(element, 0, writes_.edge_count).place() >> unit_shift;
-  }
-  // Lanes that read one word do not conflict.
-  std::sort(units.begin(), units.begin() + lanes);
-  const std::span distinct(units.begin(), std::unique(units.begin(), units.begin() + lanes));
-
   swizzle_mask_ = (lanes - 1) << unit_shift;
-  int fewest = lanes + 1;
-  int best_shift = 0;
-  // The first shifts every place to nothing.
-  for (const int shift : {16, 5, 6, 4, 7, 3, 8, 2, 9}) {
-    swizzle_shift_ = shift;
-    std::array<std::uint8_t, tuning::bank_row_bytes / tuning::bank_bytes> conflicts{};
-    for (const int unit : distinct)
-      ++conflicts[swizzled(unit << unit_shift) >> unit_shift & (lanes - 1)];
-    if (const int most = std::ranges::max(conflicts); most < fewest) {
-      fewest = most;
-      best_shift = shift;
+  std::array<int, shifts.size()> cycles{};
+  for (int sample = 0; sample < samples; ++sample) {
+    std::array<int, banks> units{};
+    for (int lane = 0; lane < lanes; ++lane) {
+      int line = std::min(sample * writes_.strip_count / (2 * samples + 1) * 2 + lane / group,
+                          writes_.strip_count - 1);
+      const int column = writes_.strips.take_digit(line) * format.strip + sample % 2 * format.step +
+                         lane % group * format.pack + sample % format.pack;
+      const auto lead =
+          static_cast<int>(
+              sample == 0 ? 0
+                          : writes_.locate(line, writes_.line_edges, writes_.edge_count).offset() &
+                                writes_.lead_mask) /
+          format.output_bytes;
+      const int element = line * writes_.length + std::clamp(column - lead, 0, writes_.length - 1);
+      units[lane] = writes_.locate(element, 0, writes_.edge_count).place() >> unit_shift;
+    }
+    // Lanes that read one word do not conflict.
+    std::sort(units.begin(), units.begin() + lanes);
+    const std::span distinct(units.begin(), std::unique(units.begin(), units.begin() + lanes));
+    for (std::size_t i = 0; i < shifts.size(); ++i) {
+      swizzle_shift_ = shifts[i];
+      std::array<std::uint8_t, banks> conflicts{};
+      for (const int unit : distinct)
+        ++conflicts[swizzled(unit << unit_shift) >> unit_shift & (lanes - 1)];
+      cycles[i] += std::ranges::max(conflicts);
     }
   }
-  swizzle_shift_ = best_shift;
+  const auto best = std::ranges::min_element(cycles) - cycles.begin();
+  swizzle_shift_ = shifts[best];
+  if (best == 0) swizzle_mask_ = 0;
 }
 
 }  // namespace longstride::detail::copy

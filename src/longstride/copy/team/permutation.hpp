@@ -12,7 +12,6 @@ namespace longstride::detail::copy {
 /// memory and places in scratch, both in bytes from the corner of the tile.
 struct TileLines {
   static constexpr int most_lines = 256;
-  static constexpr int longest_segment = 256;
 
   struct Edge {
     SmallDivisor length;
@@ -73,6 +72,7 @@ struct TileFormat {
   int step;        ///< Elements in the accesses that a group of lanes makes together.
   int strip;       ///< Elements that the group takes of a line.
   int room_bytes;
+  int longest_segment;
 };
 
 /// Whether the two sides take the loops in different orders, in enough steps to pay for a plan.
@@ -96,6 +96,12 @@ class Permutation {
     return place ^ (place >> swizzle_shift_ & swizzle_mask_);
   }
 
+  /// The same for a place in each half of a word.
+  [[nodiscard]] LONGSTRIDE_INLINE std::uint32_t swizzled_pair(std::uint32_t places) const {
+    return places ^
+           (places >> swizzle_shift_ & static_cast<std::uint32_t>(swizzle_mask_) * 0x10001U);
+  }
+
   [[nodiscard]] LONGSTRIDE_INLINE Odometer::Place start() const { return start_; }
 
   /// In bytes from start().
@@ -103,6 +109,11 @@ class Permutation {
     Index output;
     Index input;
   };
+
+  /// Whether a word that holds a part of this tile may reach outside the input.
+  [[nodiscard]] LONGSTRIDE_INLINE bool is_outermost(const Corner& place) const {
+    return place.input < inner_corners_.begin || place.input >= inner_corners_.end;
+  }
 
   /// The last tile along a loop is moved back to end with it. It repeats a few elements, which
   /// saves every tile a test of its bounds.
@@ -128,7 +139,7 @@ class Permutation {
     Index input_stride;
   };
 
-  void choose_swizzle(const TileFormat& format);
+  void choose_swizzle(const TileFormat& format, int samples);
 
   Odometer::Place start_;
   TileLines reads_;
@@ -138,6 +149,7 @@ class Permutation {
   Cut cuts_[Traversal::capacity]{};
   int cut_count_ = 0;
   Index tile_count_ = 1;
+  Span inner_corners_;
 };
 
 }  // namespace longstride::detail::copy

@@ -22,15 +22,20 @@ class RunChunks {
     Index offset;
   };
 
-  /// A thread's chunks lie a multiple of `period_bytes` apart.
-  RunChunks(const Traversal& outer, Index run_bytes, Index period_bytes, Index resident_threads)
-      : odometer_(outer), run_bytes_(run_bytes), alignment_(run_bytes < 4096 ? chunk_bytes : 128) {
+  /// A thread's chunks lie a multiple of `period_bytes` apart, and of `short_step_bytes` unless the
+  /// runs are long.
+  RunChunks(const Traversal& outer, Index run_bytes, Index period_bytes, Index resident_threads,
+            Index short_step_bytes = 128)
+      : odometer_(outer),
+        run_bytes_(run_bytes),
+        alignment_(run_bytes < long_run_bytes ? chunk_bytes : 128) {
     Index address_bits = alignment_ | reinterpret_cast<std::intptr_t>(outer.output);
     for (int d = 0; d < outer.rank; ++d) address_bits |= outer.loops[d].output_stride;
     const Index lead_bytes = alignment_ - (address_bits & -address_bits);
     const Index chunks = ceil_div(run_bytes + lead_bytes, chunk_bytes);
 
-    const Index granule = std::lcm(period_bytes, Index{128}) / chunk_bytes;
+    const Index granule =
+        std::lcm(period_bytes, run_bytes < long_run_bytes ? short_step_bytes : 128) / chunk_bytes;
     const bool is_large = chunks * outer.size() >= resident_threads;
     steps_ = is_large && chunks >= 4 * granule * most_steps ? most_steps : 1;
     const Index segments = ceil_div(chunks, Index{256} * most_steps);
@@ -61,7 +66,14 @@ class RunChunks {
     return offset > -chunk_bytes && offset < run_bytes_;
   }
 
+  /// A bit for each byte of a chunk that lies in the run, which the chunk touches.
+  [[nodiscard]] LONGSTRIDE_INLINE std::uint32_t bytes_held(Index offset) const {
+    return (1U << smaller(run_bytes_ - offset, chunk_bytes)) - (1U << larger<Index>(-offset, 0));
+  }
+
  private:
+  static constexpr Index long_run_bytes = 4096;
+
   Odometer odometer_;
   Index run_bytes_;
   Index alignment_;

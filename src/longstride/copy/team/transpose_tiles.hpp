@@ -3,6 +3,7 @@
 #include <bit>
 #include <type_traits>
 
+#include <longstride/arch/bytes.hpp>
 #include <longstride/copy/team/permutation.hpp>
 #include <longstride/core/teams.hpp>
 
@@ -20,7 +21,11 @@ class TransposeTiles {
   static constexpr bool is_async = Team::copies_async && std::is_same_v<To, From> &&
                                    (Packed || alignof(To) == 4) && sizeof(To) <= 4;
   /// Loads into registers need the first-level cache that scratch memory leaves.
-  static constexpr int room_bytes = (is_async ? 40 : 32) * 1024;
+  static constexpr int room_bytes = (!is_async                   ? 32
+                                     : Packed && held_bytes == 1 ? 35
+                                     : Packed                    ? 38
+                                                                 : 40) *
+                                    1024;
 
   /// A strip of a line is `steps` accesses by each of `group` lanes.
   static constexpr int pack = Packed ? 4 / held_bytes : 1;
@@ -32,12 +37,20 @@ class TransposeTiles {
   /// The strips that a lane loads at once.
   static constexpr int batch = sizeof(From) == 8 ? 4 : 2;
 
+  static constexpr int longest_segment = Packed ? 512 : 256;
+
+  /// Of the elements in one access.
+  struct alignas(2 * pack) Places {
+    std::uint16_t place[pack];
+  };
+
   struct Scratch {
     std::byte tile[room_bytes];
     Position read_lines[TileLines::most_lines];
     Position write_lines[TileLines::most_lines];
-    /// Where the columns of an output line lie, from the start of a segment.
-    std::uint16_t column_places[TileLines::longest_segment + strip];
+    /// Where the columns of an output line lie, from the start of a segment. There is a
+    /// table for each column of a word at which an access may start.
+    Places column_places[pack][(longest_segment + strip) / pack + 1];
     Permutation::Corner corner;
   };
 
@@ -47,7 +60,7 @@ class TransposeTiles {
   static constexpr int scratch_bytes = sizeof(Scratch);
   static constexpr bool ignores_warps = true;
   static constexpr TileFormat format{sizeof(To),    sizeof(From), held_bytes, pack,
-                                     columns_apart, strip,        room_bytes};
+                                     columns_apart, strip,        room_bytes, longest_segment};
 
   TransposeTiles(const Traversal& traversal, Index processors)
       : plan_(traversal, format, processors * arch::resident_teams<TransposeTiles>(Team::limits)) {}
@@ -67,12 +80,13 @@ class TransposeTiles {
     const int first_place = Packed ? low_bits(input) & 3 : 0;
     if (!Packed && plan_.reads().stride != bytes_of<From>) {
       read<true, 1>(team, scratch, input, first_place);
+    } else if (Packed && plan_.is_outermost(scratch.corner)) {
+      if constexpr (Packed) read_elements(scratch, thread, input, first_place);
     } else if constexpr (is_async) {
       start_reading(team, scratch, input, first_place);
     } else {
       read<false, batch>(team, scratch, input, first_place);
     }
-    if constexpr (Packed) read_ends(scratch, thread, input, first_place);
     if constexpr (is_async) team.template wait_for_copies<0>();
     team.barrier();
     if (!Packed && plan_.writes().stride != bytes_of<To>) {
@@ -89,7 +103,8 @@ class TransposeTiles {
 
   static constexpr int groups = threads / group;
 
-  /// What a lane takes of a strip. Only its first access may lie before the line.
+  /// What a lane takes of a strip. Only its first access may lie before the line. It reads every
+  /// word that holds a part of the line, and writes those that hold nothing else.
   template <class T, bool HasGaps>
   struct Share {
     using Byte = std::conditional_t<std::is_const_v<T>, const std::byte, std::byte>;
@@ -106,11 +121,12 @@ class TransposeTiles {
       if constexpr (has_lead) column -= (low_bits(line) & lines.lead_mask) >> size_shift<T>;
       first = line + column * stride;
       line_place = position.place();
-      left = lines.length - (pack - 1) - column;
+      left = lines.length - (std::is_const_v<T> ? 0 : pack - 1) - column;
     }
 
     [[nodiscard]] LONGSTRIDE_INLINE bool has(int step) const {
-      return step * columns_apart < left && (!has_lead || step > 0 || column >= 0);
+      return step * columns_apart < left &&
+             (!has_lead || std::is_const_v<T> || step > 0 || column >= 0);
     }
 
     [[nodiscard]] LONGSTRIDE_INLINE auto* at(int step) const {
@@ -122,7 +138,7 @@ class TransposeTiles {
     Index stride;
     int line_place;
     int column;
-    int left;  ///< Columns from this lane's first one at which a whole access can start.
+    int left;  ///< Columns from this lane's first one at which an access can start.
   };
 
   template <class T>
@@ -145,8 +161,14 @@ class TransposeTiles {
       scratch.write_lines[thread] = writes.locate(thread, writes.line_edges, writes.edge_count);
     LONGSTRIDE_NO_UNROLL
     for (int column = thread; column < writes.segment.value() + strip; column += threads) {
-      scratch.column_places[column] =
-          static_cast<std::uint16_t>(writes.locate(column, 0, writes.line_edges).place());
+      const int place = writes.locate(column, 0, writes.line_edges).place();
+      LONGSTRIDE_UNROLL
+      for (int start = 0; start < pack; ++start) {
+        const auto at = static_cast<unsigned>(column - start);
+        if (column >= start)
+          scratch.column_places[start][at / pack].place[at % pack] =
+              static_cast<std::uint16_t>(place);
+      }
     }
   }
 
@@ -217,33 +239,46 @@ class TransposeTiles {
         : plan_(plan), tile_(scratch.tile) {
       const TileLines& lines = plan.writes();
       int segments = column + lines.lead_segments * lines.segment.value();
-      places_ = scratch.column_places + lines.segment.take_digit(segments);
+      const auto first = static_cast<unsigned>(lines.segment.take_digit(segments));
+      places_ = &scratch.column_places[first % pack][first / pack];
       segment_place_ = line_place + (segments - lines.lead_segments) * lines.segment_scratch_stride;
     }
 
     /// A column outside the line gives some other element, which spares the lanes a branch.
     LONGSTRIDE_INLINE Held operator()(int further) const {
-      const auto place =
-          smaller<unsigned>(segment_place_ + places_[further], room_bytes - held_bytes);
-      return *reinterpret_cast<const Held*>(tile_ + plan_.swizzled(static_cast<int>(place)));
+      const auto place = smaller<unsigned>(
+          segment_place_ + places_[further / pack].place[further % pack], room_bytes - held_bytes);
+      return at(plan_.swizzled(static_cast<int>(place)));
     }
 
-    [[nodiscard]] LONGSTRIDE_INLINE Access<Held> access(int further) const {
+    /// With Packed, the two halves of a word take the arithmetic of two places together.
+    [[nodiscard]] LONGSTRIDE_INLINE Access<Held> access(int further,
+                                                        [[maybe_unused]] bool is_wanted) const {
       if constexpr (pack == 1) {
         return (*this)(further);
       } else {
-        std::uint32_t word = 0;
+        const auto pairs = detail::bit_cast<arch::WordsOf<Places>>(Places(places_[further / pack]));
+        std::uint32_t halves[pack / 2];
         LONGSTRIDE_UNROLL
-        for (int i = 0; i < pack; ++i)
-          word += std::uint32_t{(*this)(further + i)} << 8 * held_bytes * i;
-        return word;
+        for (int i = 0; i < pack / 2; ++i) {
+          const std::uint32_t pair = plan_.swizzled_pair(
+              is_wanted ? pairs.word[i] + static_cast<std::uint32_t>(segment_place_) * 0x10001U
+                        : 0);
+          halves[i] =
+              arch::pick_bytes(at(pair & 0xffffU), at(pair >> 16), pack == 2 ? 0x5410 : 0x40);
+        }
+        return pack == 2 ? halves[0] : arch::pick_bytes(halves[0], halves[pack / 2 - 1], 0x5410);
       }
     }
 
    private:
+    [[nodiscard]] LONGSTRIDE_INLINE Held at(unsigned place) const {
+      return *reinterpret_cast<const Held*>(tile_ + place);
+    }
+
     const Permutation& plan_;
     const std::byte* tile_;
-    const std::uint16_t* places_;
+    const Places* places_;
     int segment_place_;
   };
 
@@ -257,7 +292,8 @@ class TransposeTiles {
       const Gatherer gather(plan_, scratch, first_place + share.line_place, share.column);
       Access<Held> held[steps];
       LONGSTRIDE_UNROLL
-      for (int step = 0; step < steps; ++step) held[step] = gather.access(step * columns_apart);
+      for (int step = 0; step < steps; ++step)
+        held[step] = gather.access(step * columns_apart, share.has(step));
       LONGSTRIDE_UNROLL
       for (int step = 0; step < steps; ++step) {
         if (share.has(step)) *share.at(step) = static_cast<Access<To>>(held[step]);
@@ -277,27 +313,28 @@ class TransposeTiles {
     return side == 0 ? End{0, head} : End{lines.length - tail, tail};
   }
 
-  LONGSTRIDE_INLINE void read_ends(Scratch& scratch, int thread, const std::byte* corner,
-                                   int first_place) const {
-    if (thread >= plan_.reads().count) return;
-    const Position position = scratch.read_lines[thread];
-    const std::byte* line = corner + position.offset();
-    Held loaded[2][pack - 1]{};
-    LONGSTRIDE_UNROLL
-    for (int side = 0; side < 2; ++side) {
-      const End end = end_of(plan_.reads(), line, side);
+  /// The words at the two ends of the input may reach outside it.
+  LONGSTRIDE_INLINE void read_elements(Scratch& scratch, int thread, const std::byte* corner,
+                                       int first_place) const {
+    const TileLines& lines = plan_.reads();
+    constexpr int count = 8;
+    const int total = lines.count * lines.length;
+    LONGSTRIDE_NO_UNROLL
+    for (int first = thread; first < total; first += count * threads) {
+      Held loaded[count];
+      int places[count];
       LONGSTRIDE_UNROLL
-      for (int i = 0; i < pack - 1; ++i) {
-        if (i < end.count) loaded[side][i] = (reinterpret_cast<const Held*>(line) + end.column)[i];
+      for (int i = 0; i < count; ++i) {
+        const int number = smaller(first + i * threads, total - 1);
+        const Position line = scratch.read_lines[number / lines.length];
+        const int byte = number % lines.length * held_bytes;
+        loaded[i] = *reinterpret_cast<const Held*>(corner + line.offset() + byte);
+        places[i] = plan_.swizzled(first_place + line.place() + byte);
       }
-    }
-    LONGSTRIDE_UNROLL
-    for (int side = 0; side < 2; ++side) {
-      const End end = end_of(plan_.reads(), line, side);
-      const int place = plan_.swizzled(first_place + position.place() + end.column * held_bytes);
       LONGSTRIDE_UNROLL
-      for (int i = 0; i < pack - 1; ++i) {
-        if (i < end.count) reinterpret_cast<Held*>(scratch.tile + place)[i] = loaded[side][i];
+      for (int i = 0; i < count; ++i) {
+        if (first + i * threads < total)
+          *reinterpret_cast<Held*>(scratch.tile + places[i]) = loaded[i];
       }
     }
   }
