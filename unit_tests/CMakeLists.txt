@@ -51,6 +51,7 @@ add_executable(longstride_tests
   core/teams_test.cpp
   exp/exp_test.cpp
   gemm/arguments_test.cpp
+  gemm/batch_test.cpp
   gemm/property_test.cpp
   io/matrix_market_test.cpp
   sparse/transpose_test.cpp

@@ -9,6 +9,7 @@ add_library(longstride STATIC
   exp/exp.cpp
   gemm/gemm.cpp
   gemm/selected.cpp
+  gemm/team/batch/launch.cpp
   gemm/team/gemm.cpp
   sparse/duplicates.cpp
   sparse/groups.cpp
@@ -46,6 +47,8 @@ longstride_add_host_code(longstride
   gemm/host/interleaved_loops.cpp
   gemm/host/kernels.cpp
   gemm/host/slab_loops.cpp
+  gemm/team/batch/layout.cpp
+  gemm/team/batch/plan.cpp
   gemm/team/choice.cpp
   sparse/csr.cpp
   sparse/host/scan_pattern.cpp

@@ -70,7 +70,7 @@ void instantiate(Functions...) {}
 template <int Capability, class Team = ListingTeam<Capability>>
 std::vector<ListedKernel> kernels_with_traits_of() {
   using namespace detail;
-  instantiate(gemm::multiply_in_teams<Team, Exec>);
+  instantiate(gemm::multiply_in_teams<Team, Exec>, gemm::multiply_batch<Team, Exec>);
   return Team::kernels();
 }
 

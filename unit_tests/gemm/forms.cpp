@@ -11,6 +11,19 @@ Multiply gemm_in(Form form) {
   });
 }
 
+std::optional<BatchRunner> batch_teams_in(Form form) {
+  const auto runner_of = []<class F>(std::type_identity<F>) -> std::optional<BatchRunner> {
+    if constexpr (detail::TeamForm<F>) {
+      return BatchRunner{detail::gemm::has_batch_mma<F>,
+                         detail::gemm::multiply_batch<F, checks::Exec>};
+    } else {
+      return {};
+    }
+  };
+  if (form == Form::native) return runner_of(std::type_identity<detail::FormOf<checks::Exec>>());
+  return with_emulated_team<std::optional<BatchRunner>>(form, runner_of);
+}
+
 std::optional<TeamRunner> teams_in(Form form) {
   const auto runner_of = []<class F>(std::type_identity<F>) -> std::optional<TeamRunner> {
     if constexpr (detail::TeamForm<F>) {

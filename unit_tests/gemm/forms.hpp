@@ -3,6 +3,7 @@
 #include <optional>
 
 #include <longstride/gemm.hpp>
+#include <longstride/gemm/team/batch/plan.hpp>
 #include <longstride/gemm/team/choice.hpp>
 #include "support/forms.hpp"
 
@@ -14,6 +15,13 @@ using Multiply = void (*)(const checks::Exec&, const detail::Parts& alpha,
                           const detail::gemm::SelectedOperand& c, const detail::SharedPool&);
 
 Multiply gemm_in(Form form);
+
+struct BatchRunner {
+  bool has_mma;
+  void (*run)(const checks::Exec&, const detail::gemm::Product&, const detail::gemm::BatchPlan&);
+};
+
+std::optional<BatchRunner> batch_teams_in(Form form);
 
 /// Runs the kernel that it is told to.
 struct TeamRunner {

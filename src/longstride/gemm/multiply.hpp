@@ -5,6 +5,7 @@
 #include <longstride/gemm/fold.hpp>
 #include <longstride/gemm/host/batch.hpp>
 #include <longstride/gemm/real_products.hpp>
+#include <longstride/gemm/team/batch/launch.hpp>
 #include <longstride/gemm/team/gemm.hpp>
 
 namespace longstride::detail::gemm {
@@ -41,7 +42,12 @@ void scale_result(const Exec& exec, const Product& product) {
 template <class Team, class Scalar, class Exec>
 void multiply_on_device(const Exec& exec, const Product& product, const SharedPool& pool) {
   const Device device = gemm_device<Team>(exec);
+  const std::optional<BatchPlan> batch = plan_batch(product, batch_device<Team>(exec));
+  if (batch && suits_only_batch_kernels(product))
+    return multiply_batch<Team>(exec, product, *batch);
   const Choice whole = choose_kernel(product, device);
+  if (batch && batch->nanoseconds < whole.nanoseconds)
+    return multiply_batch<Team>(exec, product, *batch);
   const std::optional<Choice> real = choose_real_products(product, device, whole.nanoseconds);
   if (!real) return multiply_in_teams<Team>(exec, product, whole, pool);
   // A MemoryError must come before C changes.
