@@ -46,15 +46,17 @@ Entrants open_as(const std::vector<std::string>& fields) {
 
   const auto ours = [cells, a, b, c] { return longstride_trial(a, b, c); };
   Entrants entrants;
+  const bool is_small = std::max({m, n, k}) <= widest_small;
   if (!batch_first) {
-    entrants.push_back({"batch", "longstride", ours});
+    const char* operation = is_small ? "small_strided_batch" : "batch";
+    entrants.push_back({operation, "longstride", ours});
 #ifdef KOKKOS_ENABLE_CUDA
-    entrants.push_back({"batch", "cublas", [cells, product = operands_of(a, b, c)] {
+    entrants.push_back({operation, "cublas", [cells, product = operands_of(a, b, c)] {
                           return sampled_trial(product, peers::cublas_general_gemm(product));
                         }});
 #endif
   }
-  if (batch_first || std::max({m, n, k}) <= widest_small) {
+  if (batch_first || is_small) {
     entrants.push_back({"small_batch", "longstride", ours});
     const auto bytes = static_cast<Index>(cells[0].size() + cells[1].size() + cells[2].size());
     entrants.push_back({"small_batch", "contiguous", [bytes] { return ceiling_of(bytes); }});

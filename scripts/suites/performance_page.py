@@ -9,7 +9,7 @@ from pathlib import Path
 from . import charts, command, files, html_page, machine, tables
 from .history import Run, slug
 from .measurements import OWN_TIME, Summary, comparisons_of, summaries_of, title_of
-from .surveys import report, results
+from .surveys import dense, report, results
 
 MARKER = "<!-- scripts/performance-page writes everything below. -->\n"
 README_REGION = re.compile(
@@ -18,6 +18,9 @@ README_REGION = re.compile(
 HEADLINES = ("product", "copy", "solve", "analysis", "warm_pool", "1_column", "solution")
 # By survey, for the calls that need no plan.
 PLAIN_HEADLINES = {"spmv": ("unchecked", "checked"), "calls": ("gemm", "dot", "axpby", "unchecked")}
+# Beside GEMM's, by operation.
+SHOWN_GROUPS = {("small_batch", layout) for layout in dense.BATCH_LAYOUTS.values()}
+SHOWN_GROUPS.add(("copy", dense.NARROW_ELEMENTS))
 
 
 def read(path: Path) -> Run:
@@ -62,10 +65,10 @@ def setting_of(run: Run) -> str:
 
 
 def shown_summaries(run: Run) -> list[Summary]:
-    """The report has the rest: the groups beyond GEMM's, and each peer of a small call apart."""
+    """The report has the rest: most groups, and each peer of a small call apart."""
     shown: dict[tuple[str, ...], Summary] = {}
     for s in results.summaries_of(run.surveys):
-        if not s.group or s.kernel == "gemm":
+        if not s.group or s.kernel == "gemm" or (s.operation, s.group) in SHOWN_GROUPS:
             peer = "" if s.kernel == "calls" else s.peer
             shown.setdefault((s.kernel, s.operation, s.group, peer), s)
     return list(shown.values())

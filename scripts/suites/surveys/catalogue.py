@@ -79,7 +79,11 @@ SURVEYS = {
             "batch",
             "GEMM, batches",
             dense.batch_cases,
-            {"small_batch": "batches to width 20", "batch": "batches to width 128"},
+            {
+                "small_batch": "batches to width 20",
+                "small_strided_batch": "batches to width 20, strided",
+                "batch": "batches of widths 21 to 128",
+            },
             [(name, "the greatest of m, n and k") for name in ("small_batch", "batch")],
             by_group=True,
         ),

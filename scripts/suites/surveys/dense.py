@@ -20,6 +20,8 @@ APPLICATIONS = {
 }
 SCALARS = ("double", "float", "complex128", "complex64")
 ELEMENT_BYTES = {"16_bytes": 16, "8_bytes": 8, "4_bytes": 4, "2_bytes": 2, "1_byte": 1}
+NARROW_ELEMENTS = "1 or 2 bytes"
+BATCH_LAYOUTS = {"left": "batch index first in memory", "right": "batch index last in memory"}
 
 
 def any_shape(draw: Draw) -> Shape | None:
@@ -139,7 +141,7 @@ def batch_case(draw: Draw, scalar: str, layout: str, kind: str) -> Case:
     count = round(6e7 * draw.scale / max(m * k, k * n, m * n))
     return Case(
         f"{scalar}:{count}x{m}x{n}x{k}:{layout}{':shared' * (kind == 'shared')}",
-        [scalar, f"batch index {'first' if layout == 'left' else 'last'} in memory"],
+        [scalar, BATCH_LAYOUTS[layout]],
         {"the greatest of m, n and k": max(m, n, k)},
     )
 
@@ -180,9 +182,12 @@ def permutation_case(draw: Draw, element: str | None) -> Case | None:
     while order == sorted(order):
         order.sort(key=lambda _: draw.fraction())
     kind = element or draw.choice(("double_to_float", "float_to_double"))
+    groups = [element.replace("_", " ") if element else "converting"]
+    if element and ELEMENT_BYTES[element] <= 2:
+        groups.append(NARROW_ELEMENTS)
     return Case(
         f"{kind}:{'x'.join(map(str, extents))}:{','.join(map(str, order))}",
-        [element.replace("_", " ") if element else "converting"],
+        groups,
         {"the shorter of the two fastest axes": min(extents[-1], extents[order[-1]])},
     )
 
