@@ -140,9 +140,9 @@ TEST(Architectures, TellTheGemmEstimateHowManyTeamsFit) {
   constexpr auto type = detail::ScalarType::float64;
   const auto on_t4 = detail::gemm::resident_gemm_teams<ListingTeam<75>>(type, type);
   const auto on_v100 = detail::gemm::resident_gemm_teams<ListingTeam<70>>(type, type);
-  // The last kernel is for small batches, with 45 KiB a team.
-  EXPECT_EQ(on_t4.back(), 1);
-  EXPECT_EQ(on_v100.back(), 2);
+  // The third kernel wishes for 4 teams, of whose stages a T4 holds only 3.
+  EXPECT_EQ(on_t4[2], 3);
+  EXPECT_EQ(on_v100[2], 4);
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include <gtest/gtest.h>
 
 #include <longstride/base/message.hpp>
-#include <longstride/gemm/team/batch_tile.hpp>
 #include <longstride/gemm/team/choice.hpp>
 #include "calibrate/cost_header.hpp"
 #include "calibrate/products.hpp"
@@ -95,14 +94,6 @@ struct Problem {
   }
 };
 
-void expect_small_block_fits(const TeamBlock& block, const KernelShape& shape, ScalarType type) {
-  const int elements = BatchTile::matrix_size(block.rows, block.k) +
-                       BatchTile::matrix_size(block.k, block.columns) +
-                       BatchTile::matrix_size(block.rows, block.columns);
-  EXPECT_LE(element_bytes(type) * block.matrices * elements,
-            small_batch_scratch(shape.teams_per_processor));
-}
-
 void expect_possible(const Problem& problem) {
   const Choice choice = problem.choice();
   ASSERT_GE(choice.kernel, 0);
@@ -116,8 +107,6 @@ void expect_possible(const Problem& problem) {
     EXPECT_TRUE(!choice.transposed && choice.splits == 1 && block.columns >= n &&
                 shape.method != Method::deep);
   }
-  if (shape.method == Method::small_batch)
-    return expect_small_block_fits(block, shape, problem.result);
   if (shape.method == Method::direct) {
     EXPECT_TRUE(!problem.in_place && choice.splits == 1);
     return;

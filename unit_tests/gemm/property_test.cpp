@@ -141,11 +141,6 @@ std::vector<Shape> shapes_for(const detail::gemm::KernelShape& kernel) {
                rows > 2 ? interleaved : strided},
               {rows + 1, 2 * columns + 1, depth, false, 37, interleaved},
               {2 * rows, columns, depth + 1, false, 70, rows > 2 ? interleaved : strided}};
-    case detail::gemm::Method::small_batch:
-      return {{2, 3, 2, false, 300, strided},
-              {9, 5, 70, false, 21, interleaved},
-              {37, 50, 3, false, 9, interleaved},
-              {7, 5, 5, true, 30, strided}};
     default:
       return {{rows + 3, columns + 1, depth + 1},
               {rows - 8, columns, 5 * depth + 8, false, 0, packed},

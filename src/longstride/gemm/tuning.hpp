@@ -33,8 +33,6 @@ inline constexpr int epilogue_bytes = 32768;
 inline constexpr Index most_tall_rounds = 64;
 /// The matrices of an interleaved batch that the direct kernel puts side by side.
 inline constexpr Index direct_neighbours = 32;
-/// The rows or columns of a matrix that a team of the small batch kernel may take.
-inline constexpr Index longest_batch_side = 64;
 
 /// What a multiply-add of half types, and one in double without MMA, count in a load.
 inline constexpr double half_multiply_add_units = 0.25;

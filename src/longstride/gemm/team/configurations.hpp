@@ -2,7 +2,7 @@
 
 // The configurations in which one kernel can share a product among teams, and the load of each.
 
-#include <longstride/gemm/team/batch_tile.hpp>
+#include <longstride/arch/bits.hpp>
 #include <longstride/gemm/team/choice.hpp>
 #include <longstride/gemm/team/estimate.hpp>
 #include <longstride/gemm/tuning.hpp>
@@ -69,9 +69,6 @@ class Configurations {
         return;
       case Method::direct:
         if (!is_selected && !product_.in_place) direct();
-        return;
-      case Method::small_batch:
-        if (!is_selected && !is_single) small_batch();
     }
   }
 
@@ -144,44 +141,6 @@ class Configurations {
           smaller(static_cast<double>(bytes_between_lanes) / tuning::line_bytes, 1.0));
   }
 
-  void small_batch() const {
-    const bool interleaves =
-        is_interleaved(product_.a) || is_interleaved(product_.b) || is_interleaved(product_.c);
-    const Index neighbours =
-        interleaves ? 2 * tuning::sector_bytes / element_bytes(product_.c.type) : 1;
-    const TeamBlock block = small_block(
-        static_cast<int>(product_.in_place ? 1 : smaller(neighbours, product_.count())));
-    const Index shares = block.matrices * ceil_div(block.rows, shape_.rows) *
-                         ceil_div(block.columns, shape_.columns);
-    const Index rounds = ceil_div(shares, small_batch_threads);
-    offer(block, 1, teams_for(block), rounds * product_.k(), 1, interleaves ? 1 : 0);
-  }
-
-  /// As much of each matrix as leaves room for `fewest` of them, then as many as fit.
-  [[nodiscard]] TeamBlock small_block(int fewest) const {
-    const Index room =
-        small_batch_scratch(shape_.teams_per_processor) / element_bytes(product_.c.type);
-    int rows = evened(product_.m(), tuning::longest_batch_side, 1);
-    int columns = evened(product_.n(), tuning::longest_batch_side, 1);
-    const auto matrices_that_fit = [&](Index k_count) {
-      return room / (BatchTile::matrix_size(rows, columns) +
-                     (rows + columns) * smaller(k_count, product_.k()) + 2);
-    };
-    while (matrices_that_fit(4) < fewest) {
-      if (rows >= columns || product_.in_place) {
-        rows = evened(product_.m(), rows - 1, 1);
-      } else {
-        columns = evened(product_.n(), columns - 1, 1);
-      }
-    }
-    const Index matrices =
-        smaller(larger<Index>(matrices_that_fit(tuning::longest_batch_side) / fewest, 1) * fewest,
-                product_.count());
-    const Index room_for_inputs = room / matrices - BatchTile::matrix_size(rows, columns) - 2;
-    return {static_cast<int>(matrices), rows, columns,
-            evened(product_.k(), room_for_inputs / (rows + columns), 1)};
-  }
-
   [[nodiscard]] Index teams_for(const TeamBlock& block) const {
     return ceil_div(product_.count(), block.matrices) * ceil_div(product_.m(), block.rows) *
            ceil_div(product_.n(), block.columns);
@@ -199,9 +158,7 @@ class Configurations {
     const auto teams = static_cast<double>(ceil_div(all_teams, processors_));
     const auto waves = static_cast<double>(ceil_div(all_teams, slots_));
     const auto steps = static_cast<double>(steps_of_team);
-    const double copies = shape_.method == Method::direct        ? direct_threads
-                          : shape_.method == Method::small_batch ? small_batch_threads
-                                                                 : 1;
+    const double copies = shape_.method == Method::direct ? direct_threads : 1;
     const double columns = shape_.columns * fill;
     const double of_a = copies * shape_.rows * shape_.k;
     const double loads = shape_.method == Method::tall ? of_a
@@ -210,9 +167,7 @@ class Configurations {
                              : of_a + copies * columns * shape_.k;
     const double multiply_adds = of_a * columns * multiply_add_units();
     const double results =
-        shape_.method == Method::small_batch
-            ? block.matrices * block.rows * block.columns
-            : copies * shape_.rows * columns * (shape_.method == Method::tall ? steps : 1);
+        copies * shape_.rows * columns * (shape_.method == Method::tall ? steps : 1);
     const double converts = is_converted(product_.a) || is_converted(product_.b) ? 1 : 0;
     const double updates = is_zero(product_.beta) ? 0 : 1;
 

@@ -24,8 +24,6 @@ inline constexpr Slowdown slowdowns_with_mma[] = {
     {ScalarType::float32, Method::direct, 2, 2, 2, 1.03},
     {ScalarType::float32, Method::direct, 1, 8, 1, 0.924},
     {ScalarType::float32, Method::direct, 1, 1, 8, 0.954},
-    {ScalarType::float32, Method::small_batch, 4, 4, 1, 1.12},
-    {ScalarType::float32, Method::small_batch, 3, 3, 1, 0.942},
     {ScalarType::float64, Method::tiled, 128, 64, 8, 0.956},
     {ScalarType::float64, Method::tiled, 128, 32, 8, 0.811},
     {ScalarType::float64, Method::tiled, 128, 16, 16, 0.932},
@@ -41,8 +39,6 @@ inline constexpr Slowdown slowdowns_with_mma[] = {
     {ScalarType::float64, Method::direct, 2, 2, 2, 1.04},
     {ScalarType::float64, Method::direct, 1, 8, 1, 1.08},
     {ScalarType::float64, Method::direct, 1, 1, 8, 0.947},
-    {ScalarType::float64, Method::small_batch, 4, 4, 1, 0.952},
-    {ScalarType::float64, Method::small_batch, 3, 3, 1, 0.957},
     {ScalarType::complex64, Method::tiled, 128, 16, 16, 1.15},
     {ScalarType::complex64, Method::tiled, 64, 64, 16, 1.56},
     {ScalarType::complex64, Method::tiled, 64, 32, 16, 1.12},
@@ -54,8 +50,6 @@ inline constexpr Slowdown slowdowns_with_mma[] = {
     {ScalarType::complex64, Method::direct, 2, 2, 2, 1.06},
     {ScalarType::complex64, Method::direct, 1, 8, 1, 0.994},
     {ScalarType::complex64, Method::direct, 1, 1, 8, 1.01},
-    {ScalarType::complex64, Method::small_batch, 4, 4, 1, 1.08},
-    {ScalarType::complex64, Method::small_batch, 3, 3, 1, 1.02},
     {ScalarType::complex128, Method::tiled, 128, 16, 8, 1},
     {ScalarType::complex128, Method::tiled, 64, 64, 8, 1.26},
     {ScalarType::complex128, Method::tiled, 64, 32, 8, 0.903},
@@ -67,7 +61,6 @@ inline constexpr Slowdown slowdowns_with_mma[] = {
     {ScalarType::complex128, Method::direct, 2, 2, 2, 1.04},
     {ScalarType::complex128, Method::direct, 1, 8, 1, 1},
     {ScalarType::complex128, Method::direct, 1, 1, 4, 0.967},
-    {ScalarType::complex128, Method::small_batch, 3, 3, 1, 0.934},
 };
 
 inline constexpr Costs costs_with_mma{{
@@ -123,17 +116,6 @@ inline constexpr Costs costs_with_mma{{
         .multiply_add_delay = 0.0302,
         .conversion_delay = 119,
         .kilobyte = 28,
-    },
-    {  // small_batch
-        .team = 813,
-        .result_byte = 0.0216,
-        .step = 1.07,
-        .multiply_add = 0.000372,
-        .load = 0.00144,
-        .scattered_load = 0.0907,
-        .step_delay = 169,
-        .multiply_add_delay = 0.0271,
-        .kilobyte = 15.5,
     },
     {  // halves
         .team = 833,

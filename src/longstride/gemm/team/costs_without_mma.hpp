@@ -15,7 +15,6 @@ inline constexpr Slowdown slowdowns_without_mma[] = {
     {ScalarType::float32, Method::tall, 128, 64, 32, 1.07},
     {ScalarType::float32, Method::deep, 8, 8, 512, 1.03},
     {ScalarType::float32, Method::direct, 1, 1, 8, 1.02},
-    {ScalarType::float32, Method::small_batch, 4, 4, 1, 1.17},
     {ScalarType::float64, Method::tiled, 128, 64, 8, 1.06},
     {ScalarType::float64, Method::tiled, 64, 32, 16, 0.995},
     {ScalarType::float64, Method::tiled, 16, 16, 32, 0.702},
@@ -23,7 +22,6 @@ inline constexpr Slowdown slowdowns_without_mma[] = {
     {ScalarType::float64, Method::tall, 128, 64, 32, 1.05},
     {ScalarType::float64, Method::deep, 8, 8, 512, 1.19},
     {ScalarType::float64, Method::direct, 1, 1, 8, 0.976},
-    {ScalarType::float64, Method::small_batch, 4, 4, 1, 1.01},
     {ScalarType::complex64, Method::tiled, 64, 64, 8, 1.37},
     {ScalarType::complex64, Method::tiled, 64, 16, 16, 1.09},
     {ScalarType::complex64, Method::tiled, 16, 16, 32, 0.9},
@@ -31,7 +29,6 @@ inline constexpr Slowdown slowdowns_without_mma[] = {
     {ScalarType::complex64, Method::tall, 128, 64, 16, 0.936},
     {ScalarType::complex64, Method::deep, 8, 8, 512, 0.812},
     {ScalarType::complex64, Method::direct, 1, 1, 8, 0.888},
-    {ScalarType::complex64, Method::small_batch, 4, 4, 1, 1.01},
     {ScalarType::complex128, Method::tiled, 64, 64, 8, 1.42},
     {ScalarType::complex128, Method::tiled, 64, 16, 8, 0.854},
     {ScalarType::complex128, Method::tiled, 16, 16, 32, 0.899},
@@ -39,7 +36,6 @@ inline constexpr Slowdown slowdowns_without_mma[] = {
     {ScalarType::complex128, Method::tall, 128, 64, 16, 0.923},
     {ScalarType::complex128, Method::deep, 8, 8, 512, 1},
     {ScalarType::complex128, Method::direct, 1, 1, 4, 1.12},
-    {ScalarType::complex128, Method::small_batch, 2, 2, 1, 0.827},
 };
 
 inline constexpr Costs costs_without_mma{{
@@ -88,18 +84,6 @@ inline constexpr Costs costs_without_mma{{
         .conversion_delay = 144,
         .update_delay = 4.07,
         .kilobyte = 41.1,
-    },
-    {  // small_batch
-        .team = 210,
-        .result_byte = 0.0109,
-        .step = 6.02,
-        .multiply_add = 0.00218,
-        .load = 0.00761,
-        .scattered_load = 0.0487,
-        .wave = 302,
-        .step_delay = 125,
-        .multiply_add_delay = 0.0548,
-        .kilobyte = 77.3,
     },
     {  // halves
         .step = 177,

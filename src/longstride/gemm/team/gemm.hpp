@@ -6,7 +6,6 @@
 #include <longstride/gemm/team/choice.hpp>
 #include <longstride/gemm/team/deep.hpp>
 #include <longstride/gemm/team/direct.hpp>
-#include <longstride/gemm/team/small_batch.hpp>
 #include <longstride/gemm/team/tall.hpp>
 #include <longstride/gemm/team/tiled.hpp>
 
@@ -14,8 +13,7 @@ namespace longstride::detail::gemm {
 
 inline const char* label_of(Method method) {
   constexpr const char* labels[] = {"longstride::gemm::tiled", "longstride::gemm::tall",
-                                    "longstride::gemm::deep", "longstride::gemm::direct",
-                                    "longstride::gemm::small_batch"};
+                                    "longstride::gemm::deep", "longstride::gemm::direct"};
   return labels[static_cast<int>(method)];
 }
 
@@ -39,11 +37,9 @@ class TeamGemm {
       constexpr int side = Team::Fragments::side;
       return DeepProduct<Team, Scalar, larger(1, shape.rows / side),
                          larger(1, shape.columns / side), teams>(product, split);
-    } else if constexpr (shape.method == Method::direct) {
+    } else {
       return DirectProduct<Team, Scalar, shape.rows, shape.columns, shape.k, teams>(product,
                                                                                     block.matrices);
-    } else {
-      return SmallBatchProduct<Team, Scalar, shape.rows, shape.columns, teams>(product, block);
     }
   }
 

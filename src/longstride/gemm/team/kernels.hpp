@@ -9,11 +9,11 @@
 
 namespace longstride::detail::gemm {
 
-enum class Method : std::uint8_t { tiled, tall, deep, direct, small_batch };
+enum class Method : std::uint8_t { tiled, tall, deep, direct };
 
-inline constexpr const char* method_names[] = {"tiled", "tall", "deep", "direct", "small_batch"};
+inline constexpr const char* method_names[] = {"tiled", "tall", "deep", "direct"};
 
-/// What a team takes at once. In direct and small_batch, what a thread takes.
+/// What a team takes at once. In direct, what a thread takes.
 struct KernelShape {
   Method method;
   int rows;
@@ -28,11 +28,6 @@ struct KernelShape {
 
 inline constexpr int tiled_warps = 4;
 inline constexpr int direct_threads = 128;
-inline constexpr int small_batch_threads = 128;
-
-constexpr int small_batch_scratch(int teams_per_processor) {
-  return teams_per_processor > 4 ? 34 * 1024 : 45 * 1024;
-}
 
 /// By the type of A and B. The simt ones serve a device without MMA in double. Tiled kernels come
 /// first.
@@ -56,8 +51,6 @@ inline constexpr KernelShape float64[] = {
     {direct, 1, 8, 1, 8},
     {direct, 4, 4, 1, 5},
     {direct, 2, 2, 2, 8},
-    {small_batch, 4, 4, 1, 4},
-    {small_batch, 3, 3, 1, 6},
 };
 
 inline constexpr KernelShape float32[] = {
@@ -74,8 +67,6 @@ inline constexpr KernelShape float32[] = {
     {direct, 1, 8, 1, 8},
     {direct, 4, 4, 1, 5},
     {direct, 2, 2, 2, 8},
-    {small_batch, 4, 4, 1, 4},
-    {small_batch, 3, 3, 1, 6},
 };
 
 inline constexpr KernelShape complex128[] = {
@@ -90,7 +81,6 @@ inline constexpr KernelShape complex128[] = {
     {direct, 1, 8, 1, 5},
     {direct, 4, 4, 1, 3},
     {direct, 2, 2, 2, 5},
-    {small_batch, 3, 3, 1, 4},
 };
 
 inline constexpr KernelShape complex64[] = {
@@ -105,8 +95,6 @@ inline constexpr KernelShape complex64[] = {
     {direct, 1, 8, 1, 8},
     {direct, 4, 4, 1, 5},
     {direct, 2, 2, 2, 8},
-    {small_batch, 4, 4, 1, 4},
-    {small_batch, 3, 3, 1, 6},
 };
 
 inline constexpr KernelShape halves[] = {
@@ -116,27 +104,27 @@ inline constexpr KernelShape halves[] = {
 };
 
 inline constexpr KernelShape simt_float64[] = {
-    {tiled, 128, 64, 8, 2}, {tiled, 64, 32, 16, 3},    {tiled, 16, 16, 32, 4, 2, 1, 4},
-    {tall, 256, 64, 8, 4},  {tall, 128, 64, 32, 3},    {deep, 8, 8, 512, 4},
-    {direct, 1, 1, 8, 8},   {small_batch, 4, 4, 1, 4},
+    {tiled, 128, 64, 8, 2}, {tiled, 64, 32, 16, 3}, {tiled, 16, 16, 32, 4, 2, 1, 4},
+    {tall, 256, 64, 8, 4},  {tall, 128, 64, 32, 3}, {deep, 8, 8, 512, 4},
+    {direct, 1, 1, 8, 8},
 };
 
 inline constexpr KernelShape simt_float32[] = {
-    {tiled, 128, 128, 8, 2, 2, 2}, {tiled, 64, 32, 16, 4},    {tiled, 16, 16, 64, 4, 2, 1, 4},
-    {tall, 256, 64, 8, 4},         {tall, 128, 64, 32, 3},    {deep, 8, 8, 512, 4},
-    {direct, 1, 1, 8, 8},          {small_batch, 4, 4, 1, 4},
+    {tiled, 128, 128, 8, 2, 2, 2}, {tiled, 64, 32, 16, 4}, {tiled, 16, 16, 64, 4, 2, 1, 4},
+    {tall, 256, 64, 8, 4},         {tall, 128, 64, 32, 3}, {deep, 8, 8, 512, 4},
+    {direct, 1, 1, 8, 8},
 };
 
 inline constexpr KernelShape simt_complex128[] = {
-    {tiled, 64, 64, 8, 2, 2, 2}, {tiled, 64, 16, 8, 3},     {tiled, 16, 16, 32, 3, 2, 1, 4},
-    {tall, 128, 64, 8, 4},       {tall, 128, 64, 16, 2},    {deep, 8, 8, 512, 4},
-    {direct, 1, 1, 4, 8},        {small_batch, 2, 2, 1, 4},
+    {tiled, 64, 64, 8, 2, 2, 2}, {tiled, 64, 16, 8, 3},  {tiled, 16, 16, 32, 3, 2, 1, 4},
+    {tall, 128, 64, 8, 4},       {tall, 128, 64, 16, 2}, {deep, 8, 8, 512, 4},
+    {direct, 1, 1, 4, 8},
 };
 
 inline constexpr KernelShape simt_complex64[] = {
-    {tiled, 64, 64, 8, 3, 2, 2}, {tiled, 64, 16, 16, 4},    {tiled, 16, 16, 32, 4, 2, 1, 4},
-    {tall, 128, 64, 8, 4},       {tall, 128, 64, 16, 3},    {deep, 8, 8, 512, 4},
-    {direct, 1, 1, 8, 8},        {small_batch, 4, 4, 1, 4},
+    {tiled, 64, 64, 8, 3, 2, 2}, {tiled, 64, 16, 16, 4}, {tiled, 16, 16, 32, 4, 2, 1, 4},
+    {tall, 128, 64, 8, 4},       {tall, 128, 64, 16, 3}, {deep, 8, 8, 512, 4},
+    {direct, 1, 1, 8, 8},
 };
 
 }  // namespace kernel_lists
