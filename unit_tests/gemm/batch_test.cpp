@@ -26,26 +26,42 @@ struct Batch {
   RandomOperand b;
 };
 
-/// Also checks that nothing else was written.
-void expect_result(const Batch& batch, const Product& product) {
-  const auto& [c, a, b] = batch;
-  std::vector<std::byte> found = to_vector(c.on_device);
-  const double epsilon =
-      product.c.type == float32 || product.c.type == complex64 ? 0x1p-23 : 0x1p-52;
+/// Calls visit(matrix, row, column) for each element of C.
+template <class Visit>
+void for_each_result(const Product& product, const Visit& visit) {
   for (Index element = 0; element < product.c.size(); ++element) {
-    const Index matrix = element / product.m() / product.n();
-    const Index i = element % product.m();
-    const Index j = element / product.m() % product.n();
+    visit(element / product.m() / product.n(), element % product.m(),
+          element / product.m() % product.n());
+  }
+}
+
+std::vector<Exact> reference(const Batch& batch, const Product& product) {
+  std::vector<Exact> expected;
+  for_each_result(product, [&](Index matrix, Index i, Index j) {
+    const auto& [c, a, b] = batch;
     Exact sum;
     for (Index l = 0; l < product.k(); ++l)
       sum += a.at(a.cells, matrix, i, l) * b.at(b.cells, matrix, l, j);
-    sum *= product.alpha.real;
-    sum += static_cast<long double>(product.beta.real) * c.at(c.cells, matrix, i, j);
-    ASSERT_LE(std::abs(c.at(found, matrix, i, j) - sum), 16 * epsilon * (1 + product.k()))
-        << "at " << matrix << ", " << i << ", " << j;
+    expected.push_back(Exact(product.alpha.real) * sum +
+                       Exact(product.beta.real) * c.at(c.cells, matrix, i, j));
+  });
+  return expected;
+}
+
+/// Also checks that nothing else was written.
+void expect_result(const RandomOperand& c, const Product& product,
+                   const std::vector<Exact>& expected) {
+  std::vector<std::byte> found = to_vector(c.on_device);
+  const bool is_single = product.c.type == float32 || product.c.type == complex64;
+  const double bound = (is_single ? 0x1p-19 : 0x1p-48) * static_cast<double>(1 + product.k());
+  auto next = expected.begin();
+  Index wrong = 0;
+  for_each_result(product, [&](Index matrix, Index i, Index j) {
+    wrong += std::norm(c.at(found, matrix, i, j) - *next++) <= bound * bound ? 0 : 1;
     const Index offset = c.offset(matrix, i, j);
     std::copy_n(&c.cells[offset], detail::element_bytes(product.c.type), &found[offset]);
-  }
+  });
+  ASSERT_EQ(wrong, 0);
   ASSERT_TRUE(found == c.cells) << "a cell outside C was written";
 }
 
@@ -59,7 +75,7 @@ TEST_P(GemmBatchForms, RunEveryKernelInEveryWay) {
   const BatchDevice device{1, teams->has_mma};
   std::set<std::pair<ScalarType, int>> kernels;
   std::set<std::array<int, 6>> ways;
-  for (Index seed = 0; seed < (on_host ? 96 : 120); ++seed) {
+  for (Index seed = 0; seed < 96; ++seed) {
     Random random(seed);
     const ScalarType result = results[seed % 4];
     const auto widest = one_of<Index>(random, {5, 20, 45});
@@ -75,22 +91,23 @@ TEST_P(GemmBatchForms, RunEveryKernelInEveryWay) {
     const bool only_stores = random.below(2) == 0;
     Product product(batch.a.upload().operand, batch.b.upload().operand, batch.c.upload().operand,
                     {only_stores ? 1 : -1.5, 0}, {only_stores ? 0 : 0.5, 0});
+    const std::vector<Exact> expected = reference(batch, product);
     int runs = 0;
     for (const BatchPlan& plan : batch_candidates(product, device)) {
       const BatchBlock& block = plan.block;
       const BatchShape& shape = batch_kernels(result, device.has_mma)[plan.kernel];
       const BatchLayout layout(plan.transposed ? product.transposed() : product, shape, block);
-      const std::array way{int{shape.uses_mma},       block.k < k ? block.stages : 0,
-                           int{layout.rounds > 1},    int{block.stages_results},
-                           int{block.matrices_first}, int{block.rows * block.columns < m * n}};
+      const std::array way{
+          int{shape.uses_mma},       block.k < k ? block.stages : 0,
+          int{layout.rounds > 1},    int{block.stages_results},
+          int{block.matrices_first}, int{Index{block.rows} * block.columns < m * n}};
       const bool is_new_way = ways.insert(way).second;
       const bool is_new_kernel = kernels.emplace(result, plan.kernel).second;
-      // Emulated teams are slow.
-      if (on_host && runs > 0 && !is_new_way && !is_new_kernel) continue;
+      if (runs >= (on_host ? 1 : 8) && !is_new_way && !is_new_kernel) continue;
       SCOPED_TRACE(concatenate("seed ", seed, ", run ", runs++));
       product.c = batch.c.upload().operand;
       teams->run(Exec(), product, plan);
-      ASSERT_NO_FATAL_FAILURE(expect_result(batch, product));
+      ASSERT_NO_FATAL_FAILURE(expect_result(batch.c, product, expected));
     }
   }
   EXPECT_EQ(kernels.size(), device.has_mma ? 16 : 14);

@@ -80,7 +80,7 @@ struct ShiftChunks {
     for (int step = 0; step < RunChunks::most_steps; ++step) {
       const Index offset = start.offset + step * chunks.step_bytes();
       if (step >= chunks.steps() || !chunks.touches_chunk(offset)) continue;
-      if (!chunks.holds(offset - skew, 4 * (words + 1))) {
+      if (!chunks.holds(offset - skew, RunChunks::chunk_bytes + 4)) {
         edges |= 1U << step;
         continue;
       }

@@ -21,16 +21,17 @@ class TransposeSheets {
   static constexpr int sector_bytes = tuning::sector_bytes;
   /// A patch, which a thread transposes, has `pack` rows of `span` elements.
   static constexpr int pack = word_bytes / element_bytes;
-  static constexpr int patch_words = 2 * element_bytes;
+  static constexpr int patch_words = 2;
   static constexpr int span = patch_words * pack;
   /// The patches that a thread loads at once.
-  static constexpr int batch = element_bytes;
+  static constexpr int batch = 2 * element_bytes;
 
  public:
   static constexpr int threads = 256;
-  static constexpr int teams_per_processor = element_bytes == 1 ? 6 : 5;
-  static constexpr int scratch_bytes = (element_bytes == 1 ? 28 : 36) * 1024;
-  static constexpr SheetFormat format{element_bytes, span, 128 * element_bytes, scratch_bytes};
+  static constexpr int teams_per_processor = 4;
+  /// Loads into registers need the first-level cache that scratch memory leaves.
+  static constexpr int scratch_bytes = 39 * 1024;
+  static constexpr SheetFormat format{element_bytes, span, 256, scratch_bytes};
 
   explicit TransposeSheets(const Sheets& sheets)
       : across_(sheets.across),
@@ -140,11 +141,11 @@ class TransposeSheets {
       for (int i = 0; i < batch; ++i) {
         int down = smaller(first + i * threads, count - 1);
         const int across = patches_.take_digit(down);
+        const int byte = across * patch_words * word_bytes;
         places[i] = across * tile_.pitch + down;
         LONGSTRIDE_UNROLL
         for (int r = 0; r < pack; ++r) {
-          const std::byte* row =
-              start_.input + across * patch_words * word_bytes + held.rows[down * pack + r];
+          const std::byte* row = start_.input + byte + held.rows[down * pack + r];
           leads[i][r] = low_bits(row) & 3;
           const Word* words = reinterpret_cast<const Word*>(row - leads[i][r]);
           LONGSTRIDE_UNROLL

@@ -1,7 +1,8 @@
 #pragma once
 
-// The nanoseconds that a team of a batch kernel costs its processor. They are fitted to an H100 and
-// an H200, with the memory of the latter. Work, memory and delays overlap, but not perfectly.
+// The nanoseconds that a team of a batch kernel costs its processor. They are fitted to choose well
+// on an H100 and an H200, and overstate interleaved batches a little. Work, memory and delays
+// overlap, but not perfectly.
 
 namespace longstride::detail::gemm::batch_costs {
 
@@ -18,23 +19,23 @@ inline constexpr double conversion_factor = 4;
 
 // Memory. A line holds one element of each matrix that a team takes of an interleaved batch.
 inline constexpr double memory_byte = 0.0301;
-inline constexpr double unstaged_result = 0.065;
-inline constexpr double read_line = 0.07;
-inline constexpr double ragged_read_line = 0.31;  ///< These two are added to that.
-inline constexpr double read_sector = 0.38;
-inline constexpr double written_line = 0.23;
-inline constexpr double written_line_byte = 0.0083;
-inline constexpr double ragged_written_line = 1.07;
-inline constexpr double ragged_line_round = 0.4;  ///< Its neighbours come later.
-inline constexpr double short_ragged_line = 0.38;
+inline constexpr double unstaged_result = 0.106;
+inline constexpr double read_line = 0.082;
+inline constexpr double ragged_read_line = 0.58;  ///< These two are added to that.
+inline constexpr double read_sector = 0.37;
+inline constexpr double written_line = 0.28;
+inline constexpr double written_line_byte = 0.022;
+inline constexpr double ragged_written_line = 3.9;
+inline constexpr double ragged_line_round = 0.39;  ///< Its neighbours come later.
+inline constexpr double short_ragged_line = 0.47;
 inline constexpr int long_line_bytes = 256;
 
 // Delays, which the teams of a processor meet at the same time.
-inline constexpr double lone_stage_delay = 1600;
-inline constexpr double stage_delay = 690;
-inline constexpr double round_delay = 820;
+inline constexpr double lone_stage_delay = 1800;
+inline constexpr double stage_delay = 790;
+inline constexpr double round_delay = 860;
 inline constexpr double multiply_add_delay = 1.16;
 inline constexpr double mma_delay = 13;
-inline constexpr double loaded_byte_delay = 0.052;
+inline constexpr double loaded_byte_delay = 0.079;
 
 }  // namespace longstride::detail::gemm::batch_costs

@@ -94,7 +94,7 @@ OperandTile::OperandTile(const Operand& source, const TileExtents& extents, Scal
   // The longer loop is each thread's own, unless that would part lines that are neighbours.
   Side& middle = chunks.sides[1];
   Side& outer = chunks.sides[2];
-  if (outer.extent == 1 || (middle.extent > outer.extent && middle.stride > 2 * line_bytes))
+  if (outer.extent == 1 || (middle.extent > outer.extent && middle.stride > Index{2} * line_bytes))
     std::swap(middle, outer);
   chunks.middle = SmallDivisor(middle.extent);
   planes_at_once = planes_to_share(chunks.inner.value() * middle.extent, outer.extent);

@@ -137,6 +137,8 @@ class WarpSums {
     const int group = Fragments::group(team_.lane());
     int lefts[rows];
     int rights[across];
+    const int a_step = 4 * layout_.a.column_pitch;
+    const int b_step = 4 * layout_.b.row_pitch;
     LONGSTRIDE_UNROLL
     for (int r = 0; r < rows; ++r)
       lefts[r] = place_of_row(layout_.a, share_, row(r), lane_k, present);
@@ -144,8 +146,7 @@ class WarpSums {
     for (int j = 0; j < across; ++j)
       rights[j] = place_of_column(layout_.b, share_, lane_k, first_column(j) + group, present);
     LONGSTRIDE_NO_UNROLL
-    for (int k = 0; k < k_count;
-         k += 4, a += 4 * layout_.a.column_pitch, b += 4 * layout_.b.row_pitch) {
+    for (int k = 0; k < k_count; k += 4, a += a_step, b += b_step) {
       Scalar left[rows]{};
       Scalar right[across]{};
       if (k + lane_k < k_count) {
