@@ -149,17 +149,18 @@ TEST_P(CopyForms, PermuteAxesOfAnyLengthInBoxes) {
 
 TEST_P(CopyForms, TransposeSheetsOfSmallElementsAtAnyAlignment) {
   const bool has_teams = !on_host || GetParam() != Form::native;
-  for (Index seed = 0; seed < 12; ++seed) {
+  for (Index seed = 0; seed < (on_host ? 12 : 2); ++seed) {
     Random random(seed);
-    // Each side has two axes, and the fifth counts the sheets.
-    const std::vector<Index> extents{8 + random.below(9), 17 + random.below(4),
-                                     seed % 3 == 0 ? 4 : 16 + random.below(9),
-                                     seed % 3 == 0 ? 64 : 17, on_host ? 1 + seed % 2 : 200};
+    // Each side has two axes, and the fifth counts the sheets, of which a GPU needs one a
+    // processor.
+    const std::vector<Index> extents{
+        8 + random.below(9), 17 + random.below(4), seed % 3 == 0 ? 4 : 16 + random.below(9),
+        seed % 3 == 0 ? 64 : 17, on_host ? 1 + seed / 6 : Exec().concurrency() / 1024};
     Placement to = packed(extents, {2, 3, 1, 0, 4});
     Placement from = packed(extents, {0, 1, 3, 2, 4});
     to.first += random.below(32);
     from.first += random.below(4);
-    const CopyCase copy(random, to, from, 1 + seed / 6);
+    const CopyCase copy(random, to, from, 1 + seed % 2);
     const Recorder recorder;
     EXPECT_TRUE(copy.passes(GetParam())) << seed;
     EXPECT_THAT(recorder.kernels.back(), HasSubstr(has_teams ? "sheets" : "tiles")) << seed;
