@@ -9,6 +9,7 @@ add_library(longstride STATIC
   exp/exp.cpp
   gemm/gemm.cpp
   gemm/selected.cpp
+  gemm/team/batch/launch.cpp
   gemm/team/gemm.cpp
   sparse/duplicates.cpp
   sparse/groups.cpp
@@ -28,6 +29,7 @@ longstride_add_host_code(longstride
   copy/host/fill.cpp
   copy/host/tiles.cpp
   copy/team/permutation.cpp
+  copy/team/sheets.cpp
   core/array.cpp
   core/home.cpp
   core/host_memory.cpp
@@ -45,6 +47,8 @@ longstride_add_host_code(longstride
   gemm/host/interleaved_loops.cpp
   gemm/host/kernels.cpp
   gemm/host/slab_loops.cpp
+  gemm/team/batch/layout.cpp
+  gemm/team/batch/plan.cpp
   gemm/team/choice.cpp
   gemm/team/warpgroup/choice.cpp
   sparse/csr.cpp

@@ -6,6 +6,7 @@
 #include <longstride/gemm/half_results.hpp>
 #include <longstride/gemm/host/batch.hpp>
 #include <longstride/gemm/real_products.hpp>
+#include <longstride/gemm/team/batch/launch.hpp>
 #include <longstride/gemm/team/gemm.hpp>
 #include <longstride/gemm/team/warpgroup/launch.hpp>
 
@@ -68,7 +69,12 @@ template <class Team, class Scalar, class Exec>
 void multiply_on_device(const Exec& exec, const Product& product, const SharedPool& pool) {
   if (multiply_in_warpgroups<Team>(exec, product, pool)) return;
   const Device device = gemm_device<Team>(exec);
+  const std::optional<BatchPlan> batch = plan_batch(product, batch_device<Team>(exec));
+  if (batch && suits_only_batch_kernels(product))
+    return multiply_batch<Team>(exec, product, *batch);
   const Choice whole = choose_kernel(product, device);
+  if (batch && batch->nanoseconds < whole.nanoseconds)
+    return multiply_batch<Team>(exec, product, *batch);
   const std::optional<Choice> real = choose_real_products(product, device, whole.nanoseconds);
   if (!real) return multiply_in_teams<Team>(exec, product, whole, pool);
   // A MemoryError must come before C changes.

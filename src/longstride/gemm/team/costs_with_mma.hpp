@@ -27,8 +27,6 @@ inline constexpr Slowdown slowdowns_with_mma[] = {
     {ScalarType::float32, Method::direct, 2, 2, 2, 0.982, 0.999},
     {ScalarType::float32, Method::direct, 1, 8, 1, 0.788, 1.03},
     {ScalarType::float32, Method::direct, 1, 1, 8, 1.02, 0.995},
-    {ScalarType::float32, Method::small_batch, 4, 4, 1, 1.03, 1.1},
-    {ScalarType::float32, Method::small_batch, 3, 3, 1, 0.989, 0.948},
     {ScalarType::float64, Method::tiled, 128, 64, 8, 1.2, 0.676},
     {ScalarType::float64, Method::tiled, 128, 32, 8, 0.982, 0.846},
     {ScalarType::float64, Method::tiled, 128, 16, 16, 0.965, 1.22},
@@ -47,8 +45,6 @@ inline constexpr Slowdown slowdowns_with_mma[] = {
     {ScalarType::float64, Method::direct, 2, 2, 2, 1.01, 0.982},
     {ScalarType::float64, Method::direct, 1, 8, 1, 0.938, 0.956},
     {ScalarType::float64, Method::direct, 1, 1, 8, 1.02, 0.894},
-    {ScalarType::float64, Method::small_batch, 4, 4, 1, 0.9, 0.837},
-    {ScalarType::float64, Method::small_batch, 3, 3, 1, 1.05, 0.898},
     {ScalarType::complex64, Method::tiled, 128, 16, 16, 0.927, 1.32},
     {ScalarType::complex64, Method::tiled, 64, 64, 16, 1.12, 1.14},
     {ScalarType::complex64, Method::tiled, 64, 32, 16, 0.881, 1.16},
@@ -62,8 +58,6 @@ inline constexpr Slowdown slowdowns_with_mma[] = {
     {ScalarType::complex64, Method::direct, 2, 2, 2, 1.13, 0.947},
     {ScalarType::complex64, Method::direct, 1, 8, 1, 0.95, 0.927},
     {ScalarType::complex64, Method::direct, 1, 1, 8, 1.08, 1.01},
-    {ScalarType::complex64, Method::small_batch, 4, 4, 1, 0.899, 1.33},
-    {ScalarType::complex64, Method::small_batch, 3, 3, 1, 1.09, 0.892},
     {ScalarType::complex128, Method::tiled, 128, 16, 8, 0.98, 1.12},
     {ScalarType::complex128, Method::tiled, 64, 64, 8, 1.08, 0.644},
     {ScalarType::complex128, Method::tiled, 64, 32, 8, 0.777, 1.12},
@@ -78,7 +72,6 @@ inline constexpr Slowdown slowdowns_with_mma[] = {
     {ScalarType::complex128, Method::direct, 2, 2, 2, 0.96, 1.09},
     {ScalarType::complex128, Method::direct, 1, 8, 1, 1.01, 1.01},
     {ScalarType::complex128, Method::direct, 1, 1, 4, 0.976, 0.922},
-    {ScalarType::complex128, Method::small_batch, 3, 3, 1, 1.02, 1.05},
 };
 
 inline constexpr Costs costs_with_mma{{
@@ -152,18 +145,6 @@ inline constexpr Costs costs_with_mma{{
         .update_delay = 1.55,
         .kilobyte = 39.6,
         .partial_store = 1.2,
-    },
-    {  // small_batch
-        .team = 67.9,
-        .result_byte = 0.0644,
-        .step = 8.01,
-        .multiply_add = 0.00163,
-        .load = 0.0112,
-        .scattered_load = 0.126,
-        .wave = 102,
-        .step_delay = 191,
-        .multiply_add_delay = 0.00191,
-        .kilobyte = 34.4,
     },
     {  // halves
         .team = 453,

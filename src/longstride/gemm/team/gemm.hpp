@@ -7,16 +7,15 @@
 #include <longstride/gemm/team/deep.hpp>
 #include <longstride/gemm/team/direct.hpp>
 #include <longstride/gemm/team/matrix_vector.hpp>
-#include <longstride/gemm/team/small_batch.hpp>
 #include <longstride/gemm/team/tall.hpp>
 #include <longstride/gemm/team/tiled.hpp>
 
 namespace longstride::detail::gemm {
 
 inline const char* label_of(Method method) {
-  constexpr const char* labels[] = {"longstride::gemm::tiled",  "longstride::gemm::tall",
-                                    "longstride::gemm::deep",   "longstride::gemm::matrix_vector",
-                                    "longstride::gemm::direct", "longstride::gemm::small_batch"};
+  constexpr const char* labels[] = {"longstride::gemm::tiled", "longstride::gemm::tall",
+                                    "longstride::gemm::deep", "longstride::gemm::matrix_vector",
+                                    "longstride::gemm::direct"};
   return labels[static_cast<int>(method)];
 }
 
@@ -44,11 +43,9 @@ class TeamGemm {
     } else if constexpr (shape.method == Method::matrix_vector) {
       return MatrixVectorProduct<Team, Scalar, shape.rows, shape.k, teams>(product, block,
                                                                            choice.tail);
-    } else if constexpr (shape.method == Method::direct) {
+    } else {
       return DirectProduct<Team, Scalar, shape.rows, shape.columns, shape.k, teams>(product,
                                                                                     block.matrices);
-    } else {
-      return SmallBatchProduct<Team, Scalar, shape.rows, shape.columns, teams>(product, block);
     }
   }
 

@@ -74,10 +74,6 @@ class BlockLoad {
       case Method::direct:
         count_threads(direct_threads, shape);
         if (block.matrices == 1) partial_stores_ = results_ * partial_share(product.c, shape);
-        break;
-      case Method::small_batch:
-        count_threads(small_batch_threads, shape);
-        results_ = block.matrices * block.rows * block.columns;
     }
   }
 
