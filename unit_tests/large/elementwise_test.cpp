@@ -68,6 +68,26 @@ Index count_wrong_in_slice(Index slabs, Index length) {
       });
 }
 
+/// Neither extent is a multiple of a word.
+template <class T>
+Index count_wrong_in_transpose(Index rows, Index columns) {
+  const auto from = make_vector<T>(rows * columns);
+  const auto to = make_vector<T>(rows * columns);
+  for_all(rows * columns, KOKKOS_LAMBDA(Index i) { from(i) = mark(i); });
+  deep_copy(Kokkos::View<T**, Kokkos::LayoutLeft, Memory>(to.data(), rows, columns),
+            Kokkos::View<T**, Kokkos::LayoutRight, Memory>(from.data(), rows, columns));
+  return count_if(
+      rows * columns,
+      KOKKOS_LAMBDA(Index i) { return to(i) != mark(i % rows * columns + i / rows); });
+}
+
+TEST(ElementwiseTranspose, OfNarrowElementsBeyond2To32) {
+  if (on_host && !sweeps_everything()) GTEST_SKIP() << "a host has no kernel of its own for them";
+  LONGSTRIDE_NEEDS_MEMORY(Index{9} << 30);
+  EXPECT_EQ(count_wrong_in_transpose<std::uint8_t>(65'539, 65'537), 0);
+  EXPECT_EQ(count_wrong_in_transpose<std::uint16_t>(46'341, 46'343), 0);
+}
+
 TEST(ElementwiseSlice, OfAnArrayBeyond4GiB) {
   LONGSTRIDE_NEEDS_MEMORY(Index{4096} * 34 * 32768);
   EXPECT_EQ(count_wrong_in_slice(4096, 32768), 0);
