@@ -21,25 +21,27 @@ Vector<T> randomized(const Vector<T>& vector, std::uint64_t salt) {
   return vector;
 }
 
+/// Sums a tree of short strands, whose rounding stays below the limit of is_product() however long
+/// the rows are. A matrix of few rows then has enough threads too.
 template <class T, class Wide = detail::Wide<T>>
 Vector<Wide> times(const Dense<T>& matrix, const Vector<Wide>& x) {
-  // Rows are cut into strands, so that a matrix of few rows has enough threads too.
-  const Index length = matrix.rows < 1000 && matrix.columns > 1'000'000 ? 4096 : 256;
-  const Vector<Wide> y("benchmarks::y", matrix.rows);
+  constexpr Index length = 32;
+  const Index strands = detail::ceil_div(matrix.columns, length);
+  const Vector<Wide> sums = make_vector<Wide>(matrix.rows * strands);
   for_all(
-      matrix.rows * detail::ceil_div(matrix.columns, length), KOKKOS_LAMBDA(Index task) {
+      matrix.rows * strands, KOKKOS_LAMBDA(Index task) {
         const Index row = task % matrix.rows;
         const Index first = task / matrix.rows * length;
         Wide sum{};
         for (Index j = first; j < Kokkos::min(first + length, matrix.columns); ++j) {
           sum += Wide(matrix.data[row * matrix.row_stride() + j * matrix.column_stride()]) * x(j);
         }
-        // Part by part, since an atomic complex number may take a lock.
-        auto* parts = reinterpret_cast<double*>(&y(row));
-        Kokkos::atomic_add(parts, Kokkos::real(sum));
-        if (detail::is_complex<T>) Kokkos::atomic_add(parts + 1, Kokkos::imag(sum));
+        sums(task) = sum;
       });
-  return y;
+  if (strands <= 1) return sums;
+  const Vector<Wide> ones = make_vector<Wide>(strands);
+  Kokkos::deep_copy(ones, Wide(1));
+  return times(Dense<Wide>{sums.data(), matrix.rows, strands, false}, ones);
 }
 
 /// Freivalds' test: C x against what it was at first, plus `additions` times A (B x).

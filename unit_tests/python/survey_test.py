@@ -180,7 +180,7 @@ class RealSurvey(Test):
                 for scalar, shapes in {
                     "double": ("33x17x300:TN:beta1", "1x1x999:NN:beta0"),
                     "float": ("33x1x300:TT:beta1",),
-                    "complex128": ("1x17x300:NT:beta0",),
+                    "complex128": ("1x17x300:NT:beta0", "5x854049x6:NT:beta0"),
                     "complex64": ("33x17x1:NT:beta1",),
                 }.items()
                 for shape in shapes
