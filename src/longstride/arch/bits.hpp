@@ -15,6 +15,13 @@
 #define LONGSTRIDE_NO_UNROLL
 #endif
 
+// For host loops of any length. nvcc's front end does not know this pragma.
+#ifdef __NVCC__
+#define LONGSTRIDE_UNROLL_FOURFOLD
+#else
+#define LONGSTRIDE_UNROLL_FOURFOLD _Pragma("GCC unroll 4")
+#endif
+
 namespace longstride::arch {
 
 /// Hides how `value` was made, so that a loop holds it in registers and does not make it again.

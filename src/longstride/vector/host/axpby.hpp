@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include <longstride/arch/bits.hpp>
 #include <longstride/elementwise/host/runs.hpp>
 #include <longstride/vector/combination.hpp>
 
@@ -16,7 +17,9 @@ void combine_run(const Combination<Scalar>& given, Index run, Span portion) {
     const Scalar b = terms.b[run];
     const std::byte* x = terms.x_at(run, 0);
     std::byte* y = terms.y_at(run, 0);
+    // Unless unrolled, so short a loop is a third slower where its code straddles a cache line.
     const auto store_all = [&](const auto& value_at) {
+      LONGSTRIDE_UNROLL_FOURFOLD
       for (Index i = portion.begin; i < portion.end; ++i) store_value(value_at(i), y, i);
     };
     const auto combine_all = [&](const auto& left, const auto& right, const auto& multiply) {
