@@ -27,7 +27,7 @@ template <class T, class Wide = detail::Wide<T>>
 Vector<Wide> times(const Dense<T>& matrix, const Vector<Wide>& x) {
   constexpr Index length = 32;
   const Index strands = detail::ceil_div(matrix.columns, length);
-  const Vector<Wide> sums = make_vector<Wide>(matrix.rows * strands);
+  Vector<Wide> sums = make_vector<Wide>(matrix.rows * strands);
   for_all(
       matrix.rows * strands, KOKKOS_LAMBDA(Index task) {
         const Index row = task % matrix.rows;

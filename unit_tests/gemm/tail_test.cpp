@@ -60,11 +60,13 @@ class GemmTails : public testing::TestWithParam<Form> {
   /// Calls check(inputs, result, kernel, shape) for each kernel of this method.
   template <class Check>
   void for_each_kernel(kernels::Method method, const Check& check) const {
+    if (!teams_) FAIL() << "SetUp() skips a form without teams";
+    const kernels::Device device = teams_->device;
     for (const ScalarType given : {float16, float32, float64, complex64, complex128}) {
       const ScalarType result = given == float16 ? float32 : given;
-      if (kernels::narrowest_input_type(given, given, result, teams_->device) != given) continue;
+      if (kernels::narrowest_input_type(given, given, result, device) != given) continue;
       int kernel = 0;
-      for (const auto& shape : kernels::kernels_for(given, result, teams_->device.has_double_mma)) {
+      for (const auto& shape : kernels::kernels_for(given, result, device.has_double_mma)) {
         SCOPED_TRACE(concatenate("kernel ", kernel, " of type ", static_cast<int>(given)));
         if (shape.method == method) check(given, result, kernel, shape);
         ++kernel;

@@ -12,7 +12,7 @@ namespace longstride::detail::dense_lu {
 template <class Team, class Scalar, int Widest>
 struct EliminateInThreads {
   static constexpr int widest = Widest;
-  static constexpr int matrix_bytes = Widest * Widest * sizeof(Scalar);
+  static constexpr int matrix_bytes = Widest * Widest * static_cast<int>(sizeof(Scalar));
   /// The smallest matrices are too little work for a thread, which takes several in turn.
   static constexpr int matrices = std::clamp(tuning::least_staged_bytes / matrix_bytes, 64, 512);
   static constexpr int threads = smaller(matrices, 128);

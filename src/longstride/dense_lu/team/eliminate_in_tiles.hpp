@@ -49,7 +49,8 @@ struct EliminateInTiles {
   static constexpr bool is_staged = Stage::places * sizeof(Scalar) <= tuning::most_staged_bytes;
   static constexpr int scratch_scalars =
       matrices * exchange_distance + (is_staged ? Stage::places : 0);
-  static constexpr int scratch_bytes = scratch_scalars * sizeof(Scalar) + 4 * (matrices + 1);
+  static constexpr int scratch_bytes =
+      scratch_scalars * static_cast<int>(sizeof(Scalar)) + 4 * (matrices + 1);
 
   Elimination job;
   std::uint64_t* first_singular;

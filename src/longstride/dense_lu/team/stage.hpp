@@ -91,8 +91,9 @@ class StagedMatrices {
                                           const Visit& visit) const {
     std::byte* const first = data_ + team.rank() * Shape::count * matrix_stride_;
     const auto visit_number = [&](std::uint32_t number, bool is_packed) {
-      const auto line = static_cast<std::uint32_t>(std::uint64_t{per_line_} * (2 * number) >> 32);
-      const auto plane = static_cast<std::uint32_t>(std::uint64_t{per_plane_} * (2 * number) >> 32);
+      const std::uint32_t doubled = 2 * number;
+      const auto line = static_cast<std::uint32_t>(std::uint64_t{per_line_} * doubled >> 32);
+      const auto plane = static_cast<std::uint32_t>(std::uint64_t{per_plane_} * doubled >> 32);
       const auto place =
           static_cast<int>(number * distances_[0] + line * distances_[1] + plane * distances_[2]);
       if (is_packed) return visit(true, first + number * sizeof(Scalar), place);
