@@ -38,6 +38,7 @@ struct Application {
   void make_plans() {
     solver = TriangularSolver(exec, matrix);
     solver.update_values(exec, matrix);
+    sharing_solver = TriangularSolver(exec, matrix, {.values = Values::shared});
     ilu = IncompleteLu(exec, matrix);
     ilu.update_values(exec, matrix);
     transpose(exec, matrix, transpose(exec, matrix));
@@ -71,6 +72,7 @@ struct Application {
   template <class Given>
   void update_plans(const Given& given) {
     solver.update_values(exec, given);
+    sharing_solver.update_values(exec, given);
     ilu.update_values(exec, given);
     filled.update_values(exec, given);
     times_transpose.update_values(exec, given);
@@ -87,6 +89,9 @@ struct Application {
     fill(exec, x, 0.5);
     fill(exec, long_vector, 2);
     solver.solve(exec, left, left);
+    sharing_solver.solve(exec, left, left);
+    sharing_solver.solve(exec, Kokkos::subview(left, Kokkos::ALL, 0),
+                         Kokkos::subview(left, Kokkos::ALL, 0));
     ilu.solve(exec, left, left);
     filled.solve(exec, left, left, Operation::transpose);
     assembly.assemble(exec, matrix.values(), assembled);
@@ -131,6 +136,7 @@ struct Application {
   Vector<int> indices = to_device<int>({5, 3});
   Selection<> chosen{exec, indices, width};
   TriangularSolver<Matrix> solver;
+  TriangularSolver<Matrix> sharing_solver;
   IncompleteLu<Matrix> ilu;
   IncompleteLu<Matrix> filled;
   AssemblyPlan<Matrix> assembly;

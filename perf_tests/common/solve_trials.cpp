@@ -30,10 +30,12 @@ TriangularOptions options_of(const Solve& solve) {
   return {solve.is_upper ? Triangle::upper : Triangle::lower};
 }
 
-Analyse longstride_analysis(const Solve& solve, bool checks) {
-  return [solve, checks] {
-    const auto solver = std::make_shared<TriangularSolver<peers::Matrix>>(Exec(), solve.triangle,
-                                                                          options_of(solve));
+Analyse longstride_analysis(const Solve& solve, bool checks, bool shares_values) {
+  TriangularOptions options = options_of(solve);
+  options.values = shares_values ? Values::shared : Values::copied;
+  return [solve, checks, options] {
+    const auto solver =
+        std::make_shared<TriangularSolver<peers::Matrix>>(Exec(), solve.triangle, options);
     return Solver{[=] { solver->solve(Exec(), view_of(solve.b), view_of(solve.x)); },
                   [=] {
                     if (checks) return solver->update_values(Exec(), solve.triangle);
@@ -110,8 +112,10 @@ std::vector<std::pair<std::string, PrepareSolve>> solve_contenders(const SolveJo
         name, [job, library](const System& system) { return make_trial(system, job, library); });
   };
   const bool checks = job.phase != Phase::update_unchecked;
-  add("longstride", [checks](const Solve& solve) { return longstride_analysis(solve, checks); });
-  if (!checks) return contenders;
+  add("longstride", [checks, job](const Solve& solve) {
+    return longstride_analysis(solve, checks, job.shares_values);
+  });
+  if (!checks || job.shares_values) return contenders;
 #ifdef KOKKOS_ENABLE_CUDA
   add(job.columns == 1 ? "cusparse:SpSV" : "cusparse:SpSM", peers::cusparse_analysis);
 #endif

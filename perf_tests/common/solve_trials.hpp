@@ -21,6 +21,7 @@ struct SolveJob {
   Phase phase;
   Index columns = 1;
   bool row_major = false;
+  bool shares_values = false;
 };
 
 using PrepareSolve = std::function<Trial(const System&)>;

@@ -23,6 +23,8 @@ Entrants open_solve(const std::string& input) {
       std::make_shared<System>(input.substr(is_upper ? upper.size() : 0), is_upper, columns);
   Entrants entrants;
   enter(entrants, "solve", system, solve_contenders({Phase::solve}));
+  enter(entrants, "shared", system,
+        solve_contenders({.phase = Phase::solve, .shares_values = true}));
   enter(entrants, "analysis", system, solve_contenders({Phase::analysis}));
   enter(entrants, "update_values", system, solve_contenders({Phase::update_values}));
   enter(entrants, "update_unchecked", system, solve_contenders({Phase::update_unchecked}));

@@ -2,7 +2,6 @@
 
 #include <KokkosSparse_sptrsv_handle.hpp>
 
-#include <longstride/fill.hpp>
 #include <longstride/triangular_solver.hpp>
 #include "handle.hpp"
 
@@ -34,7 +33,6 @@ struct SptrsvState {
   /// change to Kokkos Kernels.
   const void* offsets = nullptr;
   const void* columns = nullptr;
-  Exec last_instance;
 };
 
 template <class Handle>
@@ -53,15 +51,15 @@ class Sptrsv {
       return Outcome::option;
     const Index rows = static_cast<Index>(offsets.size()) - 1;
     if (rows <= 0) return Outcome::empty;
-    const auto ones = Arrays<Handle>::stand_in_values(exec_, columns.size());
-    longstride::fill(exec_, ones, 1);
-    const Matrix matrix = Arrays<Handle>::matrix(rows, rows, offsets, columns, ones);
+    const Matrix matrix = Arrays<Handle>::matrix(rows, rows, offsets, columns);
     const bool is_lower = handle_->is_lower_tri();
 
     auto state = state_of<State>(handle_->get_level_list());
     if (!state || !has_pattern(*state, matrix)) {
       state = std::make_shared<State>();
-      state->solver = {exec_, matrix, {.triangle = is_lower ? Triangle::lower : Triangle::upper}};
+      const TriangularOptions options{.triangle = is_lower ? Triangle::lower : Triangle::upper,
+                                      .values = Values::shared};
+      state->solver = TriangularSolver<Matrix, Exec>(exec_, matrix, options);
       if (handle_->get_algorithm() == Algorithm::SPTRSV_CUSPARSE) {
         std::destroy_at(handle_);
         std::construct_at(handle_, Algorithm::SEQLVLSCHD_TP1, rows, is_lower);
@@ -80,12 +78,10 @@ class Sptrsv {
     return Outcome::served;
   }
 
-  /// The values may have changed in place, so the solver takes them each time.
   template <class B, class X>
   Outcome solve(const Matrix& matrix, const B& b, const X& x) const {
     const auto state = state_of<State>(handle_->get_level_list());
     if (!state || handle_->is_block_enabled()) return Outcome::no_analysis;
-    move_to_this_instance(*state);
     if (state->offsets == matrix.offsets().data() && state->columns == matrix.columns().data()) {
       state->solver.update_values(exec_, unchecked(matrix));
     } else {
@@ -98,19 +94,12 @@ class Sptrsv {
  private:
   /// PETSc repeats the analysis after each factorization.
   bool has_pattern(State& state, const Matrix& matrix) const {
-    move_to_this_instance(state);
     try {
       state.solver.update_values(exec_, matrix);
       return true;
     } catch (const Error&) {
       return false;
     }
-  }
-
-  /// An earlier solve may still read the values that the next one replaces.
-  void move_to_this_instance(State& state) const {
-    if (state.last_instance != exec_)
-      std::exchange(state.last_instance, exec_).fence("longstride::hooks::sptrsv");
   }
 
   const Exec& exec_;

@@ -13,12 +13,6 @@
 
 namespace longstride {
 
-/// Where an SpmvPlan reads a matrix's values.
-enum class Values : std::uint8_t {
-  copied,  ///< In a copy of its own, which is quickest, and which update_values() refreshes.
-  shared   ///< Where they lie, at each product, so that the plan cannot go stale.
-};
-
 /// Options of spmv() and SpmvPlan.
 struct SpmvOptions {
   Operation operation = Operation::none;  ///< op in y = alpha op(M) x + beta y.
@@ -72,7 +66,7 @@ class SpmvPlan {
              detail::spmv::make_spmv_format(exec, detail::lower_sparse(matrix),
                                             detail::spmv::orientation_of(options),
                                             options.values == Values::shared)};
-    hold_values(matrix);
+    if (options.values == Values::shared) shared_values_ = detail::hold_values(matrix);
   }
 
   /// y = alpha op(M) x + beta y, with vectors and errors as in spmv(). It does not wait, and
@@ -96,22 +90,10 @@ class SpmvPlan {
     detail::spmv::update_spmv_format(
         exec, plan_.for_work_in(detail::home_of(exec), "SpmvPlan::update_values"),
         detail::lower_sparse(matrix));
-    hold_values(matrix);
+    if (shared_values_) shared_values_ = detail::hold_values(matrix);
   }
 
  private:
-  template <class Same>
-  void hold_values(const Unchecked<Same>& wrapper) {
-    hold_values(wrapper.matrix);
-  }
-
-  template <class Same>
-  void hold_values(const Same& matrix) {
-    if (!plan_.get("SpmvPlan").shares_values) return;
-    shared_values_ = std::make_shared<typename detail::SharedCsr<Same>::values_view>(
-        detail::SparseTraits<Same>::share(matrix).values());
-  }
-
   std::shared_ptr<const void> shared_values_;  ///< A View, which keeps them alive.
   detail::PlanHandle<detail::spmv::SpmvFormat> plan_;
 };

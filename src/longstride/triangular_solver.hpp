@@ -20,8 +20,9 @@ concept VectorsOf =
 
 }  // namespace detail::triangular
 
-/// Solves with one triangle of a sparse matrix. It keeps a copy of that triangle, and is move-only.
-/// Using an empty solver, or one of another device, is an Error.
+/// Solves with one triangle of a sparse matrix. It keeps a copy of that triangle, or with shared
+/// values of its pattern, and is move-only. Using an empty solver, or one of another device, is an
+/// Error.
 ///
 ///     const ls::TriangularSolver upper(exec, m, {.triangle = ls::Triangle::upper});
 ///     upper.solve(exec, b, x);
@@ -39,13 +40,15 @@ class TriangularSolver {
 
   /// Analyses the triangle of `matrix` that `options` names, and waits for `exec`. Throws
   /// ShapeError if the matrix is not square, StructureError if it is invalid, SingularError if a
-  /// diagonal entry is missing or zero, and MemoryError if the copy does not fit.
+  /// diagonal entry is missing or zero, and MemoryError if the copy does not fit. With shared
+  /// values, `matrix` may have none until update_values().
   TriangularSolver(const Exec& exec, const Matrix& matrix, const TriangularOptions& options = {}) {
     const detail::ProfilingRegion region("longstride::TriangularSolver");
     plan_ = {detail::home_of(exec), detail::guard_host_memory("TriangularSolver", [&] {
-               return detail::triangular::make_triangular_plan(exec, detail::lower_sparse(matrix),
+               return detail::triangular::make_triangular_plan(exec, lower(matrix, options),
                                                                options);
              })};
+    if (options.values == Values::shared) shared_values_ = detail::hold_values(matrix);
   }
 
   /// Solves for each column of `b`, and does not wait. `b` and `x` are Views of rank 1 or 2 with
@@ -66,12 +69,13 @@ class TriangularSolver {
   /// Takes the values of `matrix`, and waits for `exec`. Throws StructureError if its pattern is
   /// not the analysed one, and SingularError as above. After an error the solver is as it was.
   /// With an unchecked() matrix it does not wait, and a zero diagonal entry gives Inf or NaN.
+  /// A solver with shared values needs this only to share those of another View.
   template <detail::MaybeUncheckedLike<Matrix, Exec> Same>
   void update_values(const Exec& exec, const Same& matrix) {
     const detail::ProfilingRegion region("longstride::TriangularSolver::update_values");
-    detail::triangular::update_triangular_plan(
-        exec, plan_.for_work_in(detail::home_of(exec), "TriangularSolver::update_values"),
-        detail::lower_sparse(matrix));
+    auto& plan = plan_.for_work_in(detail::home_of(exec), "TriangularSolver::update_values");
+    detail::triangular::update_triangular_plan(exec, plan, lower(matrix, plan.options));
+    if (shares_values(plan)) shared_values_ = detail::hold_values(matrix);
   }
 
   /// The length of the longest chain of rows that need one another.
@@ -80,6 +84,14 @@ class TriangularSolver {
   }
 
  private:
+  template <class Same>
+  static detail::Csr lower(const Same& matrix, const TriangularOptions& options) {
+    const detail::Csr whole = detail::lower_sparse(matrix);
+    const bool may_lack_values = options.values == Values::shared;
+    return may_lack_values && whole.values == nullptr ? detail::lower_pattern(matrix) : whole;
+  }
+
+  std::shared_ptr<const void> shared_values_;
   detail::PlanHandle<detail::triangular::TriangularPlan> plan_;
 };
 

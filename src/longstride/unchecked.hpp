@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include <longstride/sparse/traits.hpp>
 
 namespace longstride {
@@ -48,6 +50,25 @@ Csr lower_sparse(const Unchecked<Matrix>& wrapper) {
   Csr matrix = lower_sparse(wrapper.matrix);
   matrix.is_vouched_for = true;
   return matrix;
+}
+
+template <class Matrix>
+Csr lower_pattern(const Unchecked<Matrix>& wrapper) {
+  Csr pattern = lower_pattern(wrapper.matrix);
+  pattern.is_vouched_for = true;
+  return pattern;
+}
+
+/// Keeps the values of `matrix` alive, for a plan that shares them.
+template <SparseMatrix Matrix>
+std::shared_ptr<const void> hold_values(const Matrix& matrix) {
+  return std::make_shared<typename SharedCsr<Matrix>::values_view>(
+      SparseTraits<Matrix>::share(matrix).values());
+}
+
+template <class Matrix>
+std::shared_ptr<const void> hold_values(const Unchecked<Matrix>& wrapper) {
+  return hold_values(wrapper.matrix);
 }
 
 }  // namespace detail

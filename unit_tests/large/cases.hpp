@@ -93,6 +93,8 @@ struct SolveCase {
   Index row_length;
   Index columns;
   Strides x;
+  /// Then the rows ascend, so that the values are read in place, and lie mostly above the diagonal.
+  bool shares_values = false;
 
   [[nodiscard]] Index bytes() const;
   [[nodiscard]] Index count_wrong(const Exec& exec) const;

@@ -82,8 +82,12 @@ Job draw_solve(Random& random, Index bytes) {
     const Index length = 1 + random.below(one_of<Index>(random, {8, 40, 300}));
     const Index rows = toward_a_boundary(random, std::min<Index>(cells, INT32_MAX)) / length + 1;
     const auto columns = one_of<Index>(random, {1, 1, 2, 5});
-    return SolveCase{rows, 1 + random.below(2), length, columns,
-                     random_strides(random, rows, columns)};
+    return SolveCase{rows,
+                     1 + random.below(2),
+                     length,
+                     columns,
+                     random_strides(random, rows, columns),
+                     rows >= length && random.below(3) == 0};
   });
   return {concatenate(drawn.rows, " rows of ", drawn.row_length),
           [drawn](const Exec& exec) { return drawn.count_wrong(exec); }};

@@ -39,6 +39,16 @@ struct EarlierColumn {
   }
 };
 
+struct SolveColumn {
+  SolveCase self;
+
+  KOKKOS_FUNCTION Index operator()(Index row, Index which) const {
+    if (!self.shares_values) return EarlierColumn()(row, which);
+    const Index early_columns = self.rows - self.row_length + 1;
+    return which == 0 ? row / 2 % early_columns : early_columns + which - 1;
+  }
+};
+
 struct ValueByPlace {
   KOKKOS_FUNCTION float operator()(Index row, Index column) const {
     return small_mark(row + 3 * column);
@@ -50,8 +60,9 @@ struct TriangleTimesMarks {
 
   KOKKOS_FUNCTION float operator()(Index row, Index j) const {
     float b = small_mark(row + j);
-    for (Index i = 0; i < self.row_length && row > 0 && (row + 1) % self.row_step == 0; ++i) {
-      b += ValueByPlace()(row, EarlierColumn()(row, i)) * small_mark(EarlierColumn()(row, i) + j);
+    for (Index i = 0; i < self.row_length && (row + 1) % self.row_step == 0; ++i) {
+      const Index column = SolveColumn{self}(row, i);
+      if (column < row) b += ValueByPlace()(row, column) * small_mark(column + j);
     }
     return b;
   }
@@ -93,8 +104,8 @@ Index count_wrong_unknowns(const Exec& exec, const SolveCase& self) {
   const TriangularSolver solver(
       exec,
       make_matrix<Offset>(exec, self.rows, self.rows, self.row_step, self.row_length,
-                          EarlierColumn(), ValueByPlace()),
-      {.diagonal = Diagonal::unit});
+                          SolveColumn{self}, ValueByPlace()),
+      {.diagonal = Diagonal::unit, .values = self.shares_values ? Values::shared : Values::copied});
   return count_wrong_solved(exec, solver, self.rows, self.columns, self.x,
                             TriangleTimesMarks{self});
 }
@@ -208,7 +219,7 @@ Index count_wrong_entries(const Exec& exec, const SpgemmCase& self) {
 Index SolveCase::bytes() const {
   const Index vectors =
       4 * (rows * (x.down + std::min<Index>(2 * columns, 32)) + (columns - 1) * x.across);
-  return rows / row_step * row_length * 21 +
+  return rows / row_step * row_length * (shares_values ? 10 : 21) +
          std::max(rows * (on_host ? 64 : 44), rows * 20 + vectors);
 }
 

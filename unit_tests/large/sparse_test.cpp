@@ -16,12 +16,15 @@ using SparseSolve = CaseTest<SolveCase>;
 TEST_P(SparseSolve, Sweep) { expect_right(); }
 INSTANTIATE_TEST_SUITE_P(
     , SparseSolve,
-    SparseSolve::chosen({{"vectors_beyond_2_31", {100'000, 1, 5, 3, {1, giga + 1}}, true},
-                         {"entries_below_2_31", {(2 * giga >> 5) - 1, 1, 32, 1, {1, 1}}, false},
-                         {"entries_beyond_2_31", {(2 * giga >> 5) + 9, 1, 32, 1, {1, 1}}, false},
-                         {"entry_bytes_beyond_2_32", {(giga >> 5) + 9, 1, 32, 2, {2, 1}}, false},
-                         {"rows_beyond_2_30", {giga + 4096, 1024, 3, 1, {1, 1}}, false},
-                         {"rows_beyond_2_31", {2 * giga + 4096, 1024, 3, 1, {1, 1}}, false}}),
+    SparseSolve::chosen(
+        {{"vectors_beyond_2_31", {100'000, 1, 5, 3, {1, giga + 1}}, true},
+         {"entries_below_2_31", {(2 * giga >> 5) - 1, 1, 32, 1, {1, 1}}, false},
+         {"entries_beyond_2_31", {(2 * giga >> 5) + 9, 1, 32, 1, {1, 1}}, false},
+         {"entry_bytes_beyond_2_32", {(giga >> 5) + 9, 1, 32, 2, {2, 1}}, false},
+         {"shared_beyond_2_31", {(2 * giga >> 7) + 9, 1, 128, 1, {1, 1}, true}, false},
+         {"shared_beyond_2_32", {(4 * giga >> 7) + 9, 1, 128, 1, {1, 1}, true}, false},
+         {"rows_beyond_2_30", {giga + 4096, 1024, 3, 1, {1, 1}}, false},
+         {"rows_beyond_2_31", {2 * giga + 4096, 1024, 3, 1, {1, 1}}, false}}),
     SparseSolve::name);
 
 using SparseFactors = CaseTest<LuCase>;

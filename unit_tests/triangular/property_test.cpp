@@ -71,6 +71,12 @@ void expect_solution(Form form, Random& random, const detail::Csr& matrix,
   if (form == Form::native) plan = solver_in(form).analyse(Exec(), matrix, options);
   plan.schedule.cached_bytes = 0;  // Now x is written as a large one is.
   ASSERT_TRUE(same_bits(to_vector(solve()), found)) << "the result does not repeat";
+  if (columns == 1 || random.below(2) == 0) {
+    TriangularOptions sharing = options;
+    sharing.values = Values::shared;
+    plan = solver_in(form).analyse(Exec(), matrix, sharing);
+    ASSERT_TRUE(same_bits(to_vector(solve()), found)) << "shared values give another result";
+  }
   if (plan.schedule.is_narrow && random.below(3) == 0) {
     plan.schedule.is_narrow = false;  // And now with the indices of a huge matrix.
     ASSERT_LT(error_of(solve()), tolerance);
@@ -364,6 +370,10 @@ TEST(Triangular, KeepsAtMostTwiceTheTriangle) {
   const Index kept = measure_memory([&] { solver = TriangularSolver(Exec(), matrix); }).kept_bytes;
   const Index triangle_bytes = (matrix.entry_count() + matrix.row_count()) / 2 * 8;
   EXPECT_LE(kept, 2 * triangle_bytes + 32 * matrix.row_count());
+
+  solver = {};
+  const auto share = [&] { solver = TriangularSolver(Exec(), matrix, {.values = Values::shared}); };
+  EXPECT_LT(measure_memory(share).kept_bytes, kept - triangle_bytes / 4);
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include <longstride/fill.hpp>
 #include <longstride/triangular_solver.hpp>
 #include "support/sparse.hpp"
 
@@ -89,6 +90,49 @@ TEST(TriangularSolver, TakesNewValuesAndSurvivesBadOnes) {
       solver.solve(Exec(), Vector<double>(cells.data(), 2), Vector<double>(cells.data() + 1, 2)),
       OverlapError);
   EXPECT_THAT(to_vector(cells), ElementsAre(1, 2, 3));
+}
+
+TEST(TriangularSolver, SeesSharedValuesChangeAndKeepsThemAlive) {
+  const Rows sorted{2, {{{0, 1}, {1, 2}}, {{0, 3}, {1, 4}}}};
+  const Rows unsorted{2, {{{1, 2}, {0, 1}}, {{1, 4}, {0, 3}}}};
+  for (const Rows& rows : {sorted, unsorted}) {
+    auto matrix = rows.as<Matrix>();
+    TriangularSolver lower(Exec(), matrix, {.values = Values::shared});
+    const TriangularSolver upper(Exec(), matrix,
+                                 {.triangle = Triangle::upper, .values = Values::shared});
+    EXPECT_THAT(solve_in_place(lower, {1, 1}), ElementsAre(1, -0.5));
+    fill(Exec(), matrix.values(), 2);
+    fill(Exec(), matrix.offsets(), -1);
+    fill(Exec(), matrix.columns(), -1);
+    matrix = {};
+    EXPECT_THAT(solve_in_place(lower, {2, 6}), ElementsAre(1, 2));
+    EXPECT_THAT(solve_in_place(upper, {2, 6}), ElementsAre(-2, 3));
+    lower.update_values(Exec(), rows.as<Matrix>());
+    EXPECT_THAT(solve_in_place(lower, {1, 1}), ElementsAre(1, -0.5));
+  }
+}
+
+TEST(TriangularSolver, SharesTheValuesOfABlockOfRows) {
+  const Matrix block(2, 2, to_device<int>({1, 2, 4}), to_device<int>({9, 0, 0, 1}),
+                     to_device<double>({9, 2, 1, 4}));
+  EXPECT_THAT(solve_in_place(TriangularSolver(Exec(), block, {.values = Values::shared}), {2, 5}),
+              ElementsAre(1, 1));
+}
+
+TEST(TriangularSolver, MayShareValuesThatComeLater) {
+  const auto matrix = Rows{2, {{{0, 2}}, {{0, 1}, {1, 4}}}}.as<Matrix>();
+  const Matrix pattern(2, 2, matrix.offsets(), matrix.columns(), {});
+  EXPECT_THROW(TriangularSolver(Exec(), pattern), StructureError);
+  TriangularSolver solver(Exec(), pattern, {.values = Values::shared});
+  EXPECT_EQ(solver.level_count(), 2);
+  EXPECT_THAT(message_of<Error>([&] { solve_in_place(solver, {2, 5}); }), HasSubstr("no values"));
+  solver.update_values(Exec(), unchecked(matrix));
+  EXPECT_THAT(solve_in_place(solver, {2, 5}), ElementsAre(1, 1));
+
+  const Vector<double> among_values(matrix.values().data() + 1, 2);
+  EXPECT_THROW(solver.solve(Exec(), among_values, among_values), OverlapError);
+  EXPECT_THAT(to_vector(matrix.values()), ElementsAre(2, 1, 4));
+  EXPECT_THROW(solve({1, {{{0, 0}}}}, {1}, {.values = Values::shared}), SingularError);
 }
 
 }  // namespace

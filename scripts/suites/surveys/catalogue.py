@@ -108,6 +108,7 @@ SURVEYS = {
             sparse.solve_cases,
             {
                 "solve": "solve",
+                "shared": "solve, shared values",
                 "analysis": "solve's analysis",
                 "update_values": "update_values",
                 "update_unchecked": "update_values, unchecked",
@@ -115,7 +116,7 @@ SURVEYS = {
                 "8_row_major": "solve, 8 columns, row-major",
             },
             [("solve", "entries"), ("analysis", "entries")],
-            stand_ins={"update_unchecked": "update_values"},
+            stand_ins={"shared": "solve", "update_unchecked": "update_values"},
             yardsticks=dict.fromkeys(("update_values", "8_column_major", "8_row_major"), "solve"),
         ),
         Survey(

@@ -98,8 +98,8 @@ void accept_factors(const Exec& exec, const LuPlan& plan) {
 
 template <class Form, class Exec>
 void load_pair(const Exec& exec, const LuPlan& plan, const TrianglePair& pair) {
-  for (const triangular::TriangularPlan& triangle : pair)
-    triangular::load_values<Form>(exec, plan.factors, triangle);
+  for (const triangular::TriangularPlan& factor : pair)
+    triangular::load_values<Form>(exec, plan.factors, factor, factor.triangle);
 }
 
 template <class Form, class Exec>

@@ -21,6 +21,9 @@ struct OrderedTriangle {
   IndexArray keys;  ///< They name unknowns: by position for teams, and otherwise by row.
   void* values = nullptr;
   void* diagonal = nullptr;  ///< By position. Null for a unit diagonal.
+  /// Set if the values and the diagonal still lie in the order of a matrix with these offsets.
+  const std::uint32_t* stored_offsets = nullptr;
+  int stored_step = 1;  ///< From one entry to the next there: -1 in an upper triangle.
 };
 
 struct TriangularPlan {
@@ -34,7 +37,9 @@ struct TriangularPlan {
   Groups sorted;
   /// One allocation for all arrays: on a device, each costs as much as a pass over the matrix.
   Buffer storage;
-  OrderedTriangle triangle;
+  OrderedTriangle triangle;  ///< Without values if they are shared.
+  /// Shared values, and unless the entries are `sorted`, a copy of their offsets.
+  Csr shared;
   Pipeline pipeline;
   SliceSchedule schedule;
   SharedPool pool = std::make_shared<Pool>();  ///< For the unknowns of each solve.
@@ -43,6 +48,10 @@ struct TriangularPlan {
 /// Whether the triangle is an upper one once the operation is applied.
 inline bool runs_backward(const TriangularOptions& options) {
   return (options.triangle == Triangle::upper) == (options.operation == Operation::none);
+}
+
+inline bool shares_values(const TriangularPlan& plan) {
+  return plan.options.values == Values::shared;
 }
 
 /// b or x. Strides are in bytes.

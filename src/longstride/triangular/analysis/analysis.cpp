@@ -16,7 +16,7 @@ void update_triangular_plan(const Exec& exec, TriangularPlan& plan, const Csr& g
   const PatternGuard guard = checks.queue("the matrix", given, plan.pattern);
   Csr matrix = given;
   const Lease offsets = rebase(exec, matrix, plan.pattern);
-  if (given.is_vouched_for) return load_values<FormOf<Exec>>(exec, matrix, plan);
+  if (given.is_vouched_for) return take_values<FormOf<Exec>>(exec, matrix, plan);
 
   if (plan.options.diagonal == Diagonal::stored) {
     const RowSummary summary =
@@ -26,7 +26,7 @@ void update_triangular_plan(const Exec& exec, TriangularPlan& plan, const Csr& g
   } else {
     checks.wait_and_judge();
   }
-  load_values<FormOf<Exec>>(exec, matrix, plan);
+  take_values<FormOf<Exec>>(exec, matrix, plan);
   exec.fence("longstride::TriangularSolver::update_values");
 }
 

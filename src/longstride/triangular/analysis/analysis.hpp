@@ -63,7 +63,9 @@ struct SummarizeRows {
       sum.longest = larger(sum.longest, terms);
       if (!own.stored_diagonal) continue;
       const bool is_stored = own.has_diagonal(row, terms);
-      if (is_stored && own_values[own.entry(own.first_entry(row), terms)] != Scalar{}) continue;
+      if (is_stored && (own_values.stored == nullptr ||
+                        own_values[own.entry(own.first_entry(row), terms)] != Scalar{}))
+        continue;
       sum.first_singular = smaller(sum.first_singular, 2 * row + (is_stored ? 1 : 0));
     }
     found = sum;
@@ -94,6 +96,13 @@ inline void require_diagonal(const char* function, const RowSummary& summary) {
   }
 }
 
+struct CopyIndices {
+  IndexArray from;
+  IndexArray to;
+
+  KOKKOS_FUNCTION void operator()(Index i) const { to.set(i, from[i]); }
+};
+
 /// All of a plan but its values, for a checked matrix with this pattern.
 template <class Form, class Exec>
 TriangularPlan plan_triangle(const char* function, const Exec& exec, const Csr& matrix,
@@ -118,23 +127,35 @@ TriangularPlan plan_triangle(const char* function, const Exec& exec, const Csr& 
     schedule_stretches(exec, rows_of(plan, matrix), plan);
   }
   plan.sorted.keys = {};
+  if (plan.shared.offsets.data != nullptr) {
+    for_each_index("longstride::triangular::offsets", exec, matrix.row_count + 1,
+                   CopyIndices{matrix.offsets, plan.shared.offsets});
+  }
   return plan;
 }
 
-/// Copies the values of a checked matrix into its plan.
+/// Copies the values of a checked matrix into a triangle with the pattern of its plan.
 template <class Form, class Exec>
-void load_values(const Exec& exec, const Csr& matrix, const TriangularPlan& plan) {
+void load_values(const Exec& exec, const Csr& matrix, const TriangularPlan& plan,
+                 const OrderedTriangle& triangle) {
   if (matrix.row_count == 0) return;
   with_scalar(plan.type, [&]<class Scalar>(Scalar) {
     const ValueSource<Scalar> source{rows_of(plan, matrix),
                                      {plan.sorted, matrix.values},
                                      plan.options.operation == Operation::conjugate_transpose};
     if constexpr (TeamForm<Form>) {
-      copy_values_by_slice<Form>(exec, source, plan);
+      copy_values_by_slice<Form>(exec, source, plan, triangle);
     } else {
-      copy_values_by_stretch(KokkosHostExecutor<Exec>(exec), source, plan);
+      copy_values_by_stretch(KokkosHostExecutor<Exec>(exec), source, plan.pipeline, triangle);
     }
   });
+}
+
+template <class Form, class Exec>
+void take_values(const Exec& exec, const Csr& matrix, TriangularPlan& plan) {
+  if (!shares_values(plan)) return load_values<Form>(exec, matrix, plan, plan.triangle);
+  plan.shared.row_count = matrix.row_count;
+  plan.shared.values = matrix.values;
 }
 
 template <class Form, class Exec>
@@ -144,16 +165,17 @@ TriangularPlan analyse(const Exec& exec, const Csr& given, const TriangularOptio
   Csr matrix = given;
   const Lease offsets = rebase(exec, matrix, pattern);
   TriangularPlan plan = plan_triangle<Form>(function, exec, matrix, pattern, options);
-  load_values<Form>(exec, matrix, plan);
+  take_values<Form>(exec, matrix, plan);
   exec.fence("longstride::TriangularSolver");
   return plan;
 }
 
-// IncompleteLu calls these too, and need not compile them again.
+// IncompleteLu and the solve call these too, and need not compile them again.
 #define LONGSTRIDE_ANALYSIS_STEPS(Prefix, Exec)                                                \
   Prefix TriangularPlan plan_triangle<FormOf<Exec>>(const char*, const Exec&, const Csr&,      \
                                                     const Pattern&, const TriangularOptions&); \
-  Prefix void load_values<FormOf<Exec>>(const Exec&, const Csr&, const TriangularPlan&);
+  Prefix void load_values<FormOf<Exec>>(const Exec&, const Csr&, const TriangularPlan&,        \
+                                        const OrderedTriangle&);
 #define LONGSTRIDE_DECLARE(Exec) LONGSTRIDE_ANALYSIS_STEPS(extern template, Exec)
 LONGSTRIDE_FOR_EACH_SPACE(LONGSTRIDE_DECLARE)
 #undef LONGSTRIDE_DECLARE

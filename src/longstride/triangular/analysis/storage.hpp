@@ -17,7 +17,10 @@ void allocate_plan(const Exec& exec, TriangularPlan& plan, const TakeMore& take_
     triangle.row_at_position = arena.take_indices(size, size - 1);
     triangle.offsets = arena.take_indices(size + 1, plan.entry_count);
     triangle.keys = arena.take_indices(plan.entry_count, size - 1);
+    if (shares_values(plan) && plan.sorted.offsets.array.data == nullptr)
+      plan.shared.offsets = arena.take_indices(size + 1, plan.pattern.entry_count);
     take_more(arena);
+    if (shares_values(plan)) return arena.bytes();
     triangle.values = arena.take(plan.entry_count * value_bytes);
     if (plan.options.diagonal == Diagonal::stored)
       triangle.diagonal = arena.take(size * value_bytes);

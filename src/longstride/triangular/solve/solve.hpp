@@ -4,23 +4,24 @@
 #include <longstride/core/forms.hpp>
 #include <longstride/elementwise/temporary.hpp>
 #include <longstride/triangular/solve/host/solve.hpp>
+#include <longstride/triangular/solve/shared_values.hpp>
 #include <longstride/triangular/solve/team/solve.hpp>
 
 namespace longstride::detail::triangular {
 
 /// The vectors and all the arithmetic have the type Scalar, and the plans' values the type Stored.
 template <class Form, class Scalar, class Stored, class Exec>
-void solve_as(const Exec& exec, std::span<const TriangularPlan> plans, const Vectors& b,
-              const Vectors& x, Index columns) {
+void solve_as(const Exec& exec, const SolveJob& job) {
   if constexpr (!TeamForm<Form>) {
-    solve_on_threads<Scalar, Stored>(exec, plans, b, x, columns);
-  } else if (!plans.front().schedule.is_narrow || !plans.back().schedule.is_narrow) {
-    solve_on_teams<Form, Scalar, Stored, 1, Index>(exec, plans, b, x, columns);
-  } else if (columns == 1) {
-    solve_on_teams<Form, Scalar, Stored, 1, int>(exec, plans, b, x, columns);
+    solve_on_threads<Scalar, Stored>(exec, job);
+  } else if (job.with_shared_values.stored_offsets != nullptr) {
+    solve_on_teams<Form, Stored, Stored, 1, int, true>(exec, job);
+  } else if (!job.plans.front().schedule.is_narrow || !job.plans.back().schedule.is_narrow) {
+    solve_on_teams<Form, Scalar, Stored, 1, Index>(exec, job);
+  } else if (job.columns == 1) {
+    solve_on_teams<Form, Scalar, Stored, 1, int>(exec, job);
   } else {
-    solve_on_teams<Form, Scalar, Stored, largest_pack_bytes / sizeof(Scalar), int>(exec, plans, b,
-                                                                                   x, columns);
+    solve_on_teams<Form, Scalar, Stored, largest_pack_bytes / sizeof(Scalar), int>(exec, job);
   }
 }
 
@@ -36,13 +37,14 @@ void check_and_solve(const Exec& exec, const char* function, std::span<const Tri
   const SafeInput input(function, "longstride::triangular::temporary", exec, x, b);
   if (x.size() == 0) return;
 
+  SolveJob job{plans, Vectors::of(input.array()), Vectors::of(x), x.rank == 2 ? x.extent[1] : 1};
+  const Lease values =
+      shares_values(plan) ? lend_shared_values<Form>(exec, function, x, job) : Lease();
   with_scalar(plan.type, [&]<class Stored>(Stored) {
-    const Vectors from = Vectors::of(input.array());
-    const Index columns = x.rank == 2 ? x.extent[1] : 1;
     if (x.element_bytes == bytes_of<Stored>) {
-      solve_as<Form, Stored, Stored>(exec, plans, from, Vectors::of(x), columns);
+      solve_as<Form, Stored, Stored>(exec, job);
     } else {
-      solve_as<Form, Wide<Stored>, Stored>(exec, plans, from, Vectors::of(x), columns);
+      solve_as<Form, Wide<Stored>, Stored>(exec, job);
     }
   });
 }

@@ -58,17 +58,17 @@ void copy_any_values(const ValueSource<Scalar> source, const OrderedTriangle tri
 
 template <class Scalar>
 void copy_values_by_stretch(const HostExecutor& host, const ValueSource<Scalar>& source,
-                            const TriangularPlan& plan) {
-  const std::vector<Stretch>& stretches = plan.pipeline.stretches;
+                            const Pipeline& pipeline, const OrderedTriangle& triangle) {
+  const std::vector<Stretch>& stretches = pipeline.stretches;
   const Index count = std::ssize(stretches);
   const bool is_plain =
-      source.is_plain() && !source.rows.offsets.wide && !plan.triangle.row_at_position.wide;
+      source.is_plain() && !source.rows.offsets.wide && !triangle.row_at_position.wide;
   host.run_shares(
       "longstride::triangular::values", count, host.workers_for(count, 1), [&](Span mine) {
         const Span positions{stretches[mine.begin].steps.begin, stretches[mine.end - 1].steps.end};
-        if (!is_plain) return copy_any_values(source, plan.triangle, positions);
+        if (!is_plain) return copy_any_values(source, triangle, positions);
         (source.rows.is_upper ? copy_plain_values<-1, Scalar>
-                              : copy_plain_values<1, Scalar>)(source, plan.triangle, positions);
+                              : copy_plain_values<1, Scalar>)(source, triangle, positions);
       });
 }
 

@@ -114,10 +114,10 @@ struct CopyValues {
 
 template <class Team, class Exec, class Scalar>
 void copy_values_by_slice(const Exec& exec, const ValueSource<Scalar>& source,
-                          const TriangularPlan& plan) {
+                          const TriangularPlan& plan, const OrderedTriangle& triangle) {
   copy_slices<Team>("longstride::triangular::values", exec, plan, source.rows,
-                    CopyValues<Scalar>{source, static_cast<Scalar*>(plan.triangle.values),
-                                       static_cast<Scalar*>(plan.triangle.diagonal)});
+                    CopyValues<Scalar>{source, static_cast<Scalar*>(triangle.values),
+                                       static_cast<Scalar*>(triangle.diagonal)});
 }
 
 }  // namespace longstride::detail::triangular

@@ -2,9 +2,9 @@
 
 #include <longstride/base/divide.hpp>
 #include <longstride/core/allocate.hpp>
-#include <longstride/triangular/plan.hpp>
 #include <longstride/triangular/solve/host/side_by_side.hpp>
 #include <longstride/triangular/solve/host/vector_rows.hpp>
+#include <longstride/triangular/solve/job.hpp>
 
 namespace longstride::detail::triangular {
 
@@ -25,6 +25,7 @@ struct SolveRows {
   Indices unknowns;
   Indices rows;
   const TriangularPlan& plan;
+  const OrderedTriangle& triangle;
   HostPass pass;
 
   [[nodiscard]] Vectors working(const Vectors& given) const {
@@ -55,27 +56,42 @@ struct SolveRows {
       const Vectors b = working(pass.b);
       const Vectors x = working(pass.x);
       solve_in_vectors<Scalar, Stored, Width>(
-          {offsets, unknowns, rows, plan.triangle.values, plan.triangle.diagonal, b.data,
-           b.row_stride, x.data, x.row_stride},
+          {offsets, unknowns, rows, triangle.values, triangle.diagonal, b.data, b.row_stride,
+           x.data, x.row_stride},
           positions);
     } else {
-      solve_in_scalars(positions);
+      if constexpr (Width == 1 && std::is_same_v<Scalar, Stored> && std::is_pointer_v<Indices>) {
+        if (triangle.stored_offsets != nullptr) {
+          return triangle.stored_step > 0 ? solve_in_scalars<1>(positions)
+                                          : solve_in_scalars<-1>(positions);
+        }
+      }
+      solve_in_scalars<0>(positions);
     }
   }
 
+  /// StoredStep is the triangle's, or 0 if its values are in the plan's order.
+  template <int StoredStep>
   void solve_in_scalars(Span positions) const {
     // Local copies stay in registers.
     const Vectors b = working(pass.b);
     const Vectors x = working(pass.x);
-    const auto* values = static_cast<const Stored*>(plan.triangle.values);
-    const auto* diagonal = static_cast<const Stored*>(plan.triangle.diagonal);
-    const auto term = [x, values, keys = unknowns](Index entry, int column) {
-      return Scalar(values[entry]) * load_value<Scalar>(x.address(keys[entry], 0), column);
+    const void* values = triangle.values;
+    const void* diagonal = triangle.diagonal;
+    const std::uint32_t* stored_offsets = triangle.stored_offsets;
+    Index base = 0;
+    const auto value = [values, &base](Index entry) {
+      return Scalar(load_value<Stored>(values, StoredStep < 0 ? base - entry : base + entry));
+    };
+    const auto term = [x, value, keys = unknowns](Index entry, int column) {
+      return value(entry) * load_value<Scalar>(x.address(keys[entry], 0), column);
     };
     Index entry = offsets[positions.begin];
     for (Index position = positions.begin; position < positions.end; ++position) {
       const Index row = rows[position];
       const Index end = offsets[position + 1];
+      if constexpr (StoredStep > 0) base = stored_offsets[row] - entry;
+      if constexpr (StoredStep < 0) base = stored_offsets[row + 1] + entry - 1;
       Scalar sums[Width];
       for (int c = 0; c < Width; ++c) sums[c] = load_value<Scalar>(b.address(row, 0), c);
       // In a long row, only one addition in four waits for the one before.
@@ -87,7 +103,8 @@ struct SolveRows {
         for (int c = 0; c < Width; ++c) sums[c] -= term(entry, c);
       }
       if (diagonal != nullptr) {
-        const Scalar divisor(diagonal[position]);
+        const Scalar divisor =
+            StoredStep != 0 ? value(end) : Scalar(load_value<Stored>(diagonal, position));
         for (Scalar& sum : sums) sum = divide(sum, divisor);
       }
       for (int c = 0; c < Width; ++c) store_value(sums[c], x.address(row, 0), c);
@@ -96,11 +113,12 @@ struct SolveRows {
 };
 
 template <class Scalar, class Stored, int Width>
-void solve_pass(const HostExecutor& host, const TriangularPlan& plan, const HostPass& pass) {
-  const OrderedTriangle& triangle = plan.triangle;
+void solve_pass(const HostExecutor& host, const TriangularPlan& plan,
+                const OrderedTriangle& triangle, const HostPass& pass) {
   const auto run = [&]<class Indices>(Indices offsets, Indices unknowns, Indices rows) {
-    run_pipeline("longstride::triangular::solve", host, plan.pipeline,
-                 SolveRows<Scalar, Stored, Width, Indices>{offsets, unknowns, rows, plan, pass});
+    run_pipeline(
+        "longstride::triangular::solve", host, plan.pipeline,
+        SolveRows<Scalar, Stored, Width, Indices>{offsets, unknowns, rows, plan, triangle, pass});
   };
   if (triangle.offsets.wide || triangle.keys.wide) {
     return run(triangle.offsets, triangle.keys, triangle.row_at_position);
@@ -113,8 +131,11 @@ void solve_pass(const HostExecutor& host, const TriangularPlan& plan, const Host
 
 /// A pass over the matrix serves a cache line's worth of columns, half of that, or one.
 template <class Scalar, class Stored, class Exec>
-void solve_on_threads(const Exec& exec, std::span<const TriangularPlan> plans, const Vectors& b,
-                      const Vectors& x, Index columns) {
+void solve_on_threads(const Exec& exec, const SolveJob& job) {
+  const std::span<const TriangularPlan> plans = job.plans;
+  const Vectors b = job.b;
+  const Vectors x = job.x;
+  const Index columns = job.columns;
   constexpr int full = host_pass_bytes / static_cast<int>(sizeof(Scalar));
   const auto width_for = [](Index count) {
     return count == 1 ? 1 : count <= full / 2 ? full / 2 : full;
@@ -137,9 +158,10 @@ void solve_on_threads(const Exec& exec, std::span<const TriangularPlan> plans, c
     for (const TriangularPlan& plan : plans) {
       pass.is_first = &plan == &plans.front();
       pass.is_last = &plan == &plans.back();
-      (width == 1      ? solve_pass<Scalar, Stored, 1>
-       : width == full ? solve_pass<Scalar, Stored, full>
-                       : solve_pass<Scalar, Stored, full / 2>)(host, plan, pass);
+      (width == 1 ? solve_pass<Scalar, Stored, 1>
+       : width == full
+           ? solve_pass<Scalar, Stored, full>
+           : solve_pass<Scalar, Stored, full / 2>)(host, plan, job.triangle_of(plan), pass);
       pass.b = pass.x;
     }
   });

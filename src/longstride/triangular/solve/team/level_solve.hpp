@@ -40,7 +40,7 @@ struct SolveWideLevel {
     if (which >= run.end) return;
     const Slice slice = arrays.slices[which];
     if (slice.kind != kind) return;
-    typename Arrays::Lane lane(team, slice, arrays.triangle.offsets, arrays.packs_shift());
+    auto lane = arrays.lane_of(team, slice);
     const auto row = arrays.load_row(lane, arrays.row_number(lane, kind));
     Unknown sum{};
     LONGSTRIDE_NO_UNROLL
@@ -100,8 +100,7 @@ struct SolveNarrowLevels {
     const Index which = round.begin + (team.warp() >> arrays.packs_shift());
     const Slice slice = arrays.slices[smaller(which, round.end - 1)];
     const int own_level = which < round.end ? static_cast<int>(slice.order - first_level) : -1;
-    Lane lane =
-        own_level < 0 ? Lane() : Lane(team, slice, arrays.triangle.offsets, arrays.packs_shift());
+    Lane lane = own_level < 0 ? Lane() : arrays.lane_of(team, slice);
 
     const auto gather = [&](const Terms& terms, bool is_near, Unknown(&found)[entries_per_lane]) {
       LONGSTRIDE_UNROLL

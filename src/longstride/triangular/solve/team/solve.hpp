@@ -5,6 +5,7 @@
 #include <longstride/core/borrow.hpp>
 #include <longstride/elementwise/bytes.hpp>
 #include <longstride/loops.hpp>
+#include <longstride/triangular/solve/job.hpp>
 #include <longstride/triangular/solve/team/level_solve.hpp>
 #include <longstride/triangular/solve/team/sync_free_solve.hpp>
 #include <longstride/triangular/solve/team/write_solution.hpp>
@@ -47,13 +48,15 @@ void launch_levels(const Exec& exec, const Arrays& arrays,
 }
 
 /// A pass solves for as many packs of columns as a team has warps.
-template <class Team, class Scalar, class Stored, int Count, class Int, class Exec>
-void solve_on_teams(const Exec& exec, std::span<const TriangularPlan> plans, const Vectors& b,
-                    const Vectors& x, Index columns) {
-  using Arrays = SolveArrays<Scalar, Stored, Count, Int>;
+template <class Team, class Scalar, class Stored, int Count, class Int, bool InPlace = false,
+          class Exec>
+void solve_on_teams(const Exec& exec, const SolveJob& job) {
+  using Arrays = SolveArrays<Scalar, Stored, Count, Int, InPlace>;
   using Unknown = typename Arrays::Unknown;
   using Kernel =
       std::conditional_t<Team::may_wait, SyncFreeSolve<Team, Arrays>, SolveWideLevel<Team, Arrays>>;
+  const std::span<const TriangularPlan> plans = job.plans;
+  const Index columns = job.columns;
   constexpr int most_packs = 1 << Kernel::warps_shift;
   const auto shift_for = [](Index count) {
     return arch::ceil_log2(smaller<Index>(ceil_div(count, Count), most_packs));
@@ -97,12 +100,12 @@ void solve_on_teams(const Exec& exec, std::span<const TriangularPlan> plans, con
       const bool is_sync_free = schedule.wavefronts.empty();
       const Index set_size = is_sync_free ? set_size_of(plan) : 0;
       const Arrays arrays{schedule.slices.data<Slice>(),
-                          plan.triangle,
+                          job.triangle_of(plan),
                           schedule.inner_needs,
                           plan.pattern.row_count,
-                          (&plan == plans.data() ? b : x).from_column(pass.begin),
-                          x.from_column(pass.begin),
-                          !writes_afterwards(plan, x, pass.size(), bytes_of<Scalar>),
+                          (&plan == plans.data() ? job.b : job.x).from_column(pass.begin),
+                          job.x.from_column(pass.begin),
+                          !writes_afterwards(plan, job.x, pass.size(), bytes_of<Scalar>),
                           static_cast<int>(pass.size()),
                           packs_shift,
                           reinterpret_cast<Index*>(memory),

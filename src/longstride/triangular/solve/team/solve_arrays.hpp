@@ -1,6 +1,7 @@
 #pragma once
 
 #include <longstride/base/divide.hpp>
+#include <longstride/base/unaligned.hpp>
 #include <longstride/triangular/team/lane.hpp>
 #include <longstride/triangular/team/pack.hpp>
 
@@ -25,13 +26,18 @@ struct LaneTerms {
 };
 
 /// What a solve for one pass of columns works on, and the steps that all its kernels share.
-template <class Scalar, class Stored, int Count, class Int>
+/// InPlace says that the triangle has stored_offsets.
+template <class Scalar, class Stored, int Count, class Int, bool InPlace>
 struct SolveArrays {
   using Position = Int;
-  using Lane = SliceLane<Int>;
   using Terms = LaneTerms<Stored, Int>;
   using Unknown = Pack<Scalar, Count>;
   using Coefficient = Stored;
+
+  struct Lane : SliceLane<Int> {
+    /// In place, entry e of its row lies at this plus stored_step times e, modulo 2^32.
+    std::uint32_t stored_base = 0;
+  };
 
   const Slice* slices;
   OrderedTriangle triangle;
@@ -57,6 +63,19 @@ struct SolveArrays {
     return sizeof(Int) == 4 && sizeof(Unknown) < largest_pack_bytes ? 0 : given_packs_shift;
   }
 
+  template <class Team>
+  [[nodiscard]] LONGSTRIDE_INLINE Lane lane_of(const Team& team, const Slice& slice) const {
+    Lane lane{{team, slice, triangle.offsets, packs_shift()}};
+    if (InPlace && lane.has_row) {
+      const int is_upper = triangle.stored_step < 0 ? 1 : 0;
+      const Int row = index_at(triangle.row_at_position, lane.position);
+      const Int first = index_at(triangle.offsets, lane.position);
+      lane.stored_base = triangle.stored_offsets[row + is_upper] -
+                         static_cast<std::uint32_t>(is_upper + triangle.stored_step * first);
+    }
+    return lane;
+  }
+
   /// A lane's pack of an unknown, among `all` of the pass or those of a team.
   [[nodiscard]] LONGSTRIDE_INLINE Unknown* place(Unknown* all, Int position,
                                                  const Lane& lane) const {
@@ -74,8 +93,22 @@ struct SolveArrays {
                    lane);
   }
 
-  [[nodiscard]] LONGSTRIDE_INLINE Stored value(Int entry) const {
-    return static_cast<const Stored*>(triangle.values)[entry];
+  [[nodiscard]] LONGSTRIDE_INLINE Stored value(const Lane& lane, Int entry) const {
+    if constexpr (InPlace) {
+      return load_value<Stored>(
+          triangle.values,
+          lane.stored_base + static_cast<std::uint32_t>(triangle.stored_step * entry));
+    } else {
+      return static_cast<const Stored*>(triangle.values)[entry];
+    }
+  }
+
+  [[nodiscard]] LONGSTRIDE_INLINE Stored diagonal(const Lane& lane) const {
+    if constexpr (InPlace) {
+      return value(lane, index_at(triangle.offsets, lane.position + 1));
+    } else {
+      return static_cast<const Stored*>(triangle.diagonal)[lane.position];
+    }
   }
 
   /// Takes the next of a lane's entries.
@@ -85,7 +118,7 @@ struct SolveArrays {
     for (int t = 0; t < entries_per_lane; ++t, lane.entry += lane.lanes) {
       const bool present = lane.has_entries();
       terms.position[t] = present ? index_at(triangle.keys, lane.entry) : -1;
-      terms.coefficient[t] = present ? value(lane.entry) : Stored{};
+      terms.coefficient[t] = present ? value(lane, lane.entry) : Stored{};
     }
     return terms;
   }
@@ -99,9 +132,7 @@ struct SolveArrays {
   [[nodiscard]] LONGSTRIDE_INLINE Row load_row(const Lane& lane, Int number) const {
     Row row{number};
     if (number < 0) return row;
-    if (triangle.diagonal != nullptr) {
-      row.diagonal = Scalar(static_cast<const Stored*>(triangle.diagonal)[lane.position]);
-    }
+    if (triangle.diagonal != nullptr) row.diagonal = Scalar(diagonal(lane));
     LONGSTRIDE_UNROLL
     for (int c = 0; c < Count; ++c) {
       const int column = lane.pack * Count + c;

@@ -125,7 +125,7 @@ struct SyncFreeSolve {
   /// that needs no unknown comes before it, as far as the registers allow.
   LONGSTRIDE_INLINE void solve(const Team& team, const Slice slice, const Near& near,
                                Coefficient* inner_coefficients) const {
-    Lane lane(team, slice, arrays.triangle.offsets, arrays.packs_shift());
+    Lane lane = arrays.lane_of(team, slice);
     // Without spare registers the right-hand side must be in the sum before the wait, so its row is
     // looked up at once.
     const Int early_number = has_spare_registers ? -1 : arrays.row_number(lane, slice.kind);
@@ -248,7 +248,7 @@ struct SyncFreeSolve {
     Int entry = lane.end;
     LONGSTRIDE_UNROLL
     for (int step = 0; step < largest_bundle - 1; ++step) {
-      if ((inner >> step & 1) != 0) coefficients[step] = arrays.value(entry++);
+      if ((inner >> step & 1) != 0) coefficients[step] = arrays.value(lane, entry++);
     }
     int steps = 0;
     LONGSTRIDE_UNROLL
