@@ -56,12 +56,6 @@ struct Arrays {
                        const Columns& columns, const Numbers& values = {}) {
     return {row_count, column_count, borrowed(offsets), borrowed(columns), borrowed(values)};
   }
-
-  /// For an analysis that wants values.
-  static Values stand_in_values(const Exec& exec, std::size_t count) {
-    return Values(
-        Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "longstride::hooks::values"), count);
-  }
 };
 
 /// The threads that share a row, so that a device's neighbouring ones take neighbouring entries.

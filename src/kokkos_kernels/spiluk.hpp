@@ -12,65 +12,39 @@
 namespace longstride::hooks {
 
 template <class Matrix>
-struct WriteIdentity {
-  Matrix matrix;
-  RowLanes lanes;
-
-  KOKKOS_FUNCTION void operator()(Index thread) const {
-    lanes.for_each_entry(matrix, thread, [&](Index row, Index i) {
-      matrix.values()(i) = static_cast<Index>(matrix.columns()(i)) == row ? 1 : 0;
-    });
-  }
-};
-
-template <class Matrix>
-struct CountEntriesOfL {
-  Matrix factors;
-
-  KOKKOS_FUNCTION void operator()(Index row, Index& count) const {
-    count += place_of(factors, row, row) - static_cast<Index>(factors.offsets()(row)) + 1;
-  }
-};
-
-template <class Matrix>
-struct SplitPattern {
+struct SplitOffsets {
   Matrix factors;
   Matrix l;
   Matrix u;
 
   KOKKOS_FUNCTION void operator()(Index row, Index& in_l, bool is_final) const {
     const auto begin = static_cast<Index>(factors.offsets()(row));
-    const Index first_in_l = in_l;
-    const Index first_in_u = begin + row - in_l;
     if (is_final) {
-      l.offsets()(row) = first_in_l;
-      u.offsets()(row) = first_in_u;
+      l.offsets()(row) = in_l;
+      u.offsets()(row) = begin + row - in_l;
     }
-    if (row == factors.row_count()) return;
-    const Index diagonal = place_of(factors, row, row);
-    in_l += diagonal - begin + 1;
-    if (!is_final) return;
-    for (Index i = begin; i <= diagonal; ++i)
-      l.columns()(first_in_l + i - begin) = factors.columns()(i);
-    for (Index i = diagonal; i < static_cast<Index>(factors.offsets()(row + 1)); ++i)
-      u.columns()(first_in_u + i - diagonal) = factors.columns()(i);
+    if (row < factors.row_count()) in_l += place_of(factors, row, row) - begin + 1;
   }
 };
 
-template <class Matrix>
-struct SplitValues {
+/// Copies the columns of the factors, or their values.
+template <class Matrix, class View>
+struct SplitEntries {
   Matrix factors;
   Matrix l;
   Matrix u;
+  View from;
+  View to_l;
+  View to_u;
   RowLanes lanes;
 
   KOKKOS_FUNCTION void operator()(Index thread) const {
+    constexpr bool has_ones = !std::is_integral_v<typename View::value_type>;
     lanes.for_each_entry(factors, thread, [&](Index row, Index i) {
       const Index in_l = l.offsets()(row) + (i - factors.offsets()(row));
       const Index beyond_diagonal = in_l + 1 - l.offsets()(row + 1);
-      if (beyond_diagonal <= 0) l.values()(in_l) = beyond_diagonal < 0 ? factors.values()(i) : 1;
-      if (beyond_diagonal >= 0)
-        u.values()(u.offsets()(row) + beyond_diagonal) = factors.values()(i);
+      if (beyond_diagonal <= 0) to_l(in_l) = has_ones && beyond_diagonal == 0 ? 1 : from(i);
+      if (beyond_diagonal >= 0) to_u(u.offsets()(row) + beyond_diagonal) = from(i);
     });
   }
 };
@@ -93,26 +67,21 @@ class Spiluk {
     if (handle_.is_block_enabled()) return Outcome::option;
     if (rows_ == 0) return Outcome::empty;
     if (std::cmp_less(handle_.get_level_idx().size(), rows_)) return Outcome::extents;
-    const auto values = Arrays<Handle>::stand_in_values(exec_, a.columns().size());
-    const RowLanes lanes(exec_, a);
-    const Matrix identity = square(a.offsets(), a.columns(), values);
-    for_each_index(label, exec_, rows_ * lanes.count(), WriteIdentity<Matrix>{identity, lanes});
-    const auto ilu = std::make_shared<Factors>(exec_, identity, IluOptions{fill_level});
+    const auto ilu = std::make_shared<Factors>(exec_, a, IluOptions{fill_level});
     const Matrix factors = ilu->factors();
     // Kokkos Kernels does not sum duplicates.
-    const Index entries = factors.entry_count();
-    const Index distinct =
-        fill_level == 0 ? entries : AddPlan(exec_, identity, identity).entry_count();
+    const auto entries = static_cast<Index>(factors.columns().size());
+    const Index distinct = fill_level == 0 ? entries : AddPlan(exec_, a, a).entry_count();
     if (distinct != a.entry_count()) return Outcome::pattern;
     Index in_l = 0;
-    reduce_indices(label, exec_, rows_, CountEntriesOfL<Matrix>{factors}, in_l);
+    Kokkos::parallel_scan(label,
+                          Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>(exec_, 0, rows_ + 1),
+                          SplitOffsets<Matrix>{factors, l, u}, in_l);
     const Index in_u = entries + rows_ - in_l;
     if (std::cmp_less(l.columns().size(), in_l) || std::cmp_less(u.columns().size(), in_u))
       return Outcome::extents;
 
-    Kokkos::parallel_scan(label,
-                          Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>(exec_, 0, rows_ + 1),
-                          SplitPattern<Matrix>{factors, l, u});
+    split(factors, l, u, factors.columns(), l.columns(), u.columns());
     handle_.set_nnzL(in_l);
     handle_.set_nnzU(in_u);
     schedule_row_by_row(exec_, handle_, ilu->level_sizes(exec_));
@@ -135,15 +104,22 @@ class Spiluk {
       schedule_levels(handle_, l.offsets(), first_of(l.columns(), handle_.get_nnzL()));
       throw;
     }
-    const RowLanes lanes(exec_, a);
-    for_each_index(label, exec_, rows_ * lanes.count(),
-                   SplitValues<Matrix>{ilu->factors(), l, u, lanes});
+    const Matrix factors = ilu->factors();
+    split(factors, l, u, factors.values(), l.values(), u.values());
     exec_.fence(label);
     return Outcome::served;
   }
 
  private:
   static constexpr const char* label = "longstride::hooks::spiluk";
+
+  template <class View>
+  void split(const Matrix& factors, const Matrix& l, const Matrix& u, const View& from,
+             const View& to_l, const View& to_u) const {
+    const RowLanes lanes(exec_, factors);
+    for_each_index(label, exec_, rows_ * lanes.count(),
+                   SplitEntries<Matrix, View>{factors, l, u, from, to_l, to_u, lanes});
+  }
 
   Exec exec_;
   typename Handle::SPILUKHandleType& handle_;

@@ -29,6 +29,9 @@ class IncompleteLu {
   /// square, StructureError if it is invalid, SingularError with the first row whose diagonal entry
   /// is missing, whose pivot is zero or whose factors are not finite, OverflowError or
   /// MemoryError if the factors do not fit, and Error for an option outside its range.
+  ///
+  /// A matrix without values is only analysed, and update_values() factors it. The first solve then
+  /// analyses the factors, and waits, so a program that wants only factors() is spared that.
   IncompleteLu(const Exec& exec, const Matrix& matrix, const IluOptions& options = {}) {
     const detail::ProfilingRegion region("longstride::IncompleteLu");
     const auto allocate_factors = [&](Index entry_count) {
@@ -37,7 +40,8 @@ class IncompleteLu {
       return detail::lower_sparse(factors_);
     };
     plan_ = {detail::home_of(exec), detail::guard_host_memory("IncompleteLu", [&] {
-               return detail::ilu::make_lu_plan(exec, detail::lower_sparse(matrix), options,
+               return detail::ilu::make_lu_plan(exec, detail::lower_sparse_or_pattern(matrix),
+                                                options,
                                                 {detail::lower_sparse(factors_), allocate_factors});
              })};
   }

@@ -86,9 +86,8 @@ class TriangularSolver {
  private:
   template <class Same>
   static detail::Csr lower(const Same& matrix, const TriangularOptions& options) {
-    const detail::Csr whole = detail::lower_sparse(matrix);
-    const bool may_lack_values = options.values == Values::shared;
-    return may_lack_values && whole.values == nullptr ? detail::lower_pattern(matrix) : whole;
+    return options.values == Values::shared ? detail::lower_sparse_or_pattern(matrix)
+                                            : detail::lower_sparse(matrix);
   }
 
   std::shared_ptr<const void> shared_values_;

@@ -59,6 +59,13 @@ Csr lower_pattern(const Unchecked<Matrix>& wrapper) {
   return pattern;
 }
 
+/// A matrix that has no values yet counts as its pattern.
+template <class Matrix>
+Csr lower_sparse_or_pattern(const Matrix& matrix) {
+  const Csr whole = lower_sparse(matrix);
+  return whole.values == nullptr ? lower_pattern(matrix) : whole;
+}
+
 /// Keeps the values of `matrix` alive, for a plan that shares them.
 template <SparseMatrix Matrix>
 std::shared_ptr<const void> hold_values(const Matrix& matrix) {

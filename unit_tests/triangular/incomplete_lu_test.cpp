@@ -386,6 +386,39 @@ TEST(IncompleteLu, RefusesBadOptionsAndFillThatDoesNotFit) {
   EXPECT_THAT(refusal(arrow(3000), {.fill_level = 1}), HasSubstr("IncompleteLu's fill"));
 }
 
+TEST(IncompleteLu, AnalysesAMatrixWithoutValues) {
+  const auto pattern_of = [](const Matrix& m) {
+    return Matrix(m.row_count(), m.column_count(), m.offsets(), m.columns(), {});
+  };
+  const auto matrix = [](double corner) {
+    return Rows{3, {{{2, 1}, {0, 2}}, {{0, 4}, {1, 1}}, {{1, 3}, {2, corner}}}}.as<Matrix>();
+  };
+  const auto solved = [](const IncompleteLu<Matrix>& ilu, Operation operation) {
+    const auto x = to_device<double>({1, 2, 3});
+    ilu.solve(Exec(), x, x, operation);
+    return to_vector(x);
+  };
+  for (const IluOptions& options : {IluOptions{}, IluOptions{1, 0.5, 1e-3}}) {
+    IncompleteLu ilu(Exec(), pattern_of(matrix(1)), options);
+    EXPECT_THAT(ilu.level_sizes(Exec()), ElementsAre(1, 1, 1));
+    EXPECT_THAT(to_vector(ilu.factors().values()), testing::Each(0));
+    EXPECT_THROW(ilu.update_values(Exec(), pattern_of(matrix(1))), StructureError);
+    EXPECT_THAT(message_of<Error>([&] { solved(ilu, Operation::none); }), HasSubstr("no values"));
+    EXPECT_THAT(message_of<Error>([&] { std::ignore = ilu.pivots(Exec()); }),
+                HasSubstr("no values"));
+    for (const double corner : {5.0, 7.0}) {
+      ilu.update_values(Exec(), matrix(corner));
+      const IncompleteLu direct(Exec(), matrix(corner), options);
+      EXPECT_EQ(Rows::of(ilu.factors()), Rows::of(direct.factors()));
+      for (const Operation operation : {Operation::none, Operation::transpose})
+        EXPECT_EQ(solved(ilu, operation), solved(direct, operation));
+    }
+  }
+  const auto hollow = Rows{2, {{{0, 1}}, {{0, 1}}}}.as<Matrix>();
+  EXPECT_THAT(message_of<SingularError>([&] { IncompleteLu(Exec(), pattern_of(hollow)); }),
+              HasSubstr("row 1 (counted from 0): its diagonal entry is missing"));
+}
+
 TEST(IncompleteLu, SurvivesBadValuesAndArguments) {
   const auto matrix = [](double corner, Index column = 1) {
     return Rows{2, {{{0, 1}, {column, 1}}, {{0, 1}, {1, corner}}}}.as<Matrix>();

@@ -3,6 +3,11 @@
 
 namespace longstride::detail::ilu {
 
+void require_values(const char* function, const LuPlan& plan) {
+  if (plan.awaits_values)
+    throw Error(message(function, "the matrix had no values; give them to update_values"));
+}
+
 template <class Exec>
 LuPlan make_lu_plan(const Exec& exec, const Csr& matrix, const IluOptions& options,
                     const FactorStorage& storage) {

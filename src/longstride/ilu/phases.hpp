@@ -50,6 +50,15 @@ struct FindSingularRow {
   }
 };
 
+struct FindMissingDiagonal {
+  LuRows rows;
+
+  LONGSTRIDE_INLINE void operator()(Index row, Index& first) const {
+    if (rows.pivot(row) == LuRows::missing)
+      first = smaller(first, row * row_fault_count + missing_diagonal);
+  }
+};
+
 /// Factors into the work buffer. It reads only the values of `matrix`.
 template <class Form, class Exec>
 void factor(const Exec& exec, const LuPlan& plan, const Csr& matrix) {
@@ -104,15 +113,16 @@ void load_pair(const Exec& exec, const LuPlan& plan, const TrianglePair& pair) {
 
 template <class Form, class Exec>
 void load_triangles(const Exec& exec, const LuPlan& plan) {
-  load_pair<Form>(exec, plan, plan.triangles);
-  for (const auto& pair : plan.transposes->pairs) {
+  if (has_plain_solvers(plan)) load_pair<Form>(exec, plan, plan.triangles);
+  for (const auto& pair : plan.later->pairs) {
     if (pair) load_pair<Form>(exec, plan, *pair);
   }
 }
 
 template <class Form, class Exec>
 triangular::TriangularPlan plan_factor(const Exec& exec, const LuPlan& plan, Triangle triangle,
-                                       Operation operation = Operation::none) {
+                                       Operation operation = Operation::none,
+                                       Values values = Values::copied) {
   const Index size = plan.factors.row_count;
   return triangular::plan_triangle<Form>(
       "IncompleteLu", exec, plan.factors,
@@ -120,20 +130,23 @@ triangular::TriangularPlan plan_factor(const Exec& exec, const LuPlan& plan, Tri
        .column_count = size,
        .entry_count = plan.entry_count,
        .is_ascending = true},
-      {triangle, triangle == Triangle::lower ? Diagonal::unit : Diagonal::stored, operation});
+      {triangle, triangle == Triangle::lower ? Diagonal::unit : Diagonal::stored, operation,
+       values});
 }
 
 template <class Form, class Exec>
 const TrianglePair& find_or_plan_triangles(const Exec& exec, const LuPlan& plan,
                                            Operation operation) {
-  if (operation == Operation::none) return plan.triangles;
-  const bool conjugates =
-      operation == Operation::conjugate_transpose && is_complex_type(plan.factors.type);
-  const std::scoped_lock lock(plan.transposes->mutex);
-  std::unique_ptr<TrianglePair>& pair = plan.transposes->pairs[conjugates ? 1 : 0];
+  require_values("IncompleteLu::solve", plan);
+  const bool is_plain = operation == Operation::none;
+  if (is_plain && has_plain_solvers(plan)) return plan.triangles;
+  if (!is_plain && !is_complex_type(plan.factors.type)) operation = Operation::transpose;
+  const std::scoped_lock lock(plan.later->mutex);
+  std::unique_ptr<TrianglePair>& pair = plan.later->pairs[static_cast<int>(operation)];
   if (!pair) {
-    TrianglePair made{plan_factor<Form>(exec, plan, Triangle::upper, operation),
-                      plan_factor<Form>(exec, plan, Triangle::lower, operation)};
+    TrianglePair made{
+        plan_factor<Form>(exec, plan, is_plain ? Triangle::lower : Triangle::upper, operation),
+        plan_factor<Form>(exec, plan, is_plain ? Triangle::upper : Triangle::lower, operation)};
     load_pair<Form>(exec, plan, made);
     exec.fence("longstride::IncompleteLu::solve");  // Another instance may be the next to use them.
     pair = std::make_unique<TrianglePair>(std::move(made));
@@ -199,10 +212,20 @@ LuPlan analyse_and_factor(const Exec& exec, const Csr& given, const IluOptions& 
   plan_pattern(exec, matrix, storage, plan);
 
   auto& [lower, upper] = plan.triangles;
-  lower = plan_factor<Form>(exec, plan, Triangle::lower);
+  plan.awaits_values = matrix.values == nullptr && plan.pattern.entry_count > 0;
+  lower = plan_factor<Form>(exec, plan, Triangle::lower, Operation::none,
+                            plan.awaits_values ? Values::shared : Values::copied);
   if constexpr (TeamForm<Form>) plan.order = order_entries<Form>(exec, plan);
   plan.work = allocate("longstride::incomplete_lu::work", exec,
                        status_offset(plan) + bytes_of<FactorStatus>);
+  if (plan.awaits_values) {
+    set_bytes(exec, plan.factors.values, plan.entry_count * element_bytes(matrix.type), 0);
+    Index fault = largest_index;
+    reduce_indices("longstride::incomplete_lu::pivots", exec, matrix.row_count,
+                   FindMissingDiagonal{LuRows(plan)}, Kokkos::Min<Index>(fault));
+    require_no_fault(function, fault);
+    return plan;
+  }
   factor<Form>(exec, plan, matrix);
   require_no_fault(function, first_fault(exec, plan));
   accept_factors(exec, plan);
@@ -227,6 +250,7 @@ void factor_again(const Exec& exec, LuPlan& plan, const Csr& given) {
     require_no_fault(function, fault);
   }
   accept_factors(exec, plan);
+  plan.awaits_values = false;
   load_triangles<Form>(exec, plan);
   if (!given.is_vouched_for) exec.fence("longstride::IncompleteLu::update_values");
 }

@@ -34,6 +34,7 @@ struct SummarizePivots {
 
 template <class Exec>
 PivotReport report_pivots(const Exec& exec, const LuPlan& plan) {
+  require_values("IncompleteLu::pivots", plan);
   PivotReport report{HUGE_VAL};
   if (plan.factors.row_count == 0) return report;
   with_scalar(plan.factors.type, [&]<class Scalar>(Scalar) {

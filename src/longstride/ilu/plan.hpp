@@ -34,9 +34,9 @@ struct Start {
 using TrianglePair = std::array<triangular::TriangularPlan, 2>;
 
 /// Few programs need these, so the first solve that does makes them.
-struct Transposes {
+struct LaterSolvers {
   std::mutex mutex;
-  std::array<std::unique_ptr<TrianglePair>, 2> pairs;  ///< Plain, and conjugated.
+  std::array<std::unique_ptr<TrianglePair>, 3> pairs;  ///< By Operation.
 };
 
 struct LuPlan {
@@ -53,9 +53,16 @@ struct LuPlan {
   EntryOrder order;
   /// New values are made here, so that a bad pivot leaves the old ones.
   Buffer work;
-  TrianglePair triangles;  ///< L and U.
-  std::unique_ptr<Transposes> transposes = std::make_unique<Transposes>();
+  /// L and U. A plan that was made without values has only the order of L's rows here.
+  TrianglePair triangles;
+  std::unique_ptr<LaterSolvers> later = std::make_unique<LaterSolvers>();
+  bool awaits_values = false;
 };
+
+inline bool has_plain_solvers(const LuPlan& plan) { return !shares_values(plan.triangles[0]); }
+
+/// Throws Error while the plan awaits them.
+void require_values(const char* function, const LuPlan& plan);
 
 /// The end of the work buffer. Both start as all ones.
 struct FactorStatus {
@@ -84,7 +91,7 @@ LuPlan make_lu_plan(const Exec& exec, const Csr& matrix, const IluOptions& optio
 template <class Exec>
 void update_lu_plan(const Exec& exec, LuPlan& plan, const Csr& matrix);
 
-/// Waits for `exec` the first time that it is asked for a transposed pair.
+/// Waits for `exec` the first time that it is asked for one of the later solvers.
 template <class Exec>
 const TrianglePair& triangles_for(const Exec& exec, const LuPlan& plan, Operation operation);
 

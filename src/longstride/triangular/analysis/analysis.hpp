@@ -1,6 +1,7 @@
 #pragma once
 
 #include <longstride/core/forms.hpp>
+#include <longstride/sparse/offsets.hpp>
 #include <longstride/sparse/pattern_checks.hpp>
 #include <longstride/triangular/analysis/host/analysis.hpp>
 #include <longstride/triangular/analysis/team/analysis.hpp>
@@ -96,13 +97,6 @@ inline void require_diagonal(const char* function, const RowSummary& summary) {
   }
 }
 
-struct CopyIndices {
-  IndexArray from;
-  IndexArray to;
-
-  KOKKOS_FUNCTION void operator()(Index i) const { to.set(i, from[i]); }
-};
-
 /// All of a plan but its values, for a checked matrix with this pattern.
 template <class Form, class Exec>
 TriangularPlan plan_triangle(const char* function, const Exec& exec, const Csr& matrix,
@@ -129,7 +123,7 @@ TriangularPlan plan_triangle(const char* function, const Exec& exec, const Csr& 
   plan.sorted.keys = {};
   if (plan.shared.offsets.data != nullptr) {
     for_each_index("longstride::triangular::offsets", exec, matrix.row_count + 1,
-                   CopyIndices{matrix.offsets, plan.shared.offsets});
+                   CopyIndices{plan.shared.offsets, matrix.offsets});
   }
   return plan;
 }
