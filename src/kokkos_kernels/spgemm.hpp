@@ -45,14 +45,14 @@ class Spgemm {
     if (std::cmp_greater(plan->entry_count(),
                          std::numeric_limits<typename Matrix::offset_type>::max()))
       return Outcome::too_large;
-    longstride::deep_copy(exec, first_of(c_offsets, a.row_count() + 1), plan->offsets(exec));
-    exec.fence("longstride::hooks::spgemm");
+    plan->offsets(exec, c_offsets);
 
     handle_->checkMatrixIdentitiesSymbolic(a.offsets(), a.columns(), b.offsets(), b.columns());
     handle_->set_c_nnz(plan->entry_count());
     handle_->set_call_symbolic();
     handle_->set_computed_rowptrs();
-    handle_->persistent_c_xadj = decltype(handle_->persistent_c_xadj)("longstride::hooks::key", 1);
+    handle_->persistent_c_xadj = decltype(handle_->persistent_c_xadj)(
+        Kokkos::view_alloc(Kokkos::WithoutInitializing, "longstride::hooks::key"), 1);
     keep(handle_->persistent_c_xadj,
          std::make_shared<SpgemmState>(SpgemmState{plan, handle_->get_algorithm_type()}));
     // The one algorithm that never goes to a vendor's library.

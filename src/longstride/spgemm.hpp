@@ -104,6 +104,16 @@ class SpgemmPlan {
     return result;
   }
 
+  /// The same into the first elements of `result`. Throws ShapeError if it has too few.
+  void offsets(const Exec& exec,
+               const typename detail::WritableCsr<C>::offsets_view& result) const {
+    constexpr const char* function = "SpgemmPlan::offsets";
+    const detail::ProfilingRegion region("longstride::SpgemmPlan::offsets");
+    const auto& plan = plan_.for_work_in(detail::home_of(exec), function);
+    detail::require_room_for_offsets(function, plan.a.row_count, detail::allocated_size(result));
+    detail::spgemm::write_offsets(exec, plan, detail::IndexArray::of(result.data()));
+  }
+
   /// The pairs of a stored entry of A and one of B that meet.
   [[nodiscard]] Index multiplication_count() const {
     return plan_.get("SpgemmPlan::multiplication_count").multiplication_count;

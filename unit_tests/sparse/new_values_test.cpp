@@ -167,5 +167,15 @@ TEST(Plans, TakeMatricesWithoutRowsOrEntries) {
   }
 }
 
+TEST(SpgemmPlan, WritesItsOffsetsIntoAView) {
+  const auto m = Rows{2, {{{0, 1}}, {{0, 1}, {1, 1}}}}.as<CsrMatrix<double, int, int>>();
+  const SpgemmPlan plan(Exec(), m, m);
+  const auto room = to_device<int>({9, 9, 9, 9});
+  EXPECT_THROW(plan.offsets(Exec(), Vector<int>(room.data(), 2)), ShapeError);
+  EXPECT_THAT(to_vector(room), testing::Each(9));
+  plan.offsets(Exec(), room);
+  EXPECT_THAT(to_vector(room), testing::ElementsAre(0, 1, 3, 9));
+}
+
 }  // namespace
 }  // namespace longstride::tests

@@ -29,6 +29,12 @@ bool shares_memory(const Array& array, const Csr& matrix, Index entries) {
       [&array](const Array& part) { return overlap(array, part) != Overlap::disjoint; });
 }
 
+void require_room_for_offsets(const char* function, Index row_count, Index room) {
+  if (room > row_count) return;
+  throw ShapeError(message(function, row_count, " rows need ", row_count + 1,
+                           " offsets, but the output has room for ", room));
+}
+
 void require_csr_extents(Index row_count, Index column_count, Index offset_count) {
   if (row_count < 0 || column_count < 0) {
     throw ShapeError(

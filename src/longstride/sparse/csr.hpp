@@ -43,6 +43,9 @@ struct Pattern {
 
 void require_csr_extents(Index row_count, Index column_count, Index offset_count);
 
+/// Throws ShapeError unless an output has room for the offsets of so many rows.
+void require_room_for_offsets(const char* function, Index row_count, Index room);
+
 /// Throws StructureError unless the patterns agree.
 void require_same_pattern(const char* function, const char* name, const Pattern& given,
                           const Pattern& planned);
