@@ -44,12 +44,14 @@ class Spadd {
     const Index rows = a.row_count();
     if (rows == 0) return Outcome::empty;
     if (static_cast<Index>(c_offsets.size()) <= rows) return Outcome::extents;
+    if (is_device<Exec> && handle_->is_input_sorted() && has_few_short_rows(a, b))
+      return Outcome::slower;
     const auto state = std::make_shared<State>(State{{exec_, a, b}, {}});
     const auto offsets = state->plan.offsets(exec_);
     state->columns = state->plan.columns(exec_);
     const Matrix sum(rows, a.column_count(), offsets, state->columns, {});
     const auto a_places = places_in(sum, a);
-    const auto b_places = places_in(sum, b);
+    const auto b_places = handle_->is_input_strict_crs() ? a_places : places_in(sum, b);
     // Kokkos Kernels adds duplicates in another order.
     if (!a_places || !b_places) return Outcome::pattern;
     longstride::deep_copy(exec_, first_of(c_offsets, rows + 1), offsets);
@@ -82,6 +84,14 @@ class Spadd {
  private:
   using State = SpaddState<Matrix, Exec>;
   using Places = typename Handle::SPADDHandleType::nnz_lno_view_t;
+
+  /// There a thread for each row, as Kokkos Kernels has, is done before our plan is.
+  static bool has_few_short_rows(const Matrix& a, const Matrix& b) {
+    constexpr Index most_entries = Index{3} << 22;
+    constexpr Index most_row_entries = 256;
+    const auto entries = static_cast<Index>(a.columns().size() + b.columns().size());
+    return entries <= std::min(most_entries, most_row_entries * a.row_count());
+  }
 
   /// None if the term has duplicates. The View is never empty, since it is also our key.
   [[nodiscard]] std::optional<Places> places_in(const Matrix& sum, const Matrix& term) const {

@@ -16,7 +16,7 @@ Outcome serve_spmv(const Exec& exec, KokkosSparse::SPMVAlgorithm algorithm, char
                    const Alpha& alpha, const Matrix& a, const X& x, const Beta& beta, const Y& y) {
   if constexpr (requires { longstride::spmv(exec, alpha, unchecked(a), x, beta, y); }) {
     constexpr bool is_real = std::is_floating_point_v<typename Matrix::value_type>;
-    constexpr std::size_t most_launch_bound = std::size_t{1} << 19;
+    constexpr std::size_t most_launch_bound = std::size_t{1} << 20;
     if (is_spmv_algorithm_native(algorithm)) return Outcome::option;
     if (a.nnz() == 0) return Outcome::empty;
     // Without a plan, we would sort the entries by column at each call.

@@ -123,18 +123,29 @@ TEST(HooksSparse, Spgemm) {
 }
 
 TEST(HooksSparse, Spadd) {
+  constexpr int order = 300;  // Its rows are so long that a GPU serves them.
+  const auto term = [](Index seed, bool is_sorted) {
+    Random random(seed);
+    Rows rows{order, std::vector<std::vector<Rows::Entry>>(order)};
+    for (auto& row : rows.rows) {
+      for (Index column = random.below(3); column < order; column += 1 + random.below(3))
+        row.push_back({column, static_cast<double>(random.below(9))});
+      if (!is_sorted) std::ranges::reverse(row);
+    }
+    return square(rows);
+  };
   for (const bool is_sorted : {false, true}) {
     const auto work = [&](const Phases& first, const Phases& second) {
-      const Square a = square(drawn(1, is_sorted));
-      const Square b = square(drawn(2, is_sorted));
+      const Square a = term(1, is_sorted);
+      const Square b = term(2, is_sorted);
       Handle handle;
       handle.create_spadd_handle(is_sorted, is_sorted);
-      Square c = with_room(0);
+      Square c = with_room(0, order);
       first.analyse_sum(handle, a, b, c);
       std::vector<Rows> sums;
       for (int round = 0; round < 2; ++round) {
         const Square room = with_room(handle.get_spadd_handle()->get_c_nnz());
-        c = {size, c.offsets, room.columns, room.values};
+        c = {order, c.offsets, room.columns, room.values};
         second.add(handle, a, b, c);
         sums.push_back(rows_of(c));
         double_in_place(b);
@@ -143,6 +154,18 @@ TEST(HooksSparse, Spadd) {
     };
     for_every_mix(Call::spadd_symbolic, Call::spadd_numeric, work, expect_equal);
   }
+}
+
+TEST(HooksSparse, SpaddLeavesShortSortedRowsOnAGpu) {
+  expect_same(Call::spadd_symbolic, hooks::is_device<Exec> ? Outcome::slower : Outcome::served, [] {
+    const Square a = square(drawn(1, true));
+    Square c = with_room(a.columns.size());
+    Handle handle;
+    handle.create_spadd_handle(true, true);
+    phases_here.analyse_sum(handle, a, a, c);
+    phases_here.add(handle, a, a, c);
+    return rows_of(c);
+  });
 }
 
 TEST(HooksSparse, SpaddLeavesDuplicates) {
