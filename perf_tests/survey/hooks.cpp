@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include <kokkos_kernels/record.hpp>
+#include <kokkos_kernels/states.hpp>
 #include "survey/krylov_cases.hpp"
 
 namespace longstride::benchmarks {
@@ -40,6 +41,11 @@ Trial with_hooks(const std::function<Trial()>& prepare) {
   const auto on = std::make_shared<HooksOn>();
   Trial trial = prepare();
   trial.run = [on, run = trial.run] { run(); };
+  // No contender is timed for freeing its last result, and ours outlives its handle.
+  trial.reset = [reset = trial.reset] {
+    if (reset) reset();
+    hooks::find_state(nullptr);
+  };
   return queued(trial);
 }
 
