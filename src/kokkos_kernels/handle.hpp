@@ -6,7 +6,6 @@
 // each symbolic phase leaves the handle fit for Kokkos Kernels' own numeric one.
 
 #include <longstride/csr_matrix.hpp>
-#include <longstride/deep_copy.hpp>
 #include <longstride/loops.hpp>
 #include "hook.hpp"
 #include "states.hpp"

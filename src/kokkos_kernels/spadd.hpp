@@ -26,12 +26,6 @@ struct FindPlacesInSum {
   }
 };
 
-template <class Matrix, class Exec>
-struct SpaddState {
-  AddPlan<Matrix, Matrix, Matrix, Exec> plan;
-  typename Matrix::columns_view columns;  ///< Each numeric phase writes them.
-};
-
 template <class Handle, class Exec>
 class Spadd {
   using Matrix = typename Arrays<Handle, Exec>::Matrix;
@@ -44,17 +38,20 @@ class Spadd {
     const Index rows = a.row_count();
     if (rows == 0) return Outcome::empty;
     if (static_cast<Index>(c_offsets.size()) <= rows) return Outcome::extents;
-    if (is_device<Exec> && handle_->is_input_sorted() && has_few_short_rows(a, b))
-      return Outcome::slower;
-    const auto state = std::make_shared<State>(State{{exec_, a, b}, {}});
-    const auto offsets = state->plan.offsets(exec_);
-    state->columns = state->plan.columns(exec_);
-    const Matrix sum(rows, a.column_count(), offsets, state->columns, {});
-    const auto a_places = places_in(sum, a);
-    const auto b_places = handle_->is_input_strict_crs() ? a_places : places_in(sum, b);
-    // Kokkos Kernels adds duplicates in another order.
-    if (!a_places || !b_places) return Outcome::pattern;
-    longstride::deep_copy(exec_, first_of(c_offsets, rows + 1), offsets);
+    if (handle_->is_input_sorted() && has_few_short_rows(a, b)) return Outcome::slower;
+    const auto plan = std::make_shared<Plan>(exec_, a, b);
+    std::optional<Places> a_places;
+    std::optional<Places> b_places;
+    if (handle_->is_input_strict_crs()) {
+      a_places = b_places = new_places(0);
+    } else {
+      const Matrix sum(rows, a.column_count(), plan->offsets(exec_), plan->columns(exec_), {});
+      a_places = places_in(sum, a);
+      b_places = places_in(sum, b);
+      // Kokkos Kernels adds duplicates in another order.
+      if (!a_places || !b_places) return Outcome::pattern;
+    }
+    plan->offsets(exec_, c_offsets);
 
     if (has_sparse_vendor && handle_->is_input_strict_crs()) {
       // Rows that may have duplicates never go to a vendor's library.
@@ -62,44 +59,47 @@ class Spadd {
       std::construct_at(handle_, true, false);
     }
     handle_->set_a_b_pos(*a_places, *b_places);
-    handle_->set_c_nnz(state->plan.entry_count());
+    handle_->set_c_nnz(plan->entry_count());
     handle_->set_call_symbolic();
     handle_->set_call_numeric(false);
-    exec_.fence("longstride::hooks::spadd");
-    keep(handle_->get_a_pos(), state);
+    keep(handle_->get_a_pos(), plan);
     return Outcome::served;
   }
 
   Outcome add(const typename Matrix::value_type& alpha, const Matrix& a,
               const typename Matrix::value_type& beta, const Matrix& b, const Matrix& c) const {
-    const auto state = state_of<State>(handle_->get_a_pos());
-    if (!state) return Outcome::no_analysis;
-    if (c.columns().size() < state->columns.size()) return Outcome::extents;
-    longstride::deep_copy(exec_, first_of(c.columns(), state->plan.entry_count()), state->columns);
-    state->plan.add(exec_, alpha, a, beta, b, c);
+    const auto plan = state_of<Plan>(handle_->get_a_pos());
+    if (!plan) return Outcome::no_analysis;
+    plan->columns(exec_, c.columns());
+    plan->add(exec_, alpha, a, beta, b, c);
     handle_->set_call_numeric();
     return Outcome::served;
   }
 
  private:
-  using State = SpaddState<Matrix, Exec>;
+  using Plan = AddPlan<Matrix, Matrix, Matrix, Exec>;
   using Places = typename Handle::SPADDHandleType::nnz_lno_view_t;
 
-  /// There a thread for each row, as Kokkos Kernels has, is done before our plan is.
+  /// Kokkos Kernels merges those, row by row, before our plan is made. Few sums are repeated.
   static bool has_few_short_rows(const Matrix& a, const Matrix& b) {
-    constexpr Index most_entries = Index{3} << 22;
-    constexpr Index most_row_entries = 256;
+    constexpr Index most_on_a_device = Index{3} << 22;
+    constexpr Index most_row_entries = is_device<Exec> ? 256 : 32;
     const auto entries = static_cast<Index>(a.columns().size() + b.columns().size());
-    return entries <= std::min(most_entries, most_row_entries * a.row_count());
+    return (!is_device<Exec> || entries <= most_on_a_device) &&
+           entries / most_row_entries < a.row_count();
   }
 
-  /// None if the term has duplicates. The View is never empty, since it is also our key.
+  /// Never empty, since it is also our key.
+  static Places new_places(std::size_t count) {
+    return Places(Kokkos::view_alloc(Kokkos::WithoutInitializing, "longstride::hooks::places"),
+                  count + 1);
+  }
+
+  /// None if the term has duplicates.
   [[nodiscard]] std::optional<Places> places_in(const Matrix& sum, const Matrix& term) const {
     const std::string label = "longstride::hooks::places";
-    if (handle_->is_input_strict_crs()) return Places(label, 1);
     const FindPlacesInSum<Matrix, Places> find{
-        term, sum,
-        Places(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), term.columns().size() + 1),
+        term, sum, new_places(term.columns().size()),
         Kokkos::View<bool*, typename Matrix::memory_space>(Kokkos::view_alloc(exec_, label),
                                                            sum.columns().size())};
     Index duplicates = 0;

@@ -139,6 +139,20 @@ class AddPlan {
   }
   /// \}
 
+  /// \{
+  /// The same into the first elements of `result`. Throws ShapeError if it has too few.
+  void offsets(const Exec& exec,
+               const typename detail::WritableCsr<S>::offsets_view& result) const {
+    const detail::add::SumMap& map = map_for(exec);
+    copy_into(exec, result, map.offsets, map.sum.row_count + 1);
+  }
+  void columns(const Exec& exec,
+               const typename detail::WritableCsr<S>::columns_view& result) const {
+    const detail::add::SumMap& map = map_for(exec);
+    copy_into(exec, result, map.columns, map.sum.entry_count);
+  }
+  /// \}
+
   /// The entries of the sum.
   [[nodiscard]] Index entry_count() const {
     return plan_.get("AddPlan::entry_count").sum.entry_count;
@@ -153,12 +167,25 @@ class AddPlan {
   [[nodiscard]] View copy_of(const Exec& exec, const detail::IndexBuffer& indices,
                              Index count) const {
     const detail::ProfilingRegion region("longstride::AddPlan::pattern");
-    const detail::Pattern& sum = map_for(exec).sum;
-    detail::require_index_range("AddPlan", detail::lower_sparse(detail::WritableCsr<S>()),
-                                sum.column_count, sum.entry_count);
+    require_range_of_sum(exec);
     const auto copy = detail::allocate_view<View>("longstride::matrix::pattern", exec, count);
     detail::add::copy_indices(exec, detail::IndexArray::of(copy.data()), indices.array, count);
     return copy;
+  }
+
+  template <class View>
+  void copy_into(const Exec& exec, const View& result, const detail::IndexBuffer& indices,
+                 Index count) const {
+    const detail::ProfilingRegion region("longstride::AddPlan::pattern");
+    require_range_of_sum(exec);
+    detail::require_room_for_indices("AddPlan", count, detail::allocated_size(result));
+    detail::add::copy_indices(exec, detail::IndexArray::of(result.data()), indices.array, count);
+  }
+
+  void require_range_of_sum(const Exec& exec) const {
+    const detail::Pattern& sum = map_for(exec).sum;
+    detail::require_index_range("AddPlan", detail::lower_sparse(detail::WritableCsr<S>()),
+                                sum.column_count, sum.entry_count);
   }
 
   detail::PlanHandle<detail::add::SumMap> plan_;

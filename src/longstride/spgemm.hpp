@@ -110,7 +110,8 @@ class SpgemmPlan {
     constexpr const char* function = "SpgemmPlan::offsets";
     const detail::ProfilingRegion region("longstride::SpgemmPlan::offsets");
     const auto& plan = plan_.for_work_in(detail::home_of(exec), function);
-    detail::require_room_for_offsets(function, plan.a.row_count, detail::allocated_size(result));
+    detail::require_room_for_indices(function, plan.a.row_count + 1,
+                                     detail::allocated_size(result));
     detail::spgemm::write_offsets(exec, plan, detail::IndexArray::of(result.data()));
   }
 

@@ -123,7 +123,7 @@ TEST(HooksSparse, Spgemm) {
 }
 
 TEST(HooksSparse, Spadd) {
-  constexpr int order = 300;  // Its rows are so long that a GPU serves them.
+  constexpr int order = 300;  // Its rows are long enough to be served.
   const auto term = [](Index seed, bool is_sorted) {
     Random random(seed);
     Rows rows{order, std::vector<std::vector<Rows::Entry>>(order)};
@@ -156,8 +156,8 @@ TEST(HooksSparse, Spadd) {
   }
 }
 
-TEST(HooksSparse, SpaddLeavesShortSortedRowsOnAGpu) {
-  expect_same(Call::spadd_symbolic, hooks::is_device<Exec> ? Outcome::slower : Outcome::served, [] {
+TEST(HooksSparse, SpaddLeavesShortSortedRows) {
+  expect_same(Call::spadd_symbolic, Outcome::slower, [] {
     const Square a = square(drawn(1, true));
     Square c = with_room(a.columns.size());
     Handle handle;

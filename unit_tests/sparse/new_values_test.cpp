@@ -57,6 +57,12 @@ TEST_P(NewValues, AreSeenByAPlanThatSharesThem) {
 TEST_P(NewValues, AreNotNeededForThePatternOfASum) {
   const AddPlan plan(Exec(), without_values(m), without_values(other_pattern.as<Matrix>()));
   EXPECT_THAT(to_vector(plan.offsets()), testing::ElementsAre(0, 3, 5, 7));
+  const auto room = make_vector<int>(7);
+  plan.columns(Exec(), room);
+  EXPECT_EQ(to_vector(room), to_vector(plan.columns()));
+  EXPECT_THROW(plan.columns(Exec(), Vector<int>(room.data(), 6)), ShapeError);
+  plan.offsets(Exec(), room);
+  EXPECT_THAT(to_vector(Vector<int>(room.data(), 4)), testing::ElementsAre(0, 3, 5, 7));
   EXPECT_THAT(to_vector(plan.columns()), testing::ElementsAre(0, 1, 2, 0, 1, 1, 2));
 }
 

@@ -51,7 +51,11 @@ void write_mapped(const Exec& exec, const SumMap& map, Addends addends, const Cs
 template <class Exec>
 void copy_indices(const Exec& exec, IndexArray to, IndexArray from, Index count) {
   constexpr const char* label = "longstride::add::pattern";
-  for_each_index(label, exec, count, CopyIndices{to, from});
+  if (to.wide == from.wide) {
+    copy_contiguous(exec, to.data, from.data, count * to.width());
+  } else {
+    for_each_index(label, exec, count, CopyIndices{to, from});
+  }
   exec.fence(label);
 }
 

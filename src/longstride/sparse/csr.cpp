@@ -29,10 +29,9 @@ bool shares_memory(const Array& array, const Csr& matrix, Index entries) {
       [&array](const Array& part) { return overlap(array, part) != Overlap::disjoint; });
 }
 
-void require_room_for_offsets(const char* function, Index row_count, Index room) {
-  if (room > row_count) return;
-  throw ShapeError(message(function, row_count, " rows need ", row_count + 1,
-                           " offsets, but the output has room for ", room));
+void require_room_for_indices(const char* function, Index count, Index room) {
+  if (room >= count) return;
+  throw ShapeError(message(function, "there are ", count, " indices, but room for only ", room));
 }
 
 void require_csr_extents(Index row_count, Index column_count, Index offset_count) {

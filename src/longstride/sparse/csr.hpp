@@ -43,8 +43,8 @@ struct Pattern {
 
 void require_csr_extents(Index row_count, Index column_count, Index offset_count);
 
-/// Throws ShapeError unless an output has room for the offsets of so many rows.
-void require_room_for_offsets(const char* function, Index row_count, Index room);
+/// Throws ShapeError unless an output has room for so many offsets or columns.
+void require_room_for_indices(const char* function, Index count, Index room);
 
 /// Throws StructureError unless the patterns agree.
 void require_same_pattern(const char* function, const char* name, const Pattern& given,
