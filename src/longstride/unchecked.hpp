@@ -63,7 +63,7 @@ Csr lower_pattern(const Unchecked<Matrix>& wrapper) {
 template <class Matrix>
 Csr lower_sparse_or_pattern(const Matrix& matrix) {
   const Csr whole = lower_sparse(matrix);
-  return whole.values == nullptr ? lower_pattern(matrix) : whole;
+  return whole.capacity == 0 ? lower_pattern(matrix) : whole;
 }
 
 /// Keeps the values of `matrix` alive, for a plan that shares them.

@@ -121,7 +121,8 @@ TEST(TriangularSolver, SharesTheValuesOfABlockOfRows) {
 
 TEST(TriangularSolver, MayShareValuesThatComeLater) {
   const auto matrix = Rows{2, {{{0, 2}}, {{0, 1}, {1, 4}}}}.as<Matrix>();
-  const Matrix pattern(2, 2, matrix.offsets(), matrix.columns(), {});
+  const Matrix pattern(2, 2, matrix.offsets(), matrix.columns(),
+                       Vector<double>(matrix.values().data(), 0));
   EXPECT_THROW(TriangularSolver(Exec(), pattern), StructureError);
   TriangularSolver solver(Exec(), pattern, {.values = Values::shared});
   EXPECT_EQ(solver.level_count(), 2);
