@@ -73,6 +73,20 @@ target_compile_options(longstride PRIVATE "$<$<COMPILE_LANGUAGE:CXX,HIP>:${longs
 if(NOT LONGSTRIDE_OPTIONAL_TRAITS)
   target_compile_definitions(longstride PUBLIC LONGSTRIDE_NO_OPTIONAL_TRAITS)
 endif()
+if(Kokkos_ENABLE_CUDA)
+  # nvcc takes longer over Kokkos' headers than over one of these sources.
+  set_target_properties(longstride PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+    UNITY_BUILD_CODE_AFTER_INCLUDE "#undef LONGSTRIDE_INSTANTIATE")
+  set_source_files_properties(copy/bytes.cpp copy/route.cpp core/library_pool.cpp
+    PROPERTIES UNITY_GROUP copy)
+  set_source_files_properties(gemm/gemm.cpp gemm/selected.cpp PROPERTIES UNITY_GROUP gemm)
+  set_source_files_properties(sparse/duplicates.cpp sparse/groups.cpp sparse/inspect.cpp
+    PROPERTIES UNITY_GROUP sparse)
+  set_source_files_properties(add/add.cpp assembly/assembly.cpp diagonal/diagonal.cpp
+    transpose/transpose.cpp PROPERTIES UNITY_GROUP matrices)
+  set_source_files_properties(ilu/fill.cpp ilu/ilu.cpp triangular/analysis/analysis.cpp
+    PROPERTIES UNITY_GROUP analyses)
+endif()
 if(Kokkos_ENABLE_SYCL)
   # A first call should compile its own kernel, not all of them.
   target_compile_options(longstride PRIVATE ${longstride_warps} -fsycl-device-code-split=per_kernel)
