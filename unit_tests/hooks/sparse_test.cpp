@@ -96,6 +96,24 @@ TEST(HooksSparse, SpmvSeesEachChange) {
   }
 }
 
+TEST(HooksSparse, SpmvServesASmallMatrixWithALongRow) {
+  constexpr int order = 500;
+  Rows rows{order, std::vector<std::vector<Rows::Entry>>(order)};
+  for (Index i = 0; i < order; ++i) {
+    rows.rows[i].push_back({i, 2});
+    if (i + 1 < order) rows.rows.back().push_back({i, 1});
+  }
+  const Crs matrix = crs(square(rows));
+  const auto x = to_device(std::vector<double>(order, 3));
+  for (int call = 0; call < 2; ++call) {
+    expect_same(Call::spmv, Outcome::served, [&] {
+      const Array<double> y("y", order);
+      KokkosSparse::spmv("N", 1.0, matrix, x, 0.0, y);
+      return to_vector(y);
+    });
+  }
+}
+
 TEST(HooksSparse, Spgemm) {
   for (const auto algorithm : {KokkosSparse::SPGEMM_DEFAULT, KokkosSparse::SPGEMM_KK}) {
     const auto work = [&](const Phases& first, const Phases& second) {
