@@ -236,6 +236,7 @@ class RealSurvey(Test):
             set(result["cases"][0]["ratios"]),
             {
                 "solve",
+                "shared",
                 "analysis",
                 "update_values",
                 "update_unchecked",

@@ -83,6 +83,11 @@ TriangularPlan make_triangular_plan(const Exec& exec, const Csr& matrix,
 template <class Exec>
 void update_triangular_plan(const Exec& exec, TriangularPlan& plan, const Csr& given);
 
+/// Copies the values of a checked matrix into a triangle with the pattern of its plan.
+template <class Form, class Exec>
+void load_values(const Exec& exec, const Csr& matrix, const TriangularPlan& plan,
+                 const OrderedTriangle& triangle);
+
 /// For the plan of a `matrix` with sorted rows, and no operation. Waits for `exec`.
 template <class Exec>
 std::vector<Index> level_sizes(const Exec& exec, const TriangularPlan& plan, const Csr& matrix);

@@ -128,7 +128,6 @@ TriangularPlan plan_triangle(const char* function, const Exec& exec, const Csr& 
   return plan;
 }
 
-/// Copies the values of a checked matrix into a triangle with the pattern of its plan.
 template <class Form, class Exec>
 void load_values(const Exec& exec, const Csr& matrix, const TriangularPlan& plan,
                  const OrderedTriangle& triangle) {
@@ -164,7 +163,7 @@ TriangularPlan analyse(const Exec& exec, const Csr& given, const TriangularOptio
   return plan;
 }
 
-// IncompleteLu and the solve call these too, and need not compile them again.
+// IncompleteLu calls these too, and need not compile them again.
 #define LONGSTRIDE_ANALYSIS_STEPS(Prefix, Exec)                                                \
   Prefix TriangularPlan plan_triangle<FormOf<Exec>>(const char*, const Exec&, const Csr&,      \
                                                     const Pattern&, const TriangularOptions&); \

@@ -2,8 +2,10 @@
 
 // How a solve gets at the values that its plan shares with a matrix.
 
+#include <longstride/base/message.hpp>
+#include <longstride/core/borrow.hpp>
+#include <longstride/core/forms.hpp>
 #include <longstride/core/overlap.hpp>
-#include <longstride/triangular/analysis/analysis.hpp>
 #include <longstride/triangular/solve/job.hpp>
 
 namespace longstride::detail::triangular {
