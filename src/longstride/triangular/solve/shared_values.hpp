@@ -5,7 +5,7 @@
 #include <longstride/base/message.hpp>
 #include <longstride/core/borrow.hpp>
 #include <longstride/core/forms.hpp>
-#include <longstride/core/overlap.hpp>
+#include <longstride/elementwise/separate.hpp>
 #include <longstride/triangular/solve/job.hpp>
 
 namespace longstride::detail::triangular {
@@ -28,15 +28,14 @@ template <class Form, class Exec>
   auto* stored = static_cast<std::byte*>(plan.shared.values);
   if (stored == nullptr && plan.pattern.entry_count > 0)
     throw Error(message(function, "the matrix had no values; give them to update_values"));
-  const Overlap shared = overlap(x, {stored, bytes, 1, {plan.pattern.entry_count}, {bytes}});
-  if (shared == Overlap::identical || shared == Overlap::partial)
-    throw OverlapError(message(function, "x shares elements with the values of the matrix"));
+  const bool may_overlap = is_undecided(function, "x", x, "the values of the matrix",
+                                        {stored, bytes, 1, {plan.pattern.entry_count}, {bytes}});
 
   OrderedTriangle& triangle = job.with_shared_values;
   triangle = plan.triangle;
   const bool has_diagonal = plan.options.diagonal == Diagonal::stored;
   if (can_read_in_place<Form>(plan) && job.columns == 1 && x.element_bytes == bytes &&
-      shared == Overlap::disjoint) {
+      !may_overlap) {
     triangle.values = stored;
     triangle.diagonal = has_diagonal ? stored : nullptr;
     triangle.stored_offsets = static_cast<const std::uint32_t*>(plan.shared.offsets.data);
