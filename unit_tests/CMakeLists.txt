@@ -57,6 +57,7 @@ add_executable(longstride_tests
   io/matrix_market_test.cpp
   sparse/transpose_test.cpp
   spgemm/hostile_test.cpp
+  spgemm/map_test.cpp
   spgemm/spgemm_test.cpp
   triangular/incomplete_lu_test.cpp
   triangular/property_test.cpp

@@ -73,7 +73,8 @@ TEST(ContractCalls, EachIsOneProfilingRegion) {
     ilu.solve(exec, x, x);
     ilu.update_values(exec, m);
     transpose(exec, m, transpose(exec, m));
-    const SpgemmPlan plan(exec, m, m);
+    SpgemmPlan plan(exec, m, m);
+    plan.map_products(exec, m, m);
     plan.multiply(exec, m, m, plan.multiply(exec, m, m));
     write_matrix_market(exec, folder.path / "m.mtx", spgemm(exec, m, m));
     write_matrix_market(exec, folder.path / "x.mtx", x);
@@ -96,6 +97,7 @@ TEST(ContractCalls, EachIsOneProfilingRegion) {
                            "transpose",
                            "transpose",
                            "SpgemmPlan",
+                           "SpgemmPlan::map_products",
                            "SpgemmPlan::multiply",
                            "SpgemmPlan::multiply",
                            "spgemm",
@@ -165,6 +167,7 @@ TEST(ContractCalls, EmptyAndMovedFromPlansAreErrors) {
   expect_refusals(SpgemmPlan(exec, m, m), [&](auto& p) { (void)p.multiply(exec, m, m); });
   expect_refusals(SpgemmPlan(exec, m, m), [&](auto& p) { EXPECT_EQ(p.entry_count(), 1); });
   expect_refusals(SpgemmPlan(exec, m, m), [&](auto& p) { EXPECT_EQ(p.multiplication_count(), 1); });
+  expect_refusals(SpgemmPlan(exec, m, m), [&](auto& p) { p.map_products(exec, m, m); });
   expect_refusals(SpmvPlan(exec, m), [&](auto& p) { p.multiply(exec, 1, m.values(), 0, x); });
   expect_refusals(SpmvPlan(exec, m), [&](auto& p) { p.update_values(exec, m); });
 

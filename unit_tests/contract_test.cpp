@@ -62,6 +62,9 @@ struct Application {
     std::ignore = filled.level_sizes(exec);
     assembly = AssemblyPlan<Matrix>(exec, size, size, matrix.columns(), matrix.columns());
     assembled = assembly.assemble(exec, matrix.values());
+    scaling = SpgemmPlan(exec, assembled, assembled);
+    EXPECT_TRUE(scaling.map_products(exec, assembled, assembled));
+    scaled = scaling.multiply(exec, assembled, assembled);
     from_triplets<Matrix>(exec, size, size, matrix.columns(), matrix.columns(), matrix.values());
     invert(exec, blocks, blocks);
     of_blocks = DenseLu(exec, blocks);
@@ -95,6 +98,7 @@ struct Application {
     ilu.solve(exec, left, left);
     filled.solve(exec, left, left, Operation::transpose);
     assembly.assemble(exec, matrix.values(), assembled);
+    scaling.multiply(exec, unchecked(assembled), unchecked(assembled), scaled);
     of_blocks.solve(exec, Kokkos::subview(left, Kokkos::ALL, std::pair(0, 1)),
                     Kokkos::subview(left, Kokkos::ALL, std::pair(0, 1)));
     deep_copy(exec, right, left);
@@ -143,6 +147,8 @@ struct Application {
   Matrix assembled;
   SpgemmPlan<Matrix> plan;
   Matrix product;
+  SpgemmPlan<Matrix> scaling;
+  Matrix scaled;
   Matrix sum;
   Matrix turned;
   SpmvPlan<Matrix> times_sum;

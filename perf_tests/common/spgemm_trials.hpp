@@ -60,6 +60,8 @@ Trial product_trial(Factors& factors, bool reuses, const Library& library) {
       }};
   if (reuses) {
     trial.run();
+    // A library may still be learning in the first repeats.
+    for (int repeat = 0; repeat < 2; ++repeat) product->repeat_numeric_phase();
     longstride::deep_copy(product->result().values(), typename Matrix::value_type());
     trial.run = product->repeat_numeric_phase;
     trial.reset = {};
@@ -79,9 +81,10 @@ struct OurIndexTypes {
 struct LongstridePlan : OurIndexTypes {
   template <class Matrix>
   peers::Multiply<Matrix> operator()(const Matrix& a, const Matrix& b) const {
-    return [a, b, checks = checks] {
+    return [a, b, checks = checks, maps = maps] {
       const auto plan = std::make_shared<SpgemmPlan<Matrix>>(Exec(), a, b);
       Matrix c = plan->multiply(Exec(), a, b);
+      if (maps) plan->map_products(Exec(), a, b);
       return peers::Product<Matrix>{[c] { return c; },
                                     [=] {
                                       if (checks) return plan->multiply(Exec(), a, b, c);
@@ -91,6 +94,7 @@ struct LongstridePlan : OurIndexTypes {
   }
 
   bool checks = true;
+  bool maps = false;
 };
 
 /// As a program calls it for a product that it makes once.
@@ -128,6 +132,20 @@ struct Cusparse {
 
   int algorithm;
   bool keeps_pool;
+};
+
+struct CusparseReuse {
+  template <class Value>
+  using First = peers::Narrow<Value>;
+  template <class Value>
+  using Wider = First<Value>;
+
+  template <class Matrix>
+  peers::Multiply<Matrix> operator()(const Matrix& a, const Matrix& b) const {
+    return peers::cusparse_spgemm_reuse(a, b, is_deterministic);
+  }
+
+  bool is_deterministic;
 };
 
 struct KokkosKernelsSpgemm {
@@ -187,6 +205,8 @@ void for_each_spgemm_peer(const Visit& visit) {
             Cusparse{algorithm, keeps_pool});
     }
   }
+  visit("reuse", "cusparse:deterministic", CusparseReuse{true});
+  visit("reuse", "cusparse:nondeterministic", CusparseReuse{false});
 #endif
 #ifdef LONGSTRIDE_HAS_KOKKOS_KERNELS
   // Its default is SPGEMM_SERIAL on a host, and SPGEMM_KK on a device.

@@ -1,3 +1,4 @@
+#include <array>
 #include <map>
 #include <vector>
 
@@ -83,7 +84,59 @@ Product<Result> multiply(cusparseHandle_t handle, const Result& a, const Result&
   return {[c, held, state] { return c; }};
 }
 
+/// The calls that Kokkos Kernels makes too. They keep a list of the multiplications.
+template <class Result>
+Product<Result> multiply_for_reuse(const std::shared_ptr<cusparseContext>& handle, const Result& a,
+                                   const Result& b, cusparseSpGEMMAlg_t algorithm) {
+  const auto uninitialized = Kokkos::view_alloc(Kokkos::WithoutInitializing, "peers::cusparse");
+  const typename Result::offsets_view offsets(uninitialized, a.row_count() + 1);
+  const auto left = describe(a);
+  const auto right = describe(b);
+  const auto product = describe(Result(a.row_count(), b.column_count(), offsets, {}, {}));
+  const auto state = own(cusparseSpGEMM_createDescr, cusparseSpGEMM_destroyDescr);
+  const auto call = [&](auto* step, auto... rest) {
+    check(step(handle.get(), plain, plain, left.get(), right.get(), product.get(), algorithm,
+               state.get(), rest...));
+  };
+  std::array<std::size_t, 5> bytes{};
+  std::array<std::shared_ptr<void>, 5> buffers;
+  const auto take = [&](int i) { return (buffers.at(i) = device_block(bytes.at(i))).get(); };
+
+  call(cusparseSpGEMMreuse_workEstimation, &bytes[0], nullptr);
+  call(cusparseSpGEMMreuse_workEstimation, &bytes[0], take(0));
+  call(cusparseSpGEMMreuse_nnz, &bytes[1], nullptr, &bytes[2], nullptr, &bytes[3], nullptr);
+  call(cusparseSpGEMMreuse_nnz, &bytes[1], take(1), &bytes[2], take(2), &bytes[3], take(3));
+  buffers[0] = buffers[1] = nullptr;
+
+  Index extent = 0;
+  Index entries = 0;
+  check(cusparseSpMatGetSize(product.get(), &extent, &extent, &entries));
+  const Result c(a.row_count(), b.column_count(), offsets,
+                 typename Result::columns_view(uninitialized, entries),
+                 typename Result::values_view("peers::cusparse", entries));
+  check(
+      cusparseCsrSetPointers(product.get(), offsets.data(), c.columns().data(), c.values().data()));
+  call(cusparseSpGEMMreuse_copy, &bytes[4], nullptr);
+  call(cusparseSpGEMMreuse_copy, &bytes[4], take(4));
+  const Call numeric = [handle, left, right, product, algorithm, state, buffers] {
+    const typename Result::value_type one = 1;
+    const typename Result::value_type zero = 0;
+    check(cusparseSpGEMMreuse_compute(handle.get(), plain, plain, &one, left.get(), right.get(),
+                                      &zero, product.get(), value_type_of<Result>, algorithm,
+                                      state.get()));
+  };
+  numeric();
+  return {[c] { return c; }, numeric};
+}
+
 }  // namespace
+
+template <class Result>
+Multiply<Result> cusparse_spgemm_reuse(const Result& a, const Result& b, bool is_deterministic) {
+  const auto algorithm = is_deterministic ? CUSPARSE_SPGEMM_CSR_ALG_DETERMINITIC
+                                          : CUSPARSE_SPGEMM_CSR_ALG_NONDETERMINITIC;
+  return [=, handle = open_cusparse()] { return multiply_for_reuse(handle, a, b, algorithm); };
+}
 
 template <class Result>
 Multiply<Result> cusparse_spgemm(const Result& a, const Result& b, int algorithm, bool keeps_pool) {
@@ -102,5 +155,9 @@ LONGSTRIDE_INSTANTIATE(Narrow<double>)
 LONGSTRIDE_INSTANTIATE(Narrow<Complex>)
 LONGSTRIDE_INSTANTIATE(Widest<double>)
 LONGSTRIDE_INSTANTIATE(Widest<Complex>)
+template Multiply<Narrow<double>> cusparse_spgemm_reuse(const Narrow<double>&,
+                                                        const Narrow<double>&, bool);
+template Multiply<Narrow<Complex>> cusparse_spgemm_reuse(const Narrow<Complex>&,
+                                                         const Narrow<Complex>&, bool);
 
 }  // namespace longstride::peers

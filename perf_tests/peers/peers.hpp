@@ -111,6 +111,10 @@ using Multiply = std::function<Product<Result>()>;
 template <class Result>
 Multiply<Result> cusparse_spgemm(const Result& a, const Result& b, int algorithm, bool keeps_pool);
 
+/// Its interface for products that are repeated, which takes only 32-bit indices.
+template <class Result>
+Multiply<Result> cusparse_spgemm_reuse(const Result& a, const Result& b, bool is_deterministic);
+
 /// `algorithm` is a name of Kokkos Kernels, such as SPGEMM_KK.
 template <class Result>
 Multiply<Result> kokkos_kernels_spgemm(const Result& a, const Result& b,

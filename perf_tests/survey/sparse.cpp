@@ -27,6 +27,13 @@ Entrants open_spgemm(const std::string& input) {
   };
   for_each_spgemm_operation(add);
   add("reuse_unchecked", "longstride", LongstridePlan{{}, false});
+  add("reuse_mapped", "longstride", LongstridePlan{{}, true, true});
+  add("reuse_mapped_unchecked", "longstride", LongstridePlan{{}, false, true});
+#ifdef KOKKOS_ENABLE_CUDA
+  add("mapping", "longstride", LongstridePlan{{}, true, true});
+  add("mapping", "cusparse:deterministic", CusparseReuse{true});
+  add("mapping", "cusparse:nondeterministic", CusparseReuse{false});
+#endif
   for_each_spgemm_peer(add);
   return entrants;
 }

@@ -4,14 +4,15 @@
 #include <KokkosSparse_spgemm_handle.hpp>
 
 #include <longstride/spgemm.hpp>
-#include "handle.hpp"
+#include "spgemm_repeats.hpp"
 
 namespace longstride::hooks {
 
-/// `plan` has the types of the handle.
+/// `plan` and `repeats` have the types of the handle.
 struct SpgemmState {
   std::any plan;
   KokkosSparse::SPGEMMAlgorithm algorithm;  ///< As the application chose it.
+  std::any repeats;                         ///< Empty unless cuSPARSE would have made the product.
 };
 
 /// For the numeric phases that no vendor's library has.
@@ -53,20 +54,37 @@ class Spgemm {
     handle_->set_computed_rowptrs();
     handle_->persistent_c_xadj = decltype(handle_->persistent_c_xadj)(
         Kokkos::view_alloc(Kokkos::WithoutInitializing, "longstride::hooks::key"), 1);
-    keep(handle_->persistent_c_xadj,
-         std::make_shared<SpgemmState>(SpgemmState{plan, handle_->get_algorithm_type()}));
+    SpgemmState state{plan, handle_->get_algorithm_type(), {}};
+    if constexpr (cusparse_multiplies<Handle>) {
+      if (state.algorithm != KokkosSparse::SPGEMM_SERIAL &&
+          state.algorithm != KokkosSparse::SPGEMM_DEBUG)
+        state.repeats = RepeatedProduct<Handle>::with_symbolic_phase();
+    }
+    keep(handle_->persistent_c_xadj, std::make_shared<SpgemmState>(std::move(state)));
     // The one algorithm that never goes to a vendor's library.
     if (has_sparse_vendor) handle_->set_algorithm_type(KokkosSparse::SPGEMM_SERIAL);
     return Outcome::served;
   }
 
-  Outcome multiply(const Matrix& a, const Matrix& b, const Matrix& c) const {
+  /// If it declines, Kokkos Kernels goes on with `successor`, which it may have replaced.
+  Outcome multiply(const Matrix& a, const Matrix& b, const Matrix& c, Handle*& successor) const {
     const auto state =
         handle_ != nullptr ? state_of<SpgemmState>(handle_->persistent_c_xadj) : nullptr;
     if (!state) return Outcome::no_analysis;
+    auto* repeats = std::any_cast<RepeatedProduct<Handle>>(&state->repeats);
+    if (repeats != nullptr && repeats->cusparse_handle() != nullptr) {
+      successor = repeats->cusparse_handle();
+      return Outcome::slower;
+    }
     const Exec exec;
-    std::any_cast<const std::shared_ptr<Plan>&>(state->plan)->multiply(exec, a, b, c);
-    exec.fence("longstride::hooks::spgemm");
+    Plan& plan = *std::any_cast<const std::shared_ptr<Plan>&>(state->plan);
+    plan.multiply(exec, a, b, c);
+    // Kokkos Kernels' own product waits, and cuSPARSE's does not.
+    if (repeats != nullptr) {
+      repeats->count(exec, plan, a, b);
+    } else {
+      exec.fence("longstride::hooks::spgemm");
+    }
     handle_->set_call_numeric();
     handle_->set_computed_entries();
     return Outcome::served;
@@ -130,7 +148,8 @@ void spgemm_numeric(
       if (transposes_a || transposes_b || block_size > 1) return hooks::Outcome::option;
       return hooks::Spgemm(*handle).multiply(Arrays::matrix(m, k, a_offsets, a_columns, a_values),
                                              Arrays::matrix(k, n, b_offsets, b_columns, b_values),
-                                             Arrays::matrix(m, n, c_offsets, c_columns, c_values));
+                                             Arrays::matrix(m, n, c_offsets, c_columns, c_values),
+                                             handle);
     } else {
       return hooks::Outcome::types;
     }

@@ -76,7 +76,7 @@ class SpgemmPlan {
     const detail::spgemm::SpgemmAnalysis& plan = plan_for(exec);
     const detail::Csr left = detail::lower_sparse(a);
     const detail::Csr right = detail::lower_sparse(b);
-    detail::spgemm::check_operands(exec, plan, left, right);
+    detail::spgemm::check_operands("SpgemmPlan::multiply", exec, plan, left, right);
     return detail::spgemm::new_product<C>("SpgemmPlan::multiply", exec, plan, left, right,
                                           detail::spgemm::Target::fresh);
   }
@@ -92,6 +92,17 @@ class SpgemmPlan {
     const detail::ProfilingRegion region("longstride::SpgemmPlan::multiply");
     detail::spgemm::refresh_product(exec, plan_for(exec), detail::lower_sparse(a),
                                     detail::lower_sparse(b), detail::lower_sparse(c));
+  }
+
+  /// Trades memory for the speed of new values: where that pays, the plan lists every
+  /// multiplication. Returns whether it has such a map. Waits for `exec`. After a StructureError
+  /// or a MemoryError the plan is as it was.
+  bool map_products(const Exec& exec, const A& a, const B& b) {
+    constexpr const char* function = "SpgemmPlan::map_products";
+    const detail::ProfilingRegion region("longstride::SpgemmPlan::map_products");
+    return detail::spgemm::map_product(function, exec,
+                                       plan_.for_work_in(detail::home_of(exec), function),
+                                       detail::lower_pattern(a), detail::lower_pattern(b));
   }
 
   /// A new View with the offsets of the product. Waits for `exec`.

@@ -3,8 +3,8 @@
 #include <typeinfo>
 
 #include <longstride/add/map.hpp>
+#include <longstride/assembly/sums.hpp>
 #include <longstride/assembly/team/group.hpp>
-#include <longstride/assembly/team/sum.hpp>
 #include <longstride/copy/team/convert.hpp>
 #include <longstride/copy/team/copy.hpp>
 #include <longstride/dense_lu/phases.hpp>
@@ -88,7 +88,7 @@ std::vector<ListedKernel> common_kernels() {
               vector::sum_columns<Team, Exec>, dense_lu::check_and_invert<Team, Exec>,
               dense_lu::check_and_solve<Team, Exec>, copy::copy_on_device<Team, Exec>,
               assembly::group_on_teams<Team, Exec>, sort_groups_by_team<Team, Exec>,
-              assembly::sum_on_teams<Team, Kokkos::complex<double>, Exec>,
+              assembly::sum_sorted<Team, Kokkos::complex<double>, Exec>,
               copy::convert_on_device<Team, float, double, Exec>,
               copy::convert_on_device<Team, Kokkos::complex<double>, char, Exec>);
   return Team::kernels();

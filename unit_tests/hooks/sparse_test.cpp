@@ -140,6 +140,38 @@ TEST(HooksSparse, Spgemm) {
   });
 }
 
+/// With 32-bit offsets, which cuSPARSE takes.
+TEST(HooksSparse, SpgemmSeesNewValuesInEveryRepeat) {
+  using Narrow = KokkosSparse::CrsMatrix<double, int, Exec::device_type, void, int>;
+  using NarrowHandle =
+      KokkosKernels::Experimental::KokkosKernelsHandle<int, int, double, Exec, Memory, Memory>;
+  const auto narrow = [](const Rows& rows) {
+    const auto a = rows.as<CsrMatrix<double, int, int>>();
+    return Narrow("a", static_cast<int>(a.row_count()), static_cast<int>(a.column_count()),
+                  static_cast<int>(a.entry_count()), a.values(), a.offsets(), a.columns());
+  };
+  for (const int order : {size, on_host ? 200 : 2100}) {
+    const Rows tall{2, std::vector<std::vector<Rows::Entry>>(order, {{0, 1}, {1, 2}})};
+    Rows flat{order, {{}, {}}};
+    for (int i = 0; i < 2 * order; ++i) flat.rows[i % 2].push_back({i / 2, i % 2 == 0 ? 3.0 : 5.0});
+    const Narrow a = narrow(tall);
+    const Narrow b = narrow(flat);
+    NarrowHandle handle;
+    handle.create_spgemm_handle();
+    Narrow c;
+    KokkosSparse::spgemm_symbolic(handle, a, false, b, false, c);
+    for (int repeat = 0; repeat < 6; ++repeat) {
+      const bool is_left = hooks::cusparse_multiplies<NarrowHandle> && order == size && repeat >= 3;
+      expect_outcome(Call::spgemm_numeric, is_left ? Outcome::slower : Outcome::served,
+                     [&] { KokkosSparse::spgemm_numeric(handle, a, false, b, false, c); });
+      EXPECT_TRUE(to_vector(c.values) ==
+                  std::vector(std::size_t{1} * order * order, 13.0 * (1 << repeat)));
+      EXPECT_EQ(to_vector(c.graph.entries).back(), order - 1);
+      axpby(Exec(), 2, b.values, 0, b.values);
+    }
+  }
+}
+
 TEST(HooksSparse, Spadd) {
   constexpr int order = 300;  // Its rows are long enough to be served.
   const auto term = [](Index seed, bool is_sorted) {

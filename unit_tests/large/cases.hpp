@@ -118,6 +118,8 @@ struct SpgemmCase {
   Index inner;
   Index a_length;
   Index b_length;
+  /// Then the values come from a map, which needs an `a_length` of at most 2.
+  bool is_mapped = false;
 
   [[nodiscard]] Index bytes() const;
   [[nodiscard]] Index count_wrong(const Exec& exec) const;

@@ -110,9 +110,15 @@ Job draw_spgemm(Random& random, Index bytes) {
     const Index a_length = 1 + random.below(4);
     const Index b_length = 1 + random.below(one_of<Index>(random, {16, 300, 5000}));
     const Index rows = toward_a_boundary(random, cells) / (a_length + b_length) + 1;
-    return SpgemmCase{rows, 1 + random.below(2), a_length + random.below(100), a_length, b_length};
+    return SpgemmCase{rows,
+                      1 + random.below(2),
+                      a_length + random.below(100),
+                      a_length,
+                      b_length,
+                      a_length <= 2 && random.below(2) == 0};
   });
-  return {concatenate(drawn.rows, " rows of ", drawn.a_length, " x ", drawn.b_length),
+  return {concatenate(drawn.rows, " rows of ", drawn.a_length, " x ", drawn.b_length,
+                      drawn.is_mapped ? ", mapped" : ""),
           [drawn](const Exec& exec) { return drawn.count_wrong(exec); }};
 }
 

@@ -1,3 +1,4 @@
+#include <longstride/fill.hpp>
 #include <longstride/incomplete_lu.hpp>
 #include <longstride/spgemm.hpp>
 #include <longstride/triangular_solver.hpp>
@@ -185,12 +186,17 @@ struct ValueByColumn {
 template <class Offset>
 Index count_wrong_entries(const Exec& exec, const SpgemmCase& self) {
   const BandColumn band{self.inner - self.a_length + 1};
-  const auto c =
-      spgemm(exec,
-             make_matrix<Offset>(exec, self.rows, self.inner, self.row_step, self.a_length, band,
-                                 ValueByRow()),
-             make_matrix<Offset>(exec, self.inner, self.inner + self.b_length - 1, 1, self.b_length,
-                                 BandColumn{self.inner}, ValueByColumn()));
+  const auto a = make_matrix<Offset>(exec, self.rows, self.inner, self.row_step, self.a_length,
+                                     band, ValueByRow());
+  const auto b = make_matrix<Offset>(exec, self.inner, self.inner + self.b_length - 1, 1,
+                                     self.b_length, BandColumn{self.inner}, ValueByColumn());
+  const auto c = spgemm(exec, a, b);
+  if (self.is_mapped) {
+    SpgemmPlan plan(exec, a, b);
+    if (!plan.map_products(exec, a, b)) return plan.entry_count();
+    fill(exec, c.values(), 0);
+    plan.multiply(exec, unchecked(a), unchecked(b), c);
+  }
   const Index length = self.a_length + self.b_length - 1;
   const Index entries = self.rows / self.row_step * length;
   if (static_cast<Index>(c.values().size()) != entries) return entries;
@@ -241,7 +247,9 @@ Index LuCase::count_wrong(const Exec& exec) const {
 }
 
 Index SpgemmCase::bytes() const {
-  return 33 * (rows + inner) + 8 * (rows / row_step * (2 * a_length + b_length) + inner * b_length);
+  const Index map = is_mapped ? rows / row_step * a_length * (14 * b_length + 16) : 0;
+  return 33 * (rows + inner) +
+         8 * (rows / row_step * (2 * a_length + b_length) + inner * b_length) + map;
 }
 
 Index SpgemmCase::count_wrong(const Exec& exec) const {

@@ -44,12 +44,15 @@ using SparseProduct = CaseTest<SpgemmCase>;
 TEST_P(SparseProduct, Sweep) { expect_right(); }
 INSTANTIATE_TEST_SUITE_P(
     , SparseProduct,
-    SparseProduct::chosen({{"result_bytes_beyond_2_32", {32'769, 1, 1, 1, 32'769}, true},
-                           {"result_below_2_31", {46'340, 1, 1, 1, 46'340}, false},
-                           {"result_beyond_2_31", {46'341, 1, 1, 1, 46'341}, false},
-                           {"short_rows_beyond_2_31", {(2 * giga >> 6) + 9, 1, 1000, 2, 63}, false},
-                           {"input_beyond_2_31", {(2 * giga >> 8) + 9, 1, 1000, 256, 1}, false},
-                           {"rows_beyond_2_31", {2 * giga + 4096, 1024, 1000, 3, 3}, false}}),
+    SparseProduct::chosen(
+        {{"result_bytes_beyond_2_32", {32'769, 1, 1, 1, 32'769}, true},
+         {"result_below_2_31", {46'340, 1, 1, 1, 46'340}, false},
+         {"result_beyond_2_31", {46'341, 1, 1, 1, 46'341}, false},
+         {"short_rows_beyond_2_31", {(2 * giga >> 6) + 9, 1, 1000, 2, 63}, false},
+         {"input_beyond_2_31", {(2 * giga >> 8) + 9, 1, 1000, 256, 1}, false},
+         {"map_beyond_2_31", {(2 * giga >> 7) + 9, 1, 1000, 2, 64, true}, false},
+         {"wide_map_beyond_2_31", {(2 * giga >> 7) + 9, 1, 1000, 2, 65, true}, false},
+         {"rows_beyond_2_31", {2 * giga + 4096, 1024, 1000, 3, 3}, false}}),
     SparseProduct::name);
 
 TEST(SparseProductLimits, NarrowOffsetsAreRefusedWithTheTrueCount) {

@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include <longstride/assembly/sums.hpp>
 #include <longstride/assembly/team/group.hpp>
-#include <longstride/assembly/team/sum.hpp>
 #include <longstride/diagonal.hpp>
 #include <longstride/sparse/team/sort_groups.hpp>
 #include "support/forms.hpp"
@@ -114,8 +114,8 @@ void expect_teams_to_assemble() {
   const auto repeats = detail::mark_repeats(detail::Lifetime::call, "test", Exec(), entries);
   const auto given = to_device(values);
   const auto found = make_vector<double>(repeats.merged_count);
-  assembly::sum_on_teams<Team, double>(
-      Exec(), {entries.sources.array, repeats.marks, given.data(), 1, found.data()});
+  assembly::sum_sorted<Team, double>(Exec(), {entries.sources.array, given.data(), 1},
+                                     repeats.marks, found.data());
   std::vector<double> expected;
   expected.reserve(sums.size());
   for (const auto& [place, sum] : sums) expected.push_back(sum);

@@ -16,4 +16,9 @@ SpgemmForm spgemm_in(Form form) {
   });
 }
 
+void give_map(detail::spgemm::SpgemmAnalysis& plan, const detail::Csr& a, const detail::Csr& b) {
+  if (plan.entry_count > 0)
+    plan.map = detail::spgemm::make_map(checks::Exec(), detail::spgemm::operands_of(plan, a, b));
+}
+
 }  // namespace longstride::tests

@@ -13,4 +13,7 @@ struct SpgemmForm {
 
 SpgemmForm spgemm_in(Form form);
 
+/// Whether or not that pays. The offsets of both matrices start at zero.
+void give_map(detail::spgemm::SpgemmAnalysis& plan, const detail::Csr& a, const detail::Csr& b);
+
 }  // namespace longstride::tests

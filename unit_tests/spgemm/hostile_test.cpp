@@ -114,7 +114,7 @@ auto values_of_product(Form form, const Sparse& a, const Sparse& b) {
                                               plan.entry_count);
   steps.write(Exec(), plan, left, right, detail::lower_sparse(c), detail::spgemm::Target::fresh);
   auto values = to_vector(c.values());
-  plan.on_teams.product_hash.learn(detail::scan_pattern(Exec(), detail::lower_sparse(c)).hash);
+  plan.product_hash.learn(detail::scan_pattern(Exec(), detail::lower_sparse(c)).hash);
   Kokkos::deep_copy(c.values(), 77);
   steps.refresh(Exec(), plan, left, right, detail::lower_sparse(c));
   EXPECT_EQ(

@@ -28,7 +28,8 @@ inline Rows identity_rows(Index size) {
   return rows;
 }
 
-/// Makes the product, and then refreshes it: at last with columns that the plan knows.
+/// Makes the product, and then refreshes it: later with columns that the plan knows, and at last by
+/// a map.
 template <class Sparse>
 void expect_product(Form form, const Rows& left, const Rows& right) {
   const auto a = left.as<Sparse>();
@@ -36,19 +37,20 @@ void expect_product(Form form, const Rows& left, const Rows& right) {
   const detail::Csr first = detail::lower_sparse(a);
   const detail::Csr second = detail::lower_sparse(b);
   const SpgemmForm steps = spgemm_in(form);
-  const auto plan = steps.analyse("test", Exec(), {}, first, second, {});
+  auto plan = steps.analyse("test", Exec(), {}, first, second, {});
   const auto c = detail::allocate_csr<Sparse>("test", Exec(), a.row_count(), b.column_count(),
                                               plan.entry_count);
   const detail::Csr product = detail::lower_sparse(c);
   const Rows expected = reference_product(left, right);
-  for (int use = 0; use < (form == Form::native ? 3 : 2); ++use) {
+  const int mapped_use = form == Form::native ? 3 : 2;
+  for (int use = 0; use <= mapped_use; ++use) {
+    if (use == mapped_use) give_map(plan, first, second);
     Kokkos::deep_copy(c.values(), 77);
     if (use == 0) {
       steps.write(Exec(), plan, first, second, product, detail::spgemm::Target::fresh);
     } else {
       // This spares slow, emulated teams the refresh that only finds the hash.
-      if (form != Form::native)
-        plan.on_teams.product_hash.learn(detail::scan_pattern(Exec(), product).hash);
+      if (form != Form::native) plan.product_hash.learn(detail::scan_pattern(Exec(), product).hash);
       steps.refresh(Exec(), plan, first, second, product);
     }
     ASSERT_TRUE(Rows::of(c) == expected) << "use " << use;

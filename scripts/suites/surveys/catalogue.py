@@ -156,9 +156,17 @@ SURVEYS = {
                 "warm_pool": "SpGEMM, warm pool",
                 "reuse": "SpGEMM, plan reused",
                 "reuse_unchecked": "SpGEMM, plan reused, unchecked",
+                "mapping": "SpGEMM and its map",
+                "reuse_mapped": "SpGEMM by a map",
+                "reuse_mapped_unchecked": "SpGEMM by a map, unchecked",
             },
             [("product", "multiplications"), ("warm_pool", "multiplications")],
-            stand_ins={"warm_pool": "product", "reuse_unchecked": "reuse"},
+            stand_ins={
+                "warm_pool": "product",
+                **dict.fromkeys(
+                    ("reuse_unchecked", "reuse_mapped", "reuse_mapped_unchecked"), "reuse"
+                ),
+            },
         ),
         Survey(
             "spmv",

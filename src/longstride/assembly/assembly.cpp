@@ -1,8 +1,7 @@
 #include <longstride/assembly/plan.hpp>
 
-#include <longstride/assembly/host/sum.hpp>
+#include <longstride/assembly/sums.hpp>
 #include <longstride/assembly/team/group.hpp>
-#include <longstride/assembly/team/sum.hpp>
 #include <longstride/base/message.hpp>
 #include <longstride/core/forms.hpp>
 #include <longstride/core/transfer.hpp>
@@ -110,13 +109,9 @@ template <class Exec>
 void sum_triplets(const Exec& exec, const SortedTriplets& entries, const Array& values,
                   const Csr& result) {
   with_scalar(result.type, [&]<class Scalar>(Scalar) {
-    const Sums job{entries.rows.sources.array, entries.repeats.marks, values.data,
-                   values.stride[0] / bytes_of<Scalar>, result.values};
-    if constexpr (runs_on_host<Exec>) {
-      sum_on_threads<Scalar>(exec, job);
-    } else {
-      sum_on_teams<FormOf<Exec>, Scalar>(exec, job);
-    }
+    sum_sorted<FormOf<Exec>, Scalar>(
+        exec, {entries.rows.sources.array, values.data, values.stride[0] / bytes_of<Scalar>},
+        entries.repeats.marks, result.values);
   });
 }
 

@@ -32,6 +32,14 @@ struct Marks {
   }
 };
 
+/// Each value is the sum of the terms from its mark to the next, in their order.
+template <class Terms>
+struct MarkedSums {
+  Terms terms;
+  Marks marks;
+  void* values;
+};
+
 struct MarkedRepeats {
   Lease storage;
   Marks marks;

@@ -13,6 +13,10 @@ struct SortableGroups : GroupArrays {
   struct Entry {
     Index key;
     Index source;
+
+    LONGSTRIDE_INLINE bool operator<(const Entry& other) const {
+      return key != other.key ? key < other.key : source < other.source;
+    }
   };
 
   [[nodiscard]] LONGSTRIDE_INLINE Entry get(Index i) const {
@@ -26,9 +30,8 @@ struct SortableGroups : GroupArrays {
 
   /// Every sort must compare the entries that end as neighbours, so no repeat escapes this.
   [[nodiscard]] LONGSTRIDE_INLINE bool precedes(const Entry& first, const Entry& second) const {
-    if (first.key != second.key) return first.key < second.key;
-    has_repeats.raise();
-    return first.source < second.source;
+    if (first.key == second.key) has_repeats.raise();
+    return first < second;
   }
 
   LONGSTRIDE_INLINE void insertion_sort(Span span) const {

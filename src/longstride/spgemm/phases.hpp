@@ -7,6 +7,7 @@
 #include <longstride/sparse/offsets.hpp>
 #include <longstride/sparse/pattern_checks.hpp>
 #include <longstride/spgemm/host/phases.hpp>
+#include <longstride/spgemm/mapped.hpp>
 #include <longstride/spgemm/plan.hpp>
 #include <longstride/spgemm/team/phases.hpp>
 
@@ -106,26 +107,34 @@ SpgemmAnalysis symbolic_phase(const char* function, const Exec& exec, const Shar
   return plan;
 }
 
-/// Writes the values of C, and whatever else `target` lacks. The operands are rebased, and the
-/// product has entries. Only teams are told that C has the right columns: host threads check them
-/// as they go.
+/// Only teams are told that C has the right columns: host threads check them as they go.
 template <class Form, class Exec>
-void numeric_phase(const Exec& exec, const SpgemmAnalysis& plan, Csr a, Csr b, const Csr& c,
-                   Target target, [[maybe_unused]] bool knows_columns = false) {
-  if (queue_of(exec) != plan.queue) plan.pool->forget_source();
-  const Lease sums[] = {plan.merged_a.apply(exec, plan.pool, a),
-                        plan.merged_b.apply(exec, plan.pool, b)};
-  const Operands operands{a, b, plan.merged_a.in_place_of(plan.a),
-                          plan.merged_b.in_place_of(plan.b)};
+void multiply_rows(const Exec& exec, const SpgemmAnalysis& plan, const Operands& operands, Csr c,
+                   Target target, [[maybe_unused]] bool knows_columns) {
   if constexpr (TeamForm<Form>) {
-    Csr written = c;
-    if (target == Target::earlier) written.offsets = {};
-    multiply_on_teams<Form>(exec, plan.pool, plan.on_teams, operands, written, knows_columns);
+    if (target == Target::earlier) c.offsets = {};
+    multiply_on_teams<Form>(exec, plan.pool, plan.on_teams, operands, c, knows_columns);
   } else {
     await_host_kernels("longstride::spgemm::numeric", exec);
     multiply_on_host(KokkosHostExecutor<Exec>(exec), lender_of(plan.pool, exec), plan.on_host,
                      operands, c, target);
   }
+}
+
+/// Writes the values of C, and whatever else `target` lacks. The operands are rebased, and the
+/// product has entries.
+template <class Form, class Exec>
+void numeric_phase(const Exec& exec, const SpgemmAnalysis& plan, Csr a, Csr b, const Csr& c,
+                   Target target, bool knows_columns = false) {
+  if (queue_of(exec) != plan.queue) plan.pool->forget_source();
+  const Lease sums[] = {plan.merged_a.apply(exec, plan.pool, a),
+                        plan.merged_b.apply(exec, plan.pool, b)};
+  const Operands operands{a, b, plan.merged_a.in_place_of(plan.a),
+                          plan.merged_b.in_place_of(plan.b)};
+  if (plan.map.is_empty() || !knows_columns)
+    multiply_rows<Form>(exec, plan, operands, c, target, knows_columns);
+  // Even after the rows, so that all products of a plan with a map add in its order.
+  if (!plan.map.is_empty()) multiply_mapped<Form>(exec, plan.map, operands, c);
 }
 
 /// The numeric phase for a new C.

@@ -3,6 +3,8 @@
 #include <longstride/sparse/duplicates.hpp>
 #include <longstride/spgemm/factors.hpp>
 #include <longstride/spgemm/host/plan.hpp>
+#include <longstride/spgemm/learned_hash.hpp>
+#include <longstride/spgemm/product_map.hpp>
 #include <longstride/spgemm/team/plan.hpp>
 
 namespace longstride::detail::spgemm {
@@ -18,6 +20,9 @@ struct SpgemmAnalysis : ProductSize {
   /// One of the two, unless the product has no entry.
   HostProductPlan on_host;
   TeamProductPlan on_teams;
+  ProductMap map;
+  /// Of the offsets and columns of C, once a call has needed it.
+  LearnedHash product_hash;
 };
 
 /// The symbolic phase. With `result_offsets` it serves only that one product, and needs less
@@ -28,7 +33,12 @@ SpgemmAnalysis analyse_product(const char* function, const Exec& exec, const Sha
 
 /// Throws StructureError unless A and B have the analysed patterns.
 template <class Exec>
-void check_operands(const Exec& exec, const SpgemmAnalysis& plan, const Csr& a, const Csr& b);
+void check_operands(const char* function, const Exec& exec, const SpgemmAnalysis& plan,
+                    const Csr& a, const Csr& b);
+
+/// Gives `plan` a map where that pays, and returns whether it has one.
+template <class Exec>
+bool map_product(const char* function, const Exec& exec, SpgemmAnalysis& plan, Csr a, Csr b);
 
 /// Of the product. Waits for `exec`.
 template <class Exec>

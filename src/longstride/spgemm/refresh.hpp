@@ -55,11 +55,10 @@ void refresh_only_values(const Exec& exec, const SpgemmAnalysis& plan, const Csr
 template <class Form, class Exec>
 bool check_product(const Exec& exec, const SpgemmAnalysis& plan, PatternChecks<Exec>& checks,
                    const Csr& c) {
-  const LearnedHash& product_hash = plan.on_teams.product_hash;
-  if (product_hash.is_known()) {
+  if (plan.product_hash.is_known()) {
     const PatternScan found = scan_pattern(exec, c);
     checks.judge();
-    if (found.is_valid() && found.first_entry == 0 && product_hash.is(found.hash)) return true;
+    if (found.is_valid() && found.first_entry == 0 && plan.product_hash.is(found.hash)) return true;
   }
   const bool has_offsets = has_product_offsets<Form>(exec, plan, c);
   checks.judge();
@@ -85,17 +84,16 @@ void refill_product(const Exec& exec, const SpgemmAnalysis& plan, Csr a, Csr b, 
   c.is_vouched_for = a.is_vouched_for && b.is_vouched_for;
   const bool knows_columns = c.is_vouched_for || check_product<Form>(exec, plan, checks, c);
   if (entries == 0) return;
-  if (TeamForm<Form> && knows_columns)
+  const bool is_mapped = !plan.map.is_empty();
+  if ((TeamForm<Form> || is_mapped) && knows_columns)
     return numeric_phase<Form>(exec, plan, a, b, c, Target::earlier, true);
   if (shares_columns(c, entries, a, plan.a.entry_count) ||
       shares_columns(c, entries, b, plan.b.entry_count)) {
     return refresh_only_values<Form>(exec, plan, a, b, c);
   }
   numeric_phase<Form>(exec, plan, a, b, c, Target::earlier);
-  const LearnedHash& product_hash = plan.on_teams.product_hash;
-  if (!product_hash.is_known() && profits_from_known_columns(plan.on_teams)) {
-    product_hash.learn(scan_pattern(exec, c).hash);
-  }
+  if (!plan.product_hash.is_known() && (is_mapped || profits_from_known_columns(plan.on_teams)))
+    plan.product_hash.learn(scan_pattern(exec, c).hash);
 }
 
 }  // namespace longstride::detail::spgemm

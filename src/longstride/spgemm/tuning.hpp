@@ -64,7 +64,18 @@ inline constexpr Index most_table_words = Index{1} << 24;
 inline constexpr Index sums_of_a_pass = Index{1} << 21;
 inline constexpr Index most_sum_passes = 32;
 
+/// A map is quicker than the rows up to so many products an entry of C in the mean, or so many in
+/// all. Rows of B that are multiplied together halve the first.
+inline constexpr Index most_mapped_terms = 20;
+inline constexpr Index always_mapped_products = Index{1} << 22;
+/// One thread adds all terms of an entry. It may have this many, and that part of all.
+inline constexpr Index harmless_terms = 2048;
+inline constexpr Index mapped_parts = 1024;
+
 // Host threads.
+
+/// With more products an entry, a map mispredicts where each sum ends.
+inline constexpr double most_mapped_host_terms = 2.5;
 
 /// All threads' accumulators together, for ordinary rows and for pieces of long ones.
 inline constexpr Index host_row_bytes = Index{80} << 20;

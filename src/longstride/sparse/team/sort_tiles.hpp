@@ -38,14 +38,19 @@ struct SortWithinTiles {
     for (int i = team.thread(); i < count; i += threads) entries[i] = groups.get(first + i);
     team.barrier();
 
+    // Raised once, since all stores to the flag queue up at one address.
+    bool has_repeats = false;
     const auto step = [&](int bit, int partner_bits) {
-      order_in_scratch<threads>(
-          team, entries, count, bit, partner_bits,
-          [&](const auto& one, const auto& other) { return groups.precedes(one, other); });
+      order_in_scratch<threads>(team, entries, count, bit, partner_bits,
+                                [&](const auto& one, const auto& other) {
+                                  has_repeats |= one.key == other.key;
+                                  return one < other;
+                                });
     };
     if (half > 0) finish_bitonic_merge(int{GroupTile::size}, 1, step);
     for (int run = 1; half == 0 && run < count; run *= 2) bitonic_merge(run, 1, step);
     for (int i = team.thread(); i < count; i += threads) groups.put(first + i, entries[i]);
+    if (team.ballot(has_repeats) != 0 && team.lane() == 0) groups.has_repeats.raise();
   }
 };
 

@@ -8,7 +8,6 @@
 #include <longstride/core/geometry.hpp>
 #include <longstride/core/index_array.hpp>
 #include <longstride/core/pool.hpp>
-#include <longstride/spgemm/learned_hash.hpp>
 #include <longstride/spgemm/tuning.hpp>
 
 namespace longstride::detail::spgemm {
@@ -92,8 +91,6 @@ struct TeamProductPlan {
   Lease tiles;                 ///< Of the rows in the window bin.
   bool joins_repeats = false;  ///< See DeepAddend.
   SpilledPlan spilled;
-  /// Of the offsets and columns of C, once a call has needed it.
-  LearnedHash product_hash;
 };
 
 }  // namespace longstride::detail::spgemm

@@ -1,15 +1,15 @@
 #pragma once
 
-#include <longstride/assembly/sums.hpp>
 #include <longstride/core/teams.hpp>
-#include <longstride/sparse/load_indices.hpp>
+#include <longstride/sparse/group_marks.hpp>
 
-namespace longstride::detail::assembly {
+namespace longstride::detail {
 
-/// A team gathers a window of the sorted triplets into scratch memory, with all loads under way at
+/// A team gathers a window of the terms into scratch memory, with all loads under way at
 /// once. A thread then adds up each entry that begins in the team's share.
-template <class Team, class Scalar>
-struct SumInScratch {
+template <class Team, class Terms>
+struct SumMarkedInScratch {
+  using Scalar = typename Terms::value_type;
   static constexpr int threads = 128;
   static constexpr int teams_per_processor = sizeof(Scalar) > 8 ? 8 : 10;
   static constexpr int batch = 8;
@@ -23,7 +23,7 @@ struct SumInScratch {
   };
   static constexpr int scratch_bytes = sizeof(Scratch);
 
-  Sums job;
+  MarkedSums<Terms> job;
 
   LONGSTRIDE_INLINE void operator()(const Team& team) const {
     Scratch& scratch = *team.template scratch<Scratch>();
@@ -80,22 +80,19 @@ struct SumInScratch {
   }
 
   LONGSTRIDE_INLINE void gather(const Team& team, Index first, int count, Scratch& scratch) const {
-    Index triplets[batch];
-    load_indices(job.sources, triplets,
-                 [&](int b) { return first + smaller(b * threads + team.thread(), count - 1); });
     Scalar loaded[batch];
-    LONGSTRIDE_UNROLL
-    for (int b = 0; b < batch; ++b)
-      loaded[b] = load_value<Scalar>(job.given, triplets[b] * job.stride);
+    job.terms.load(first, loaded,
+                   [&](int b) { return smaller(b * threads + team.thread(), count - 1); });
     LONGSTRIDE_UNROLL
     for (int b = 0; b < batch; ++b) scratch.gathered[b * threads + team.thread()] = loaded[b];
   }
 };
 
-template <class Team, class Scalar, class Exec>
-void sum_on_teams(const Exec& exec, const Sums& job) {
-  using Kernel = SumInScratch<Team, Scalar>;
-  launch_teams<Team>(sum_label, exec, ceil_div(job.marks.entry_count, Kernel::share), Kernel{job});
+/// terms.load(first, loaded, place) sets each loaded[i] to the term at first + place(i).
+template <class Team, class Exec, class Terms>
+void sum_marked_on_teams(const char* label, const Exec& exec, const MarkedSums<Terms>& job) {
+  using Kernel = SumMarkedInScratch<Team, Terms>;
+  launch_teams<Team>(label, exec, ceil_div(job.marks.entry_count, Kernel::share), Kernel{job});
 }
 
-}  // namespace longstride::detail::assembly
+}  // namespace longstride::detail
