@@ -19,6 +19,12 @@ namespace longstride::hooks {
 
 using KokkosKernels::Experimental::KokkosKernelsHandle;
 
+/// Whether Kokkos Kernels gives this handle's products and sums to cuSPARSE.
+template <class Handle, class Exec = typename Handle::HandleExecSpace>
+inline constexpr bool goes_to_cusparse =
+    has_cusparse && is_device<Exec> && std::is_same_v<typename Handle::size_type, int> &&
+    std::is_same_v<typename Handle::nnz_lno_t, int>;
+
 /// The types in which we see a handle's arrays.
 template <class Handle, class Exec = typename Handle::HandleExecSpace>
 struct Arrays {

@@ -40,6 +40,12 @@ inline constexpr bool has_sparse_vendor = true;
 inline constexpr bool has_sparse_vendor = false;
 #endif
 
+#ifdef KOKKOSKERNELS_ENABLE_TPL_CUSPARSE
+inline constexpr bool has_cusparse = true;
+#else
+inline constexpr bool has_cusparse = false;
+#endif
+
 /// There a small call costs little more than its launch, and our checks would add to that.
 template <class Exec>
 inline constexpr bool is_device = !Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;

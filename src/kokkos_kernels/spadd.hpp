@@ -4,6 +4,7 @@
 
 #include <longstride/add.hpp>
 #include "handle.hpp"
+#include "long_rows.hpp"
 
 namespace longstride::hooks {
 
@@ -38,7 +39,7 @@ class Spadd {
     const Index rows = a.row_count();
     if (rows == 0) return Outcome::empty;
     if (static_cast<Index>(c_offsets.size()) <= rows) return Outcome::extents;
-    if (handle_->is_input_sorted() && has_few_short_rows(a, b)) return Outcome::slower;
+    if (handle_->is_input_sorted() && is_merged_sooner(a, b)) return Outcome::slower;
     const auto plan = std::make_shared<Plan>(exec_, a, b);
     std::optional<Places> a_places;
     std::optional<Places> b_places;
@@ -80,13 +81,29 @@ class Spadd {
   using Plan = AddPlan<Matrix, Matrix, Matrix, Exec>;
   using Places = typename Handle::SPADDHandleType::nnz_lno_view_t;
 
-  /// Kokkos Kernels merges those, row by row, before our plan is made. Few sums are repeated.
-  static bool has_few_short_rows(const Matrix& a, const Matrix& b) {
-    constexpr Index most_on_a_device = Index{3} << 22;
-    constexpr Index most_row_entries = is_device<Exec> ? 256 : 32;
+  static constexpr Index most_host_row_entries = 32;
+  static constexpr Index most_thread_entries = 256;
+  static constexpr Index most_entries = Index{3} << 22;
+  static constexpr Index most_warps = Index{5} << 16;
+  static constexpr Index least_warp_entries = 64;
+  static constexpr Index harmless_length = 2048;
+  /// Looking for a long row would be a large part of such a sum.
+  static constexpr Index harmless_entries = Index{1} << 16;
+
+  /// Whether sorted terms are merged, row by row, before our plan is made. Few sums are repeated.
+  /// Kokkos Kernels gives a row to a thread, and cuSPARSE to a warp.
+  [[nodiscard]] bool is_merged_sooner(const Matrix& a, const Matrix& b) const {
+    const Index rows = a.row_count();
     const auto entries = static_cast<Index>(a.columns().size() + b.columns().size());
-    return (!is_device<Exec> || entries <= most_on_a_device) &&
-           entries / most_row_entries < a.row_count();
+    if (!is_device<Exec>) return entries / rows < most_host_row_entries;
+    const bool suits_rows = goes_to_cusparse<Handle, Exec> && handle_->is_input_strict_crs()
+                                ? rows <= most_warps || entries / rows >= least_warp_entries
+                                : entries <= most_entries && entries / rows < most_thread_entries;
+    const auto is_uneven = [&](const Matrix& term) {
+      return has_long_row(exec_, term.offsets().data(), rows, term.columns().size(),
+                          harmless_length);
+    };
+    return suits_rows && (entries <= harmless_entries || !(is_uneven(a) || is_uneven(b)));
   }
 
   /// Never empty, since it is also our key.

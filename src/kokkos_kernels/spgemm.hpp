@@ -55,7 +55,7 @@ class Spgemm {
     handle_->persistent_c_xadj = decltype(handle_->persistent_c_xadj)(
         Kokkos::view_alloc(Kokkos::WithoutInitializing, "longstride::hooks::key"), 1);
     SpgemmState state{plan, handle_->get_algorithm_type(), {}};
-    if constexpr (cusparse_multiplies<Handle>) {
+    if constexpr (goes_to_cusparse<Handle>) {
       if (state.algorithm != KokkosSparse::SPGEMM_SERIAL &&
           state.algorithm != KokkosSparse::SPGEMM_DEBUG)
         state.repeats = RepeatedProduct<Handle>::with_symbolic_phase();

@@ -10,16 +10,6 @@
 namespace longstride::hooks {
 
 template <class Handle>
-inline constexpr bool cusparse_multiplies =
-#ifdef KOKKOSKERNELS_ENABLE_TPL_CUSPARSE
-    is_device<typename Handle::HandleExecSpace> &&
-    std::is_same_v<typename Handle::size_type, int> &&
-    std::is_same_v<typename Handle::nnz_lno_t, int>;
-#else
-    false;
-#endif
-
-template <class Handle>
 class RepeatedProduct {
   using Matrix = typename Arrays<Handle>::Matrix;
 

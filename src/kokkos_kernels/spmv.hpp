@@ -6,44 +6,11 @@
 #include <KokkosSparse_CrsMatrix.hpp>
 #include <KokkosSparse_spmv_handle.hpp>
 
-#include <map>
-#include <tuple>
-
-#include <longstride/loops.hpp>
 #include <longstride/spmv.hpp>
 #include "hook.hpp"
+#include "long_rows.hpp"
 
 namespace longstride::hooks {
-
-template <class Offset>
-struct FindLongestRow {
-  const Offset* offsets;
-
-  KOKKOS_FUNCTION void operator()(Index row, Index& longest) const {
-    longest = Kokkos::max(longest, static_cast<Index>(offsets[row + 1] - offsets[row]));
-  }
-};
-
-/// Finding out takes a wait, so the answer is remembered. A stale one costs only speed.
-template <class Exec, class Matrix>
-bool has_even_rows(const Exec& exec, const Matrix& a) {
-  constexpr std::size_t most_remembered = 256;
-  constexpr Index harmless_length = 64;
-  constexpr Index most_over_mean = 16;
-  thread_local std::map<std::tuple<const void*, Index, Index>, bool> known;
-  const auto* offsets = a.graph.row_map.data();
-  const auto rows = static_cast<Index>(a.numRows());
-  const auto entries = static_cast<Index>(a.nnz());
-  if (const auto found = known.find({offsets, rows, entries}); found != known.end())
-    return found->second;
-  Index longest = 0;
-  reduce_indices("longstride::hooks::longest_row", exec, rows,
-                 FindLongestRow<typename Matrix::non_const_size_type>{offsets},
-                 Kokkos::Max<Index>(longest));
-  if (known.size() == most_remembered) known.clear();
-  return known[{offsets, rows, entries}] =
-             longest <= harmless_length || longest * rows <= most_over_mean * entries;
-}
 
 template <class Exec, class Alpha, class Matrix, class X, class Beta, class Y>
 Outcome serve_spmv(const Exec& exec, KokkosSparse::SPMVAlgorithm algorithm, char mode,
@@ -51,6 +18,7 @@ Outcome serve_spmv(const Exec& exec, KokkosSparse::SPMVAlgorithm algorithm, char
   if constexpr (requires { longstride::spmv(exec, alpha, unchecked(a), x, beta, y); }) {
     constexpr bool is_real = std::is_floating_point_v<typename Matrix::value_type>;
     constexpr std::size_t most_launch_bound = std::size_t{1} << 21;
+    constexpr Index harmless_length = 64;
     if (is_spmv_algorithm_native(algorithm)) return Outcome::option;
     if (a.nnz() == 0) return Outcome::empty;
     // Without a plan, we would sort the entries by column at each call.
@@ -60,7 +28,8 @@ Outcome serve_spmv(const Exec& exec, KokkosSparse::SPMVAlgorithm algorithm, char
     // but one long row can cost it a thousand times as much.
     const bool is_small = x.extent(1) == 1 && std::cmp_less_equal(a.nnz(), most_launch_bound);
     if (is_device<Exec> && !has_sparse_vendor && is_small &&
-        algorithm != KokkosSparse::SPMV_MERGE_PATH && has_even_rows(exec, a))
+        algorithm != KokkosSparse::SPMV_MERGE_PATH &&
+        !has_long_row(exec, a.graph.row_map.data(), a.numRows(), a.nnz(), harmless_length))
       return Outcome::slower;
     longstride::spmv(exec, alpha, unchecked(a), x, beta, y);
     return Outcome::served;

@@ -31,6 +31,15 @@ Rows drawn(Index seed, bool is_sorted) {
   return rows;
 }
 
+Rows diagonal_with_a_full_row(Index order) {
+  Rows rows{order, std::vector<std::vector<Rows::Entry>>(order)};
+  for (Index i = 0; i < order; ++i) {
+    rows.rows[i].push_back({i, 2});
+    if (i + 1 < order) rows.rows.back().push_back({i, 1});
+  }
+  return rows;
+}
+
 Square square(const Rows& rows) {
   const auto matrix = rows.as<Matrix>();
   return {static_cast<int>(matrix.row_count()), matrix.offsets(), matrix.columns(),
@@ -98,12 +107,7 @@ TEST(HooksSparse, SpmvSeesEachChange) {
 
 TEST(HooksSparse, SpmvServesASmallMatrixWithALongRow) {
   constexpr int order = 500;
-  Rows rows{order, std::vector<std::vector<Rows::Entry>>(order)};
-  for (Index i = 0; i < order; ++i) {
-    rows.rows[i].push_back({i, 2});
-    if (i + 1 < order) rows.rows.back().push_back({i, 1});
-  }
-  const Crs matrix = crs(square(rows));
+  const Crs matrix = crs(square(diagonal_with_a_full_row(order)));
   const auto x = to_device(std::vector<double>(order, 3));
   for (int call = 0; call < 2; ++call) {
     expect_same(Call::spmv, Outcome::served, [&] {
@@ -161,7 +165,7 @@ TEST(HooksSparse, SpgemmSeesNewValuesInEveryRepeat) {
     Narrow c;
     KokkosSparse::spgemm_symbolic(handle, a, false, b, false, c);
     for (int repeat = 0; repeat < 6; ++repeat) {
-      const bool is_left = hooks::cusparse_multiplies<NarrowHandle> && order == size && repeat >= 3;
+      const bool is_left = hooks::goes_to_cusparse<NarrowHandle> && order == size && repeat >= 3;
       expect_outcome(Call::spgemm_numeric, is_left ? Outcome::slower : Outcome::served,
                      [&] { KokkosSparse::spgemm_numeric(handle, a, false, b, false, c); });
       EXPECT_TRUE(to_vector(c.values) ==
@@ -210,6 +214,19 @@ TEST(HooksSparse, SpaddLeavesShortSortedRows) {
   expect_same(Call::spadd_symbolic, Outcome::slower, [] {
     const Square a = square(drawn(1, true));
     Square c = with_room(a.columns.size());
+    Handle handle;
+    handle.create_spadd_handle(true, true);
+    phases_here.analyse_sum(handle, a, a, c);
+    phases_here.add(handle, a, a, c);
+    return rows_of(c);
+  });
+}
+
+TEST(HooksSparse, SpaddServesALongRowOnADevice) {
+  constexpr int order = 20'000;
+  expect_same(Call::spadd_symbolic, on_host ? Outcome::slower : Outcome::served, [] {
+    const Square a = square(diagonal_with_a_full_row(order));
+    Square c = with_room(a.columns.size(), order);
     Handle handle;
     handle.create_spadd_handle(true, true);
     phases_here.analyse_sum(handle, a, a, c);
