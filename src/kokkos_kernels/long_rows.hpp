@@ -2,6 +2,7 @@
 
 // Kernels that give each row to one thread or warp take as long as the longest row.
 
+#include <algorithm>
 #include <map>
 #include <tuple>
 
@@ -32,12 +33,14 @@ Index longest_row(const Exec& exec, const Offset* offsets, Index rows, Index ent
   return known[{offsets, rows, entries}] = longest;
 }
 
-/// Whether a row has over `harmless_length` entries, and far more than the mean.
+/// Whether a row has over `harmless_length` entries, and far more than the mean or than its share
+/// of a device.
 template <class Exec, class Offset>
 bool has_long_row(const Exec& exec, const Offset* offsets, Index rows, Index entries,
                   Index harmless_length) {
   constexpr Index most_over_mean = 16;
-  const Index most = std::max(harmless_length, most_over_mean * entries / rows);
+  const Index share = 2048 + entries / 1024;
+  const Index most = std::max(harmless_length, std::min(most_over_mean * entries / rows, share));
   return entries > most && longest_row(exec, offsets, rows, entries) > most;
 }
 

@@ -12,24 +12,33 @@
 
 namespace longstride::hooks {
 
+/// Kokkos Kernels' own kernel does not balance the rows, and cuSPARSE does so in advance. That
+/// spares a small matrix our search, and long rows our tiles. But one row that is far longer than
+/// the others can cost the former a thousand times as much.
+template <class Exec, class Matrix>
+bool is_multiplied_sooner(const Exec& exec, const Matrix& a) {
+  constexpr Index most_launch_bound = Index{1} << 21;
+  constexpr Index least_warp_entries = 52;
+  constexpr Index harmless_length = 64;
+  const auto rows = static_cast<Index>(a.numRows());
+  const auto entries = static_cast<Index>(a.nnz());
+  const bool suits_rows =
+      entries >= least_warp_entries * rows || (!has_sparse_vendor && entries <= most_launch_bound);
+  return suits_rows && !has_long_row(exec, a.graph.row_map.data(), rows, entries, harmless_length);
+}
+
 template <class Exec, class Alpha, class Matrix, class X, class Beta, class Y>
 Outcome serve_spmv(const Exec& exec, KokkosSparse::SPMVAlgorithm algorithm, char mode,
                    const Alpha& alpha, const Matrix& a, const X& x, const Beta& beta, const Y& y) {
   if constexpr (requires { longstride::spmv(exec, alpha, unchecked(a), x, beta, y); }) {
     constexpr bool is_real = std::is_floating_point_v<typename Matrix::value_type>;
-    constexpr std::size_t most_launch_bound = std::size_t{1} << 21;
-    constexpr Index harmless_length = 64;
     if (is_spmv_algorithm_native(algorithm)) return Outcome::option;
     if (a.nnz() == 0) return Outcome::empty;
     // Without a plan, we would sort the entries by column at each call.
     if (mode == 'T' || mode == 'H') return Outcome::slower;
     if (mode != 'N' && (mode != 'C' || !is_real)) return Outcome::option;
-    // Kokkos Kernels' own kernel does not balance the rows. That spares a small matrix a search,
-    // but one long row can cost it a thousand times as much.
-    const bool is_small = x.extent(1) == 1 && std::cmp_less_equal(a.nnz(), most_launch_bound);
-    if (is_device<Exec> && !has_sparse_vendor && is_small &&
-        algorithm != KokkosSparse::SPMV_MERGE_PATH &&
-        !has_long_row(exec, a.graph.row_map.data(), a.numRows(), a.nnz(), harmless_length))
+    if (is_device<Exec> && x.extent(1) == 1 && algorithm != KokkosSparse::SPMV_MERGE_PATH &&
+        is_multiplied_sooner(exec, a))
       return Outcome::slower;
     longstride::spmv(exec, alpha, unchecked(a), x, beta, y);
     return Outcome::served;

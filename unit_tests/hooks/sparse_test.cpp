@@ -118,6 +118,21 @@ TEST(HooksSparse, SpmvServesASmallMatrixWithALongRow) {
   }
 }
 
+TEST(HooksSparse, SpmvLeavesLongEvenRowsIfTheyAreMany) {
+  for (const auto& [count, length] : {std::pair(100, 100), std::pair(2, 5000)}) {
+    std::vector<Rows::Entry> row;
+    for (Index column = 0; column < length; ++column) row.push_back({column, 2});
+    const auto full = Rows{length, std::vector(count, row)}.as<Matrix>();
+    const Crs matrix("a", count, length, full.columns().size(), full.values(), full.offsets(),
+                     full.columns());
+    const auto x = to_device(std::vector<double>(length, 3));
+    const Array<double> y("y", count);
+    expect_outcome(Call::spmv, on_host || count < length ? Outcome::served : Outcome::slower,
+                   [&] { KokkosSparse::spmv("N", 1.0, matrix, x, 0.0, y); });
+    EXPECT_EQ(to_vector(y), std::vector<double>(count, 6.0 * length));
+  }
+}
+
 TEST(HooksSparse, Spgemm) {
   for (const auto algorithm : {KokkosSparse::SPGEMM_DEFAULT, KokkosSparse::SPGEMM_KK}) {
     const auto work = [&](const Phases& first, const Phases& second) {
