@@ -31,9 +31,10 @@ install(EXPORT LongstrideKokkosKernelsTargets NAMESPACE Longstride:: DESTINATION
 install(DIRECTORY src/kokkos_kernels DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/longstride
         FILES_MATCHING PATTERN *.hpp)
 file(RELATIVE_PATH prefix_from_pc_file ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
-configure_file(src/kokkos_kernels/longstride-kokkos-kernels.pc.in longstride-kokkos-kernels.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/longstride-kokkos-kernels.pc
-        DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+configure_file(src/kokkos_kernels/longstride-kokkos-kernels.pc.in longstride-kokkos-kernels.pc.in @ONLY)
+set(pc_file ${PROJECT_BINARY_DIR}/pkgconfig/$<CONFIG>/longstride-kokkos-kernels.pc)
+file(GENERATE OUTPUT ${pc_file} INPUT ${PROJECT_BINARY_DIR}/longstride-kokkos-kernels.pc.in)
+install(FILES ${pc_file} DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 if(LONGSTRIDE_BUILD_TOOL)
   set_target_properties(longstride_tool PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

@@ -79,8 +79,11 @@ class Hooks(Test):
             "longstride-kokkos-kernels",
             PKG_CONFIG_PATH=str(folder),
         ).stdout
-        entry, headers, libraries, *names = (flag[2:] for flag in shlex.split(flags))
+        *own, kokkos = shlex.split(flags)
+        self.assertIn("kokkoscore", kokkos)
+        entry, headers, libraries, *names = (flag[2:] for flag in own)
         for path in (
+            kokkos,
             f"{entry}/KokkosBlas1_dot_tpl_spec_avail.hpp",
             f"{headers}/longstride/vector.hpp",
             *(f"{libraries}/lib{name}.a" for name in names),
