@@ -120,8 +120,8 @@ TEST(HooksSparse, SpmvServesASmallMatrixWithALongRow) {
 
 TEST(HooksSparse, SpmvLeavesLongEvenRowsIfTheyAreMany) {
   for (const auto& [count, length] : {std::pair(100, 100), std::pair(2, 5000)}) {
-    std::vector<Rows::Entry> row;
-    for (Index column = 0; column < length; ++column) row.push_back({column, 2});
+    std::vector<Rows::Entry> row(length);
+    for (Index column = 0; column < length; ++column) row[column] = {column, 2};
     const auto full = Rows{length, std::vector(count, row)}.as<Matrix>();
     const Crs matrix("a", count, length, full.columns().size(), full.values(), full.offsets(),
                      full.columns());
