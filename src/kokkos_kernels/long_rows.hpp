@@ -39,6 +39,7 @@ template <class Exec, class Offset>
 bool has_long_row(const Exec& exec, const Offset* offsets, Index rows, Index entries,
                   Index harmless_length) {
   constexpr Index most_over_mean = 16;
+  if (rows == 0) return false;
   const Index share = 2048 + entries / 1024;
   const Index most = std::max(harmless_length, std::min(most_over_mean * entries / rows, share));
   return entries > most && longest_row(exec, offsets, rows, entries) > most;

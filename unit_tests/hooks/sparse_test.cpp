@@ -118,6 +118,11 @@ TEST(HooksSparse, SpmvServesASmallMatrixWithALongRow) {
   }
 }
 
+TEST(HooksSparse, SpareEntriesWithoutRowsAreNoLongRow) {
+  const Square a = with_room(100, 0);
+  EXPECT_FALSE(hooks::has_long_row(Exec(), a.offsets.data(), a.size, a.columns.size(), 64));
+}
+
 TEST(HooksSparse, SpmvLeavesLongEvenRowsIfTheyAreMany) {
   for (const auto& [count, length] : {std::pair(100, 100), std::pair(2, 5000)}) {
     std::vector<Rows::Entry> row(length);
